@@ -1,0 +1,1 @@
+"""Trial tables to cell means, statistics, figures and a report."""

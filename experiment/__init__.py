@@ -1,0 +1,1 @@
+"""The match-to-sample experiment: plan, session log, display and simulated observer."""

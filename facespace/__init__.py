@@ -1,0 +1,25 @@
+"""Vetter & Troje (1995) and Troje & Vetter (1996), from photographs to results.
+
+Each command of the CLI is one function here. They load on first use, so that importing the
+package costs nothing and needs no screen.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from .errors import FacespaceError
+
+__version__ = "1.0.0"
+
+_HOMES: dict[str, str] = {}
+__all__ = ["FacespaceError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'facespace' has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

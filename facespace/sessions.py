@@ -1,0 +1,108 @@
+"""Session files: a CSV of trials and a JSON of circumstances, with one stem."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from .errors import FacespaceError
+from .records import parse_records
+from .study import Study
+
+Kind = Literal["real", "simulated", "pilot"]
+FOLDERS: dict[Kind, str] = {"real": "sessions", "simulated": "simulated", "pilot": "pilot"}
+
+TRIAL_COLUMNS = (
+    "subject",
+    "mode",
+    "components",
+    "block",  # from 1; practice is block 0
+    "trial",  # from 1 in each block
+    "face",
+    "correct",
+    "rt",  # seconds; empty after a timeout
+    "status",  # ok, practice, timeout, or repeated (shown again after an interruption)
+    "correct_side",
+    "key",
+    "file",
+    "onset",
+    "fixation_s",
+    "kind",
+)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Participant(Record):
+    age: int | None = None
+    gender: str | None = None
+    vision: str | None = None
+
+
+class Display(Record):
+    screen_width_cm: float
+    distance_cm: float
+    resolution_px: tuple[int, int]
+    image_px: int
+    extent_deg: float
+    refresh_hz: float | None = None
+    gamma: float | None = None
+
+
+class SessionInfo(Record):
+    """The JSON file. Times are ISO 8601 with their offset."""
+
+    subject: str
+    kind: Kind
+    slot: int | None  # from 1
+    mode: str
+    order: tuple[int, ...]  # the component level of each block
+    trials_per_block: int
+    fingerprint: str
+    seed: int
+    settings: dict[str, Any]  # the [experiment] section
+    started: str
+    finished: str | None = None
+    withdrawn: str | None = None  # the reason
+    participant: Participant = Participant()
+    display: Display | None = None  # simulated subjects have none
+    instructions: str = ""
+    versions: dict[str, str] = {}
+    interruptions: tuple[dict[str, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class Session:
+    """One subject's pair of files. `path` is the JSON."""
+
+    path: Path
+    info: SessionInfo
+
+    @property
+    def log(self) -> Path:
+        return self.path.with_suffix(".csv")
+
+    @cached_property
+    def trials(self) -> list[dict[str, str]]:
+        """The completed trials. A last line that a crash cut short is not one."""
+        content = self.log.read_bytes() if self.log.exists() else b""
+        return parse_records(content[: content.rfind(b"\n") + 1].decode("utf-8-sig"))
+
+
+def read_sessions(study: Study, kind: Kind = "real") -> list[Session]:
+    """The study's sessions of one kind, withdrawn and partial ones too, by file name."""
+    sessions = []
+    for path in sorted((study.folder / FOLDERS[kind]).glob("[!.]*.json")):
+        try:
+            sessions.append(Session(path, SessionInfo.model_validate_json(path.read_bytes())))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise FacespaceError(
+                f"{path} is not a session record ({problem['msg']}, at {problem['loc']}). "
+                "Restore it from a backup, or move it out of this folder."
+            ) from None
+    return sessions

@@ -1,0 +1,1 @@
+"""Photographs to correspondence, face space and reconstructions."""
