@@ -14,7 +14,7 @@ COMPONENTS_FOR_90_PERCENT = {"pixels": 47, "texture": 22, "shape": 15}
 TESTING_ERROR_AT_98 = {"pixels": 0.28, "texture": 0.12, "shape": 0.06, "combined": 0.13}
 COMPONENTS_TO_MATCH_PIXELS = {"texture": 5, "shape": 5, "combined": 12}
 
-# Section 3.4. F is (df1, df2, value), uncorrected; the paper gives none for the errors' interaction.
+# Section 3.4. F is (df1, df2, value), uncorrected. The errors' interaction has none.
 MEAN_RT_MS = {"TEX": 3488, "SHP": 3385, "BTH": 1872, "PIX": 606}
 MEAN_ERROR_RATE = 0.059
 F = {

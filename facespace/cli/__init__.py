@@ -4,7 +4,7 @@ import io
 import sys
 
 from ..errors import FacespaceError
-from . import stimuli, experiment, analysis, tools  # noqa: F401, I001  (in the order of --help)
+from . import analysis, experiment, stimuli, tools  # noqa: F401
 from .common import app
 
 
