@@ -50,7 +50,13 @@ class Display(Record):
     image_px: int
     extent_deg: float
     refresh_hz: float | None = None
-    gamma: float | None = None
+    gamma: float | None = None  # of the PsychoPy monitor; None if no correction was applied
+    screen: int = 1
+    source: str = ""  # where the width and the distance came from
+    extent_px: int | None = None
+    pixel_ratio: float = 1.0  # 2 on a Retina screen
+    vsync: bool | None = None
+    renderer: str = ""
 
 
 class SessionInfo(Record):
@@ -70,7 +76,7 @@ class SessionInfo(Record):
     withdrawn: str | None = None  # the reason
     participant: Participant = Participant()
     display: Display | None = None  # simulated subjects have none
-    instructions: str = ""
+    instructions: str = ""  # as shown
     versions: dict[str, str] = {}
     interruptions: tuple[dict[str, Any], ...] = ()
 
@@ -89,8 +95,35 @@ class Session:
     @cached_property
     def trials(self) -> list[dict[str, str]]:
         """The completed trials. A last line that a crash cut short is not one."""
+        return parse_records(self._text)
+
+    @cached_property
+    def _text(self) -> str:
         content = self.log.read_bytes() if self.log.exists() else b""
-        return parse_records(content[: content.rfind(b"\n") + 1].decode("utf-8-sig"))
+        try:
+            return content[: content.rfind(b"\n") + 1].decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise FacespaceError(
+                f"{self.log} is no longer UTF-8 text: it may have been saved from a spreadsheet. "
+                "Restore it from a backup, or save it as CSV UTF-8."
+            ) from None
+
+    @property
+    def planned(self) -> int:
+        """The trials of the whole session, without practice."""
+        return len(self.info.order) * self.info.trials_per_block
+
+    @property
+    def completed(self) -> int:
+        """The trials so far, without practice. Lines are counted, as parsing is slow."""
+        rows = sum(bool(line.strip(",;\r")) for line in self._text.split("\n")[1:])
+        return max(0, rows - self.info.settings.get("practice_trials", 0))
+
+    @property
+    def state(self) -> Literal["done", "partial", "withdrawn"]:
+        if self.info.withdrawn is not None:
+            return "withdrawn"
+        return "done" if self.completed >= self.planned else "partial"
 
 
 def read_sessions(study: Study, kind: Kind = "real") -> list[Session]:

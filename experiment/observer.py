@@ -1,0 +1,35 @@
+"""The simulated observer: a race between two diffusion processes, fed by the images alone.
+
+Evidence for each side drifts towards a threshold, with unit noise, and the first to arrive is
+the answer. Both drift at `URGENCY`; the side that matches the target drifts faster, in proportion
+to the visible difference between the two lower images. The constants are round numbers that give
+times and errors of a human order. They are not fitted to any data.
+"""
+
+import cv2
+import numpy as np
+
+from facespace.distance import mean_squared_error
+
+BLUR = 1 / 256  # of the image's width: about 1.3 arc minutes, the limit of acuity
+URGENCY = 0.4  # evidence per second, so that identical images get a guess in the end
+SENSITIVITY = 0.4  # further evidence per second for each grey level of visible difference
+THRESHOLD = 2.5
+NON_DECISION_S = 0.3  # seeing and pressing
+SUBJECT_SPREAD = 0.15  # SD of the log of each subject's sensitivity, threshold and non-decision
+
+
+def visible_difference(original: np.ndarray, reconstruction: np.ndarray) -> float:
+    """The RMS difference in grey levels between two 8-bit images, after the eye's blur."""
+    sigma = BLUR * original.shape[1]
+    a, b = (cv2.GaussianBlur(image, (0, 0), sigma) for image in (original, reconstruction))
+    return mean_squared_error(a, b) ** 0.5
+
+
+def respond(differences: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """One new subject's (correct, rt_s) for each trial's visible difference."""
+    typical = np.array([SENSITIVITY, THRESHOLD, NON_DECISION_S])
+    sensitivity, threshold, non_decision_s = typical * rng.lognormal(0, SUBJECT_SPREAD, 3)
+    drifts = URGENCY + np.outer([sensitivity, 0], differences)
+    match_s, other_s = rng.wald(threshold / drifts, threshold**2)  # first-passage times
+    return match_s < other_s, non_decision_s + np.minimum(match_s, other_s)
