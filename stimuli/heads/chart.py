@@ -16,12 +16,11 @@ HALF = TEXELS // 2
 
 V = (np.arange(TEXELS, dtype=np.float32) / TEXELS_PER_MM + TOP_MM)[:, None]
 U = ((np.arange(HALF, dtype=np.float32) + 0.5) / TEXELS_PER_MM)[None]
-SIGNED_U = np.hstack([-U[:, ::-1], U])
 
 
 def texel(points: np.ndarray) -> np.ndarray:
     """The fractional (column, row) in a map of each (u, v)."""
-    return (points - (SIGNED_U[0, 0], TOP_MM)) * TEXELS_PER_MM
+    return (points - (-U[0, -1], TOP_MM)) * TEXELS_PER_MM
 
 
 def window(u_max: int, v_min: int, v_max: int) -> tuple[slice, slice]:
@@ -32,7 +31,9 @@ def window(u_max: int, v_min: int, v_max: int) -> tuple[slice, slice]:
 
 def mirrored(half: np.ndarray, sign: int = 1) -> np.ndarray:
     """The map that is `half` on the right, and `sign` times its mirror image on the left."""
-    return np.hstack([sign * half[:, ::-1], half])
+    left = cv2.flip(half, 1)
+    left *= sign
+    return np.hstack([left, half])
 
 
 def halves(whole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -40,16 +41,23 @@ def halves(whole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return whole[:, HALF - 1 :: -1], whole[:, HALF:]
 
 
+def mix(weights: np.ndarray, maps: np.ndarray) -> np.ndarray:
+    """Weighted sums of `maps`. BLAS is avoided: on a busy computer its threads stall each other."""
+    return np.einsum("...i,ijk->...jk", weights.astype(np.float32), maps)
+
+
 def bell(distance: np.ndarray, sigma: float | np.ndarray) -> np.ndarray:
     """A Gaussian of height one, which is zero far out because denormal numbers are slow."""
-    squared = np.square(distance / sigma)
-    return np.exp(-0.5 * np.minimum(squared, 30)) * (squared < 30)
+    exponent = np.square(distance) * (-0.5 / sigma**2)
+    return np.exp(exponent, out=np.zeros_like(exponent), where=exponent > -15)
 
 
 def step(value: np.ndarray, start: float, end: float) -> np.ndarray:
     """A smooth change from 0 at `start` to 1 at `end`."""
-    t = np.clip((value - start) / (end - start), 0, 1)
-    return t * t * (3 - 2 * t)
+    t = (value - start) * (1 / (end - start))
+    smooth = 3 - 2 * t.clip(0, 1, out=t)
+    smooth *= np.square(t, out=t)
+    return smooth
 
 
 def spot(u: float, v: float, sigma_u: float, sigma_v: float) -> np.ndarray:
@@ -61,16 +69,15 @@ def spot(u: float, v: float, sigma_u: float, sigma_v: float) -> np.ndarray:
 def curve(at: np.ndarray, knots: ArrayLike, rounding_mm: float) -> np.ndarray:
     """The line through (position, value) `knots`, with rounded corners, read off `at` positions."""
     positions, values = np.transpose(knots)
-    offsets = np.linspace(-3, 3, 61)
-    weights = bell(offsets, 1)
+    offsets = np.linspace(-3, 3, 41)
     samples = np.interp(at[..., None] + rounding_mm * offsets, positions, values)
-    return (samples @ (weights / weights.sum())).astype(np.float32)
+    return np.average(samples, -1, bell(offsets, 1)).astype(np.float32)
 
 
 def blur(image: np.ndarray, sigma_mm: float) -> np.ndarray:
     """A Gaussian blur, made at a lower resolution if it is wide."""
     sigma = sigma_mm * TEXELS_PER_MM
-    if sigma < 4:
-        return cv2.GaussianBlur(image, (0, 0), sigma)
+    if sigma < 3:
+        return cv2.GaussianBlur(image, (2 * round(2.7 * sigma) + 1,) * 2, sigma)
     small = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return cv2.resize(blur(small, sigma_mm / 2), image.shape[1::-1])

@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 
 from . import anatomy
-from .chart import TEXELS_PER_MM, U, V, blur, mirrored, step
+from .chart import TEXELS_PER_MM, U, V, blur, mirrored, mix, step
 from .eyes import paint_eyes
 from .skin import skin
 from .variation import Head
 
 # Direction and strength of each lamp: a key light above the camera, and a fill on either side.
-LAMPS = [((-0.12, -0.5, 0.86), 0.68), ((0.62, 0.05, 0.78), 0.17), ((-0.62, 0.1, 0.78), 0.15)]
-AMBIENT = 0.1
+LAMPS = [((-0.18, -0.5, 0.85), 0.79), ((0.66, 0.25, 0.7), 0.22), ((-0.6, 0.45, 0.66), 0.13)]
+AMBIENT = (0.052, 0.036, 0.032)  # reddish, as shadows are lit by the skin around them
 SCATTER = (0.75, 0.45, 0.35)  # share of red, green and blue that spreads under the skin
-SHINE = 0.055
-GAMMA = 2.2
+SHINE = 0.065  # the brightest highlight on matt skin, as a share of white
+GAMMA = 2.2  # of a display
 
 
 def lit_texture(head: Head, surface: np.ndarray, rotation: np.ndarray) -> np.ndarray:
@@ -26,20 +26,28 @@ def lit_texture(head: Head, surface: np.ndarray, rotation: np.ndarray) -> np.nda
     normals = _normals(surface)
 
     def facing(direction: np.ndarray) -> np.ndarray:
-        unit = (direction @ rotation / np.linalg.norm(direction)).astype(np.float32)
-        return np.maximum(np.tensordot(unit, normals, 1), 0)
+        return np.maximum(mix(direction @ rotation / np.linalg.norm(direction), normals), 0)
 
     key, *fills = (power * facing(np.array(direction)) for direction, power in LAMPS)
     sunlit, exposed = _shadow(surface[2]), _exposure(surface[2])
-    light = (key * sunlit + sum(fills) + AMBIENT) * exposed
+    light = (key * sunlit + sum(fills) * (0.5 + 0.5 * sunlit)) * exposed
     spread = blur(light, 1.6) - light
-    light = cv2.merge([light + share * spread for share in SCATTER])
+    light = cv2.merge(
+        [light + share * spread + glow for share, glow in zip(SCATTER, AMBIENT, strict=True)]
+    )
 
     mirror = facing(np.add(LAMPS[0][0], (0, 0, 1)))
     broad = np.exp(12 * (mirror - 1))
-    gloss = SHINE * shine * sunlit * (0.6 * broad + np.square(np.square(broad))) + 0.8 * catchlights
-    colour = (reflectance * light + cv2.merge([gloss] * 3)) * _scanned()
-    return cv2.convertScaleAbs(np.maximum(colour, 1e-9) ** (1 / GAMMA), alpha=255)
+    gloss = (
+        SHINE * np.maximum(shine, 0) * sunlit * (0.55 * broad + 1.2 * np.square(np.square(broad)))
+        + 0.8 * catchlights
+    )
+    colour = np.multiply(reflectance, light, out=light)
+    colour += cv2.merge([gloss] * 3)
+    np.log(colour, out=colour)
+    colour /= GAMMA
+    np.exp(colour, out=colour)
+    return cv2.multiply(colour, _scanned(), scale=255, dtype=cv2.CV_8U)
 
 
 def _normals(surface: np.ndarray) -> np.ndarray:
@@ -50,32 +58,33 @@ def _normals(surface: np.ndarray) -> np.ndarray:
         ]
         for dx in (1, 0)
     )
-    normals = np.stack(
-        [across[i - 2] * down[i - 1] - across[i - 1] * down[i - 2] for i in range(3)]
-    )
-    return normals / np.sqrt(np.einsum("ijk,ijk->jk", normals, normals) + 1e-12)
+    normals = np.empty_like(surface)
+    for i in range(3):
+        normals[i] = across[i - 2] * down[i - 1] - across[i - 1] * down[i - 2]
+    normals /= np.sqrt(np.einsum("ijk,ijk->jk", normals, normals) + 1e-12)
+    return normals
 
 
 def _shadow(z: np.ndarray) -> np.ndarray:
     """How much of the key light gets past what overhangs each texel: brow, nose, lip or chin."""
     slope = np.zeros_like(z)
-    for mm in (2, 4, 7, 12, 20):
+    for mm in (2, 4, 7, 12, 20, 30):
         rows = mm * TEXELS_PER_MM
         np.maximum(slope[rows:], (z[:-rows] - z[rows:]) / mm, out=slope[rows:])
-    return 1 - 0.75 * blur(step(slope, 0.5, 2.8), 1.9)
+    return 1 - 0.75 * blur(step(slope, 0.3, 2.6), 1.9)
 
 
 def _exposure(z: np.ndarray) -> np.ndarray:
     """Ambient occlusion: a texel that lies below its surroundings sees less of the room."""
-    sunk = sum(np.maximum(blur(z, mm) - z, 0) * (gain / mm) for mm, gain in ((1.8, 0.6), (7, 0.6)))
-    return 1 / (1 + sunk)
+    sunk = sum(np.maximum(blur(z, mm) - z, 0) * (gain / mm) for mm, gain in ((1.8, 0.6), (7, 0.8)))
+    return 1 / (1 + np.minimum(sunk, 0.7))
 
 
 @cache
 def _scanned() -> np.ndarray:
-    """A map that is black where a scan is trimmed: the hair, behind the ears, and low on the neck."""
-    back = [(0, -84), (25, -83), (48, -77), (70, -60), (84, -36), (91, -10), (96, 20), (104, 70)]
-    kept = step(anatomy.below(back, 5) / (1 + 3 * step(U, 45, 90)), 0, 2)
+    """A map that is black where a scan is trimmed: the hair, behind the ears, and the neck."""
+    hairline = (U / 89) ** 2 + (np.maximum(-V, 0) / 84) ** 2.2
+    kept = step(hairline - 0.45 * step(V, -10, 50), 1.06, 0.9)
     kept = np.maximum(kept, step(anatomy.ear(), 1.08, 0.98))
-    kept *= step(V + (U / 26) ** 2, 135, 133) * step(U, 118, 116)
-    return cv2.merge([mirrored(kept**GAMMA)] * 3)
+    kept *= step(V + (U / 24) ** 2, 135, 131)
+    return cv2.merge([mirrored(kept)] * 3)

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .anatomy import PUPIL_U
-from .chart import texel
+from .anatomy import NOSE_TIP, PUPIL_U
+from .chart import mix, texel
 from .lighting import lit_texture
 from .shape import surface
 from .variation import Head, make_heads
@@ -15,7 +15,6 @@ from .variation import Head, make_heads
 PUPIL_DISTANCE = 68 / 256  # of the image's width, for the average head
 PUPIL_LINE = 104.5 / 256  # from the image's top edge
 PIVOT_MM = np.array((0, 20, -35))  # inside the face, so that a turned head stays in the frame
-NOSE_TIP = (0, 37)
 MIN_RASTER_PX = 512  # fewer samples than texels would alias
 
 
@@ -30,7 +29,7 @@ def render(
     """The head on black, as uint8 RGB (size, size, 3).
 
     Positive `shift_px` (x, y) moves it right and down. Positive yaw turns the nose to the image's
-    right, and positive pitch lifts it. The surface is complete for turns of up to about 30 degrees.
+    right, and positive pitch lifts it. Turns beyond about 20 degrees show the trimmed edges.
     """
     shape, rotation = surface(head), _rotation(yaw_deg, pitch_deg)
     texture = lit_texture(head, shape, rotation)
@@ -68,7 +67,7 @@ def project(
     return np.column_stack([map_coordinates(p, where, float, 1, "nearest") for p in planes])
 
 
-def write_heads(folder: Path, count: int, seed: int, size: int = 256) -> None:
+def write_heads(folder: str | Path, count: int, seed: int, size: int = 256) -> None:
     """Write a PNG named for each of `make_heads(count, seed)`, and `labels.csv` of `face,sex`."""
     from PIL import Image
 
@@ -101,7 +100,7 @@ def _pixels(
     scale = size * PUPIL_DISTANCE / (2 * PUPIL_U)
     origin = size * np.array((0.5, PUPIL_LINE)) - 0.5 + shift_px
     origin += scale * (PIVOT_MM - rotation @ PIVOT_MM)[:2]
-    turned = np.tensordot((scale * rotation[:2]).astype(np.float32), shape, 1)
+    turned = mix(scale * rotation[:2], shape)
     return turned + origin.astype(np.float32)[:, None, None]
 
 

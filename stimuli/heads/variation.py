@@ -1,15 +1,17 @@
 """Heads as values, and the seeded chance that makes each one differ from the average."""
 
 from dataclasses import dataclass
-from functools import cache
 
+import cv2
 import numpy as np
+from numpy.random import default_rng
 
-from .chart import SIGNED_U, V, bell
+from .chart import TEXELS, TEXELS_PER_MM
 
 MASCULINITY = {"female": -1, "male": 1}
 LIMIT_SD = 2.3  # rarer values of several traits at once look like caricature
-ASYMMETRY = 0.3  # of a random field's size: faces are nearly, not exactly, symmetric
+ASYMMETRY = 0.45  # of a random field's size: faces are nearly, not exactly, symmetric
+SPLINE_GAIN = 0.48  # the share of white noise's SD that is left after smooth enlargement
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Chance:
     """One head's departures from the average in one `aspect`, such as its shape or its eyes."""
 
     def __init__(self, head: Head, aspect: str) -> None:
-        self.random = np.random.default_rng([*(head.seed or ()), *aspect.encode()])
+        self.random = default_rng([*(head.seed or ()), *aspect.encode()])
         self.masculinity = MASCULINITY.get(head.sex, 0)
         self.individuality = float(head.seed is not None)
 
@@ -50,28 +52,19 @@ class Chance:
         uniform = self.random.random(shape, dtype=np.float32)
         return (uniform - 0.5) * (12**0.5 * self.individuality)
 
-    def field(self, sd_by_scale: dict[float, float], mirror: int = 1) -> np.ndarray:
-        """A smooth random map, with the given SD at each scale in mm.
+    def field(self, sd_by_scale: dict[int, float], mirror: int = 1) -> np.ndarray:
+        """A smooth random map, with the given SD at each scale in mm. Scales are powers of two.
 
         Its left is close to `mirror` times its right, or is independent if `mirror` is 0.
         """
-        downs, acrosses = [], []
-        for scale, sd in sd_by_scale.items():
-            down, across = _bells(scale)
-            weights = self.noise(down.shape[1], len(across))
-            if mirror:
-                twin = mirror * weights[:, ::-1]
-                weights = ((weights + twin) + ASYMMETRY * (weights - twin)) / 2**0.5
-            downs.append(down)
-            acrosses.append(sd * weights @ across)
-        return np.hstack(downs) @ np.vstack(acrosses)
-
-
-@cache
-def _bells(scale_mm: float) -> tuple[np.ndarray, np.ndarray]:
-    """Overlapping bells down and across a map, whose squares sum to one at every texel."""
-    reach = round(0.75 * float(SIGNED_U.max()) / scale_mm)
-    centres = np.arange(-reach, reach + 1, dtype=np.float32) * scale_mm * 1.4
-    bells = bell(SIGNED_U - centres[:, None], scale_mm)
-    bells /= np.linalg.norm(bells, axis=0)
-    return bells.T[: len(V)], bells
+        scale = max(sd_by_scale)
+        field: np.ndarray = np.zeros((TEXELS // (scale * TEXELS_PER_MM) + 2,) * 2, np.float32)
+        for _ in range((scale * TEXELS_PER_MM).bit_length() - 1):
+            if scale in sd_by_scale:
+                field += sd_by_scale[scale] / SPLINE_GAIN * self.noise(*field.shape)
+            scale //= 2
+            field = cv2.pyrUp(field)[:TEXELS, :TEXELS]
+        if not mirror:
+            return field
+        own, twin = (1 + ASYMMETRY) / 2**0.5, mirror * (1 - ASYMMETRY) / 2**0.5
+        return cv2.addWeighted(field, own, cv2.flip(field, 1), twin, 0)
