@@ -113,6 +113,11 @@ class Plan:
         """The subjects that fill every mode × order cell once."""
         return len(self.modes) * len(block_orders(self.levels))
 
+    @property
+    def trials(self) -> int:
+        """Each subject's trials, without practice."""
+        return len(self.levels) * len(self.faces)
+
     def slot(self, number: int) -> Slot:
         """Each round of slots has every mode once; each cycle has every cell once."""
         if not 1 <= number <= MAX_SLOTS:

@@ -46,7 +46,8 @@ def new_info(study: Study, plan: Plan, slot: Slot, subject: str, kind: Kind) -> 
         trials_per_block=len(plan.faces),
         fingerprint=study.fingerprint,
         seed=plan.seed,
-        settings=study.settings.experiment.model_dump(mode="json"),
+        settings=study.settings.experiment.model_dump(mode="json")
+        | {"practice_trials": plan.practice_trials},  # a pilot has fewer
         started=now(),
         versions={
             "facespace": __version__,

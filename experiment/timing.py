@@ -1,0 +1,81 @@
+"""Clocks and frames, apart from any window."""
+
+import time
+from collections.abc import Callable
+from itertools import pairwise
+from math import inf
+from statistics import median
+
+POLL_S = 0.001
+MEASURED_FRAMES = 12
+
+
+class SteadyClock:
+    """Turns PsychoPy's timestamps into `time.perf_counter` ones.
+
+    On Linux, key presses are stamped by the wall clock, which a time server may step in the
+    middle of a trial.
+    """
+
+    def __init__(self, wall: Callable[[], float]) -> None:
+        self._wall = wall
+        self._offsets = [self._offset()] * 2
+        self._times = [time.perf_counter()] * 2
+
+    def _offset(self) -> float:
+        """The quickest of three readings, as the system may pause us between the two clocks."""
+        readings = [(time.perf_counter(), self._wall(), time.perf_counter()) for _ in range(3)]
+        before, wall, after = min(readings, key=lambda reading: reading[2] - reading[0])
+        return wall - (before + after) / 2
+
+    def steady(self, stamps: list[float]) -> list[float]:
+        """Convert stamps made since the last call. A step may lie before or after each."""
+        self._offsets = [self._offsets[1], self._offset()]
+        start, end = self._times = [self._times[1], time.perf_counter()]
+        return [
+            min((stamp - o for o in self._offsets), key=lambda t: max(start - t, t - end, 0))
+            for stamp in stamps
+        ]
+
+
+class Frames:
+    """Puts each scene on the frame nearest to its deadline.
+
+    `flip` shows what `draw` drew, and returns the time of that. Where it waits for the screen's
+    refresh (`vsync`), the scene is drawn again for every frame, which keeps the graphics card
+    in step. Elsewhere that would only burn time, so the wait is a sleep.
+    """
+
+    def __init__(self, flip: Callable[[], float], draw: Callable[[], None]) -> None:
+        self._flip, self._draw, self._last = flip, draw, -inf
+        self.vsync = False
+        self.period_s = median(self.intervals(MEASURED_FRAMES))
+        # A pause inside each frame lengthens it, unless the screen sets the pace.
+        paused_s = median(self.intervals(MEASURED_FRAMES, pause_s=self.period_s / 2))
+        self.vsync = abs(paused_s / self.period_s - 1) < 0.05
+
+    def intervals(self, count: int, pause_s: float = 0.0) -> list[float]:
+        """The times between `count` + 1 flips of the present scene."""
+        flips = []
+        for _ in range(count + 1):
+            time.sleep(pause_s)
+            flips.append(self.show(self._draw))
+        return [later - earlier for earlier, later in pairwise(flips)]
+
+    def idle(self) -> None:
+        """Keep the scene up for a moment: one frame at most."""
+        if self.vsync:
+            self.show(self._draw)
+        else:
+            time.sleep(POLL_S)
+
+    def show(self, draw: Callable[[], None], at: float = -inf) -> float:
+        """Show a new scene at once, or `at` a time, and return the time of its flip."""
+        while self.vsync and self._last + 1.5 * self.period_s < at:
+            self.idle()
+        self._draw = draw
+        draw()
+        if at > time.perf_counter() and not self.vsync:
+            time.sleep(max(0.0, at - self.period_s / 2 - time.perf_counter()))
+        self._last = self._flip()
+        return self._last
