@@ -1,0 +1,136 @@
+"""The MODE x QUALITY mixed ANOVA, with type III sums of squares as in afex, JASP and SPSS."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from .cells import by_mode
+from .wording import EFFECTS, MEASURES, some
+
+COLUMNS = [
+    *("effect", "df1", "df2", "F", "p", "eps_gg", "p_gg"),
+    *("partial_eta2", "generalized_eta2", "mauchly_w", "mauchly_p"),
+]
+ROUNDING = 1e-6  # a spread this small beside the values themselves is no variance
+
+
+@contextmanager
+def pingouin() -> Iterator[Any]:
+    """The library, without its warnings about future pandas releases or the cases handled here."""
+    with warnings.catch_warnings(action="ignore"):
+        import pingouin
+
+        yield pingouin
+
+
+def varies(residuals: Any, values: Any) -> bool:
+    """Whether `residuals` are more than the rounding error of `values`."""
+    return bool(np.abs(np.asarray(residuals)).max() > ROUNDING * np.abs(np.asarray(values)).max())
+
+
+def group_residuals(table: pd.DataFrame) -> pd.DataFrame:
+    return table - table.groupby(level="mode").transform("mean")
+
+
+def obstacle(table: pd.DataFrame) -> str:
+    """Why the design of a wide table allows no test, or an empty string."""
+    sizes = {mode: len(group.dropna()) for mode, group in by_mode(table).items()}
+    if not sizes:
+        return "no subject has complete data"
+    if len(sizes) == 1:
+        return f"there is only one group, {some(sizes)}, and MODE needs two"
+    if table.shape[1] == 1:
+        return "there is only one component level, and QUALITY needs two"
+    if small := [f"{mode} has {n}" for mode, n in sizes.items() if n < 2]:
+        return f"there are too few subjects: each group needs two, and {some(small)}"
+    return ""
+
+
+def mixed_anova(table: pd.DataFrame) -> pd.DataFrame:
+    """The effects that can be tested in a wide table: those whose error term is not zero."""
+    if obstacle(table):
+        return pd.DataFrame(columns=COLUMNS)
+    table = table.dropna()
+    residuals = group_residuals(table).to_numpy()
+    between = residuals.mean(axis=1, keepdims=True)
+    within = residuals - between
+    testable = np.array([varies(between, table), *[varies(within, table)] * 2])
+    if not testable.any():
+        return pd.DataFrame(columns=COLUMNS)
+
+    long = table.melt(ignore_index=False).reset_index()
+    with pingouin() as pg:
+        fit = pg.mixed_anova(long, "value", "components", "subject", "mode", correction=True)
+    fit = fit.reindex(columns=["SS", "DF1", "DF2", "eps", "W_spher", "p_spher"]).astype(float)
+    ss, df1, df2, eps, w, p_w = fit.to_numpy(copy=True).T
+    ss = ss.clip(min=0)
+
+    # pingouin's QUALITY row is type II. Type III weighs each group alike, whatever its size.
+    groups = table.groupby(level="mode")
+    profile = groups.mean().mean()
+    ss[1] = ((profile - profile.mean()) ** 2).sum() * groups.ngroups**2 / (1 / groups.size()).sum()
+
+    levels = table.shape[1]
+    error = np.array([levels * (between**2).sum(), *[(within**2).sum()] * 2])
+    if levels == 2:
+        eps[:] = np.nan
+    if np.linalg.matrix_rank(within, ROUNDING * np.abs(within).max()) < levels - 1:
+        w[:] = p_w[:] = np.nan  # a singular covariance has no Mauchly test
+    with np.errstate(all="ignore"):
+        f = (ss / df1) / (error / df2)
+        values = [
+            *(list(EFFECTS), df1.astype(int), df2.astype(int), f, fdtrc(df1, df2, f), eps),
+            *(fdtrc(df1 * eps, df2 * eps, f), ss / (ss + error), ss / (ss + error[:2].sum())),
+            *(w, p_w),
+        ]
+    return pd.DataFrame(dict(zip(COLUMNS, values, strict=True)))[testable]
+
+
+def anova_table(means: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, list[str]]:
+    """The ANOVA of each measure, and the explanation of whatever could not be tested."""
+    if reason := obstacle(means["error_rate"]):
+        empty = pd.DataFrame(columns=["measure", *COLUMNS])
+        return empty, [f"There are descriptives but no tests, because {reason}."]
+    rows, notes = [], []
+    for measure, table in means.items():
+        fit = mixed_anova(table)
+        rows += [{"measure": measure, **row} for row in fit.to_dict("records")]
+        name = MEASURES[measure]
+        if missing := [subject for _, subject in table.index[table.isna().any(axis=1)]]:
+            notes.append(
+                f"{name} is tested without subject {some(missing)}: a block has only timeouts."
+            )
+        if untested := [EFFECTS[e] for e in EFFECTS if e not in set(fit["effect"])]:
+            reason = obstacle(table) or "it has no variance between the subjects of a group"
+            notes.append(f"{name} has no test of {some(untested)}, because {reason}.")
+    return pd.DataFrame(rows, columns=["measure", *COLUMNS]), notes
+
+
+def corrected(row: Any) -> tuple[float, float, float]:
+    """A row's df1, df2 and p, with the Greenhouse-Geisser correction wherever there is one."""
+    if pd.isna(row["eps_gg"]):
+        return row["df1"], row["df2"], row["p"]
+    return row["df1"] * row["eps_gg"], row["df2"] * row["eps_gg"], row["p_gg"]
+
+
+def repeated_anova(table: pd.DataFrame, factors: list[str]) -> list[dict[str, Any]]:
+    """The ANOVA of a table with a row a unit, whose columns are crossed within-unit `factors`."""
+    long = table.reset_index(drop=True).rename_axis("unit").melt(ignore_index=False).reset_index()
+    with pingouin() as pg:
+        fit = pg.rm_anova(long, "value", factors, "unit", correction=True, effsize="np2")
+    return [
+        {
+            "df1": row["ddof1"],
+            "df2": row["ddof2"],
+            "F": (f := max(row.get("F", np.nan), 0)),
+            "p": fdtrc(row["ddof1"], row["ddof2"], f),
+            "eps_gg": (eps := row.get("eps", np.nan) if row["ddof1"] > 1 else np.nan),
+            "p_gg": fdtrc(row["ddof1"] * eps, row["ddof2"] * eps, f),
+        }
+        for row in fit.to_dict("records")
+    ]

@@ -1,0 +1,43 @@
+"""Writing into a folder that may also hold a user's own files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import FacespaceError
+from ..records import write_records
+from .sources import Data
+from .wording import some
+
+
+def write_frame(path: Path, table: pd.DataFrame) -> None:
+    cells = table.astype(object).where(table.notna(), None)
+    write_records(path, list(table), cells.to_dict("records"))
+
+
+def marked(table: pd.DataFrame, data: Data) -> pd.DataFrame:
+    """The table with a `kind` column, if its data are simulated or from a pilot."""
+    return table.assign(kind=data.kind) if data.mark else table
+
+
+def check_overwrite(folder: Path, names: Iterable[str], data: Data, *, ours: bool) -> None:
+    """Refuse to replace the input, or any of `names` unless an earlier run made them (`ours`)."""
+    present = [folder / name for name in names if (folder / name).exists()]
+    if any(
+        path.samefile(data.path) or path.resolve() in data.path.resolve().parents
+        for path in present
+    ):
+        raise FacespaceError(
+            f"Writing to {folder} would replace {data.path}. Name another folder with --out."
+        )
+    if present and not ours:
+        raise FacespaceError(
+            f"{folder} already holds {some(path.name for path in present)}, which this command "
+            "did not write and would replace. Name another folder with --out."
+        )
+
+
+def holds(path: Path, signature: str) -> bool:
+    """Whether a file exists and contains the text."""
+    return path.is_file() and signature.encode() in path.read_bytes()
