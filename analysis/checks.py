@@ -19,7 +19,12 @@ from .wording import ALPHA, EFFECTS, MEASURES, level_name
 PAPER = "the paper's"
 BY_ITEM = "by item"
 KEY = "key contrast"
+ROBUSTNESS_COLUMNS = [
+    *("measure", "analysis", "effect", "n"),
+    *("statistic", "value", "df1", "df2", "p", "holds"),
+]
 MIN_ITEMS = 3
+ANTICIPATION_S = 0.2  # too fast to have compared the faces
 ALL_ORDERS_UP_TO = 3  # levels; beyond that only the orders that occur are listed
 
 
@@ -29,21 +34,8 @@ def robustness(trials: pd.DataFrame, means: dict[str, pd.DataFrame]) -> pd.DataF
     A conclusion holds if it is significant in both or in neither, and a significant key contrast
     has the same sign. p values are Greenhouse-Geisser corrected.
     """
-    columns = ["measure", "analysis", "effect", "n", "statistic", "value", "df1", "df2", "p"]
-    columns.append("holds")
-        "measure",
-        "analysis",
-        "effect",
-        "n",
-        "statistic",
-        "value",
-        "df1",
-        "df2",
-        "p",
-        "holds",
-    ]
     if obstacle(means["error_rate"]):
-        return pd.DataFrame(columns=columns)
+        return pd.DataFrame(columns=ROBUSTNESS_COLUMNS)
     rt = trials["rt"]
     others = {
         "log RT": wide(trials, np.log(rt.where(rt > 0))),
@@ -61,7 +53,7 @@ def robustness(trials: pd.DataFrame, means: dict[str, pd.DataFrame]) -> pd.DataF
                     holds = _conclusion(test) == _conclusion(main)
                     labels = {"measure": measure, "analysis": name, "effect": effect}
                     rows.append(labels | test | {"holds": holds})
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=ROBUSTNESS_COLUMNS)
 
 
 def _conclusion(test: dict[str, Any]) -> float:
@@ -153,7 +145,7 @@ def subject_table(data: Data) -> pd.DataFrame:
     """Each analysed subject's design and quality measures."""
     trials = data.analysed
     flags = trials.assign(
-        fast=trials["rt"] < 0.2,
+        fast=trials["rt"] < ANTICIPATION_S,
         timeouts=trials["status"] == "timeout",
         repeated=trials["status"] == "repeated",
     )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from importlib.metadata import version
+from math import factorial
 from statistics import mean, stdev
 
 from .. import __version__
@@ -11,6 +12,7 @@ from .results import Results
 from .screening import trial_counts
 from .wording import count, fixed, some
 
+SPEED_AND_ACCURACY = "as accurately and as quickly as possible"
 MODE_MEANINGS = {
     "TEX": "texture reconstructed",
     "SHP": "shape reconstructed",
@@ -62,8 +64,7 @@ def _subjects(results: Results, infos: list[SessionInfo]) -> list[str]:
         reasons = Counter(row["reason"] for row in results.data.exclusions if row["unit"] == unit)
         if total := reasons.total():
             listed = "; ".join(f"{reason}: {n}" for reason, n in reasons.items())
-            verb = "was" if total == 1 else "were"
-            sentences.append(f"{count(total, f'further {unit}')} {verb} left out ({listed}).")
+            sentences.append(f"The analysis left out {count(total, f'further {unit}')} ({listed}).")
     return sentences
 
 
@@ -79,9 +80,12 @@ def _design(results: Results) -> list[str]:
     ]
     orders = results.tables["counterbalancing"]
     if orders["order"].nunique() > 1:
+        every = orders["order"].nunique() == factorial(results.means["rt"].shape[1])
+        complete = every and orders["subjects"].nunique() == 1
         sentences.append(
-            f"Each of {orders['order'].nunique()} block orders was used by "
-            f"{_span(orders['subjects'])} of the subjects in each group."
+            f"Block order was {'' if complete else 'not '}completely counterbalanced: in each "
+            f"group, each of {orders['order'].nunique()} orders was used by "
+            f"{_span(orders['subjects'])} of the subjects."
         )
     return sentences
 
@@ -112,6 +116,8 @@ def _procedure(results: Results, infos: list[SessionInfo]) -> list[str]:
     keys = [settings.get(f"{side}_key", side) for side in ("left", "right")]
     names = "left or right arrow" if keys == ["left", "right"] else f'"{keys[0]}" or "{keys[1]}"'
     sentences.append(f"Subjects chose the identical image with the {names} key.")
+    if all(SPEED_AND_ACCURACY in info.instructions for info in infos):
+        sentences.append(f"They were told to respond {SPEED_AND_ACCURACY}.")
     if timeout:
         sentences.append(f"A trial with no response within {timeout:g} s counted as an error.")
     sentences.append(f"The blocks gave {'' if settings.get('feedback') else 'no '}feedback.")

@@ -3,9 +3,11 @@
 import io
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
@@ -71,7 +73,7 @@ def figure6(results: Results) -> Figure:
         places = np.arange(table.shape[1])
         for offset, (mode, group) in zip(offsets, by_mode(table).items(), strict=True):
             x = places + offset
-            spread = np.linspace(-0.035, 0.035, len(group) + 2)[1:-1, None]
+            spread = np.linspace(0.03, 0.08, len(group))[:, None]  # beside the error bar
             dots = {**looks[mode], "ms": 3, "mew": 0, "alpha": 0.4, "ls": ""}
             axis.plot((x + spread).ravel(), group.to_numpy().ravel(), clip_on=False, **dots)
             axis.errorbar(
@@ -118,6 +120,7 @@ def subject_quality(results: Results) -> Figure:
     across.set(xlabel="Mean response time (ms)", ylabel=AXES["error_rate"][1])
 
     trials = results.data.analysed
+    trials = trials.sort_values("trial", key=partial(pd.to_numeric, errors="coerce"), kind="stable")
     cells = trials.groupby(["subject", "components"])["rt"]
     fifths = (cells.cumcount() * 5 // cells.transform("size") + 1).rename("fifth")
     relative = trials["rt"] / cells.transform("mean")

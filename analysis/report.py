@@ -68,6 +68,7 @@ def analyse(
 def _typeset(text: str) -> Markup:
     """Plain text as HTML, with statistical symbols in italics."""
     html = SYMBOLS.sub(r"<i>\g<0></i>", str(escape(text)))
+    html = re.sub(r" (=|&lt;|&gt;) ", r"&nbsp;\1&nbsp;", html)
     return Markup(html.replace("ηp²", "η<sub>p</sub><sup>2</sup>"))
 
 

@@ -79,17 +79,23 @@ def _follow_up(results: Results, measure: str, effect: str) -> str:
     if len(pairs) < 2:
         return ""
     found = pairs[pairs["p_holm"] < ALPHA]
-    if found.empty:
-        return "No pair differed significantly after Holm's correction."
+    place = "in" if effect == "mode" else "at"
     clauses = [
-        (f"{row.a} than {row.b}" if row.difference > 0 else f"{row.b} than {row.a}")
+        (f"{place} {row.a} than {row.b}" if row.difference > 0 else f"{place} {row.b} than {row.a}")
         + f" ({p_clause(row.p_holm)})"
         for row in found.itertuples()
     ]
     more = "responses were slower" if measure == "rt" else "errors were more frequent"
     rest = "; no other pair differed significantly" if len(found) < len(pairs) else ""
-    place = "in" if effect == "mode" else "at"
-    return f"In pairwise comparisons, {more} {some(f'{place} {c}' for c in clauses)}{rest}."
+    text = f"In pairwise comparisons, {more} {some(clauses, len(pairs))}{rest}."
+    if found.empty:
+        text = "No pair differed significantly."
+    doubtful = pairs[(pairs["p_holm"] < ALPHA) != (pairs["p_welch_holm"] < ALPHA)]
+    if changes := [
+        f"{r.a} against {r.b} ({p_clause(r.p_welch_holm)})" for r in doubtful.itertuples()
+    ]:
+        text += f" Without assuming equal variances, the outcome changed for {some(changes)}."
+    return text
 
 
 def _key_contrast(results: Results) -> str:
@@ -133,10 +139,9 @@ def _checks(results: Results) -> str:
             f"Unlike in the main analysis, {exceptions}" if exceptions else "Every conclusion held"
         )
         sentences.append(f"{name} was also analysed {_analyses(others)}. {verdict}.")
-    for row in results.tables["speed_accuracy"].itertuples():
-        sign = "which suggests a" if row.trade_off else "with no significant"
+    for row in results.tables["speed_accuracy"].query("across != 'conditions'").itertuples():
         sentences.append(
-            f"Across {row.across}, response time and error rate correlated at r({row.df}) = "
-            f"{fraction(row.r)}, {p_clause(row.p)}, {sign} speed–accuracy trade-off."
+            f"There was {'a' if row.trade_off else 'no significant'} speed–accuracy trade-off "
+            f"across {row.across}, r({row.df}) = {fraction(row.r)}, {p_clause(row.p)}."
         )
     return " ".join(sentences)

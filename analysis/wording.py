@@ -1,7 +1,8 @@
 """Names, lists and numbers as they are printed."""
 
 from collections.abc import Iterable
-from math import isnan
+
+import numpy as np
 
 ALPHA = 0.05
 MEASURES = {"rt": "Response time", "error_rate": "Error rate"}
@@ -27,7 +28,7 @@ def level_name(components: int) -> str:
 
 
 def fixed(value: float, digits: int = 2) -> str:
-    return "–" if isnan(value) else f"{value:z.{digits}f}".replace("-", "−")
+    return "–" if np.isnan(value) else f"{value:z.{digits}f}".replace("-", "−")
 
 
 def fraction(value: float, digits: int = 2) -> str:
@@ -48,7 +49,7 @@ def p_clause(p: float) -> str:
 
 def degrees(df: float) -> str:
     """Degrees of freedom, with decimals only if they were corrected."""
-    return fixed(df).removesuffix(".00")
+    return fixed(df, 0 if abs(df - np.round(df)) < 1e-9 else 2)
 
 
 def amount(value: float, measure: str) -> str:
