@@ -11,7 +11,24 @@ from .errors import FacespaceError
 
 __version__ = "1.0.0"
 
-_HOMES: dict[str, str] = {}
+_HOMES = {
+    "demo": "workflows",
+    "fetch": "stimuli.london",
+    "build": "stimuli.building",
+    "audit": "stimuli.report",
+    "landmarks": "stimuli.transfer",
+    "open_space": "stimuli.space",
+    "Face": "stimuli.face",
+    "write_heads": "stimuli.heads",
+    "run": "experiment.runner",
+    "check": "experiment.checkup",
+    "status": "experiment.roster",
+    "withdraw": "experiment.roster",
+    "simulate": "experiment.simulation",
+    "analyse": "analysis.report",
+    "power": "analysis.planning",
+    "export": "analysis.exports",
+}
 __all__ = ["FacespaceError", *_HOMES]
 
 

@@ -1,9 +1,12 @@
 """The application object, and the arguments that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from ..errors import FacespaceError
 
 app = typer.Typer(
     help="Face stimuli from photographs, a match-to-sample experiment, and its analysis. "
@@ -18,3 +21,11 @@ StudyArgument = Annotated[Path, typer.Argument(metavar="STUDY", help="The study 
 OutOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Where to write.  [default: inside the study]")
 ]
+
+
+def whole_numbers(text: str | None, option: str) -> list[int] | None:
+    """The numbers in an option such as `5,15,98`."""
+    try:
+        return None if text is None else [int(part) for part in re.findall(r"[^,;\s]+", text)]
+    except ValueError:
+        raise FacespaceError(f"{option} takes whole numbers, as in 5,15,98, not {text}.") from None

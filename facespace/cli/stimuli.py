@@ -1,1 +1,91 @@
-"""Commands: stimuli."""
+"""Commands that make a study's stimuli."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import facespace
+
+from .common import StudyArgument, app, whole_numbers
+
+
+@app.command()
+def demo(
+    study: Annotated[Path, typer.Argument(help="The folder to make.")] = Path("data/demo"),
+) -> None:
+    """Run a whole study on synthetic heads and simulated subjects."""
+    print(facespace.demo(study, progress=print))
+
+
+@app.command()
+def fetch(
+    name: Annotated[str, typer.Argument(metavar="london", help="The face set.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.")],
+) -> None:
+    """Download the Face Research Lab London Set."""
+    print(facespace.fetch(name, folder))
+
+
+@app.command()
+def heads(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put them.")],
+    count: Annotated[int, typer.Option(min=1, max=3000)] = 100,
+    seed: Annotated[int, typer.Option(min=0)] = 1996,
+    size: Annotated[int, typer.Option(min=64, max=1024, help="Pixels.")] = 256,
+) -> None:
+    """Write synthetic heads and their labels.csv, for build --aligned."""
+    facespace.write_heads(folder, count, seed, size)
+    print(f"Wrote {count} synthetic heads to {folder}.")
+
+
+@app.command()
+def build(
+    photos: Annotated[Path, typer.Argument(metavar="PHOTOS", help="A folder of frontal faces.")],
+    study: StudyArgument,
+    components: Annotated[
+        str | None, typer.Option(metavar="K,K,K", help="Component levels.  [default: 5,15,98]")
+    ] = None,
+    size: Annotated[int | None, typer.Option(help="Pixels, to 1024.  [default: 256]")] = None,
+    colour: Annotated[bool | None, typer.Option("--colour/--grey", help="Default: grey.")] = None,
+    background: Annotated[int | None, typer.Option(help="0 to 255.  [default: 0]")] = None,
+    mask: Annotated[str | None, typer.Option(metavar="face|oval", help="Default: face.")] = None,
+    match_luminance: Annotated[
+        bool | None, typer.Option(help="Equate mean and contrast inside the mask.")
+    ] = None,
+    keep_head_size: Annotated[bool | None, typer.Option(help="For one camera distance.")] = None,
+    aligned: Annotated[
+        bool | None, typer.Option(help="Keep the framing of segmented images.")
+    ] = None,
+    centre: Annotated[bool | None, typer.Option(help="With --aligned: centre each face.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Seed of the design.  [default: 1996]")] = None,
+) -> None:
+    """Make a study's stimuli from photographs.
+
+    Options are recorded in STUDY/study.toml, and hold for later builds.
+    """
+    options = locals() | {"components": whole_numbers(components, "--components")}
+    print(facespace.build(**options))
+
+
+@app.command()
+def audit(
+    study: StudyArgument,
+    display_px: Annotated[
+        int | None, typer.Option(help="Size on the screen.  [default: as in the last session]")
+    ] = None,
+) -> None:
+    """Measure the stimulus report's cues at the displayed size."""
+    print(facespace.audit(study, display_px=display_px))
+
+
+@app.command()
+def landmarks(
+    study: StudyArgument,
+    source: Annotated[
+        Path, typer.Option("--from", metavar="DIR", help=".tem or .pts files for a few faces.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write every face's .tem.")],
+) -> None:
+    """Carry templates from a few faces to all the others."""
+    print(facespace.landmarks(study, source, out))

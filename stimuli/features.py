@@ -1,0 +1,45 @@
+"""What is compared when two faces are matched: edges and local contrast, not brightness."""
+
+import cv2
+import numpy as np
+
+# Logarithms make contrast independent of exposure and skin tone. The offsets quieten dark noise.
+_LOG_LUMA = np.log(np.arange(256, dtype=np.float32) + 20)
+_LOG_COLOUR = np.log(np.arange(256, dtype=np.float32) + 10)
+P = dict(s0=0.7, s1=2.0, s2=10.0, eps=0.04, cb=4.0, ceps=0.01, cw=0.8, oeps=0.02, ow=1.3, ob=0.7)
+
+
+def _blur(image: np.ndarray, sigma: float) -> np.ndarray:
+    if sigma < 2.5:
+        return cv2.GaussianBlur(image, (2 * int(2 * sigma + 0.5) + 1,) * 2, sigma)
+    half = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(_blur(half, sigma / 2), image.shape[::-1])
+
+
+def _contrast(image: np.ndarray, surround: float, floor: float) -> np.ndarray:
+    """A band-pass image, in units of its local RMS, which counts as at least `floor`."""
+    band = image - _blur(image, surround)
+    return band / cv2.sqrt(_blur(band * band, P["s2"]) + floor**2)
+
+
+def features(image: np.ndarray) -> np.ndarray:
+    """(H, W, 4) float32 from 8-bit RGB: luminance contrast, redness contrast, and edge direction.
+
+    Redness finds lips, and skin against any background. Direction is a doubled angle, so that a
+    jaw matches whether it is lighter or darker than what lies behind it.
+    """
+    red, green, _ = cv2.split(image)
+    luma = _blur(cv2.LUT(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), _LOG_LUMA), P["s0"])
+    redness = _blur(cv2.LUT(red, _LOG_COLOUR) - cv2.LUT(green, _LOG_COLOUR), 0.9)
+    dx, dy = (cv2.Sobel(luma, -1, *order, ksize=1, scale=0.5) for order in ((1, 0), (0, 1)))
+    xx, yy = dx * dx, dy * dy
+    energy = xx + yy
+    gain = P["ow"] / cv2.sqrt((energy + 1e-9) * (_blur(energy, 4) + P["oeps"] ** 2))
+    return cv2.merge(
+        [
+            _contrast(luma, P["s1"], P["eps"]),
+            _contrast(redness, P["cb"], P["ceps"]) * P["cw"],
+            _blur((xx - yy) * gain, P["ob"]),
+            _blur(2 * dx * dy * gain, P["ob"]),
+        ]
+    )

@@ -1,0 +1,75 @@
+"""One step of gradient-based optical flow, regularised by smoothness alone.
+
+The prior is a Matérn spectrum over cosines. It knows nothing of other faces' shapes, so it cannot
+draw a shape into their span.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from .frame import GRID, SIZE
+
+P = dict(K=40, sd=4.0, k0=3.0, power=2.6, xs=0.8, asym=0.4, lam=3.0, rob=1.0, cg=10, step=1.4)
+
+
+@cache
+def _prior() -> tuple[np.ndarray, np.ndarray]:
+    """Cosines (GRID, K), and the SD (2, K, K) of their products in x and y displacement."""
+    k = np.arange(P["K"])
+    cosines = np.cos(np.pi * np.outer(np.arange(GRID) + 0.5, k) / GRID)
+    cosines /= np.linalg.norm(cosines, axis=0)
+    spectrum = (1 + (k[:, None] ** 2 + k**2) / P["k0"] ** 2) ** (-P["power"] / 2)
+    spectrum *= P["sd"] * GRID / np.linalg.norm(spectrum)
+    odd = k % 2 == 1  # a symmetric face has x displacement odd about its midline, and y even
+    sd = [spectrum * np.where(odd, 1, P["asym"]) * P["xs"], spectrum * np.where(odd, P["asym"], 1)]
+    return cosines.astype(np.float32), np.array(sd, np.float32)
+
+
+def evidence(texture: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Lucas and Kanade's sums (5, GRID, GRID) xx, xy, yy, xt, yt for two images of features.
+
+    Cells in which the two disagree, as under a fringe or a beard, count for less.
+    """
+    both, residual = texture + target, texture - target
+    scale = len(target) / SIZE / 4
+    dx, dy = (cv2.Sobel(both, -1, *order, ksize=1, scale=scale) for order in ((1, 0), (0, 1)))
+    pairs = ((dx, dx), (dx, dy), (dy, dy), (dx, residual), (dy, residual), (residual, residual))
+    pooled = [cv2.resize(a * b, (GRID, GRID), interpolation=cv2.INTER_AREA) for a, b in pairs]
+    sums = np.array(pooled) @ np.ones(target.shape[2], np.float32)
+    misfit = cv2.GaussianBlur(sums[5], (3, 3), P.get("rb", 0.7))
+    return sums[:5] * (P["lam"] / (1 + misfit / P["rob"]))
+
+
+def improved(shapes: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """Shapes (n, GRID, GRID, 2) after one Gauss-Newton step on their `evidence` (n, 5, ...)."""
+    cosines, sd = _prior()
+    diagonal, cross = np.ascontiguousarray(sums[:, 0:3:2]), sums[:, 1:2]
+
+    def analyse(field: np.ndarray, basis: np.ndarray = cosines) -> np.ndarray:
+        return basis.T @ (field.reshape(-1, GRID) @ basis).reshape(len(sums), 2, GRID, -1)
+
+    def synthesise(weights: np.ndarray) -> np.ndarray:
+        rows = (cosines @ (weights * sd)).reshape(-1, len(cosines.T))
+        return (rows @ cosines.T).reshape(diagonal.shape)
+
+    def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.einsum("nijk,nijk->n", a, b).reshape(-1, 1, 1, 1) + np.float32(1e-20)
+
+    weights = analyse(np.moveaxis(shapes, 3, 1)) / sd
+    # Conjugate gradients, with the diagonal of the normal equations as the preconditioner.
+    conditioner = 1 / (analyse(diagonal, cosines**2) * sd**2 + 1)
+    residual = -weights - analyse(sums[:, 3:]) * sd
+    direction = conditioner * residual
+    fit = dot(residual, direction)
+    for _ in range(P["cg"]):
+        field = synthesise(direction)
+        effect = analyse(diagonal * field + cross * field[:, ::-1]) * sd + direction
+        length = fit / dot(direction, effect)
+        weights += P["step"] * length * direction
+        residual -= length * effect
+        scaled = conditioner * residual
+        fit, previous = dot(residual, scaled), fit
+        direction = scaled + fit / previous * direction
+    return np.ascontiguousarray(np.moveaxis(synthesise(weights), 1, 3))
