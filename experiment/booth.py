@@ -1,5 +1,6 @@
 """One calibrated screen with its keyboard, as a session and the computer's check both need."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -33,7 +34,7 @@ class Booth:
         return (
             f"Screen {record.screen}: {record.resolution_px[0]} x {record.resolution_px[1]} "
             f"pixels, {record.screen_width_cm:g} cm wide, viewed from {record.distance_cm:g} cm "
-            f"({record.source})."
+            f"({record.source}).{'' if record.vsync else ' No vertical sync.'}"
         )
 
     @property
@@ -107,6 +108,8 @@ def open_booth(
             pixel_ratio=window.pixel_ratio,
             renderer=window.renderer,
         )
+        gc.freeze()  # collecting garbage among the libraries' objects would take several frames
+        stack.callback(gc.unfreeze)
         yield Booth(window, keyboard, geometry, layout, record)
 
 

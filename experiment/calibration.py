@@ -107,7 +107,8 @@ def _ask(
     keyboard.typed, shown, complaint = "", None, ""
     while True:
         if "\n" in keyboard.typed:
-            answer, keyboard.typed, shown = keyboard.typed.split("\n")[0], "", None
+            answer, keyboard.typed = keyboard.typed.split("\n", 1)
+            shown = None
             try:
                 return plausible_cm(name, round(float(answer.replace(",", ".")) * factor, 2))
             except ValueError:

@@ -99,7 +99,7 @@ class Window:
         self._win.mouseVisible = windowed
         self.handle = self._win.winHandle
         self.size_px = (int(self._win.frameBufferSize[0]), int(self._win.frameBufferSize[1]))
-        self.pixel_ratio = self.size_px[0] / int(self._win.clientSize[0])
+        self.pixel_ratio = self.size_px[0] / float(self._win.clientSize[0])
         width, height = (round(side * self.pixel_ratio) for side in reported)
         self.screen_px = (width, height)
         self.renderer = self.handle.context.get_info().get_renderer()

@@ -17,11 +17,14 @@ class Images:
         self._folder = study.stimuli
         self._index = {(s.face, s.mode, s.components): s for s in study.manifest}
 
+    def find(self, face: str, mode: str = ORIG, components: int | None = None) -> Stimulus:
+        return self._index[face, mode, components]
+
     def original(self, trial: Trial) -> Stimulus:
-        return self._index[trial.face, ORIG, None]
+        return self.find(trial.face)
 
     def reconstruction(self, trial: Trial) -> Stimulus:
-        return self._index[trial.face, trial.mode, trial.components]
+        return self.find(trial.face, trial.mode, trial.components)
 
     def needed_for(self, trials: Iterable[Trial]) -> list[Stimulus]:
         pairs = ((self.original(trial), self.reconstruction(trial)) for trial in trials)

@@ -64,6 +64,7 @@ class Keyboard:
         except OSError:
             raise _dead("the system refuses access to it") from None
 
+        self._device.clearEvents()  # left from an earlier session of this process
         self._window = window
         self._clock = SteadyClock(logging.defaultClock.getTime)
         self._seen: set[tuple[int, float]] = set()

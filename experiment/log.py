@@ -80,8 +80,8 @@ class SessionLog:
         path.parent.mkdir(exist_ok=True)
         stack.enter_context(held(path))
         self._note_path = _running(path, ".note")
-        stack.callback(self._tidy)
         self.info = new or SessionInfo.model_validate_json(path.read_bytes())
+        stack.callback(self._tidy)
         self.done = len(Session(path, self.info).trials)
         try:
             note = json.loads(self._note_path.read_bytes())
@@ -154,7 +154,7 @@ class SessionLog:
         self.update(interruptions=tuple(entries))
 
     def _tidy(self) -> None:
-        if getattr(self, "info", None) and self.info.finished:
+        if self.info.finished:
             self._note_path.unlink(missing_ok=True)
 
 

@@ -19,11 +19,11 @@ NON_DECISION_S = 0.3  # seeing and pressing
 SUBJECT_SPREAD = 0.15  # SD of the log of each subject's sensitivity, threshold and non-decision
 
 
-def visible_difference(original: np.ndarray, reconstruction: np.ndarray) -> float:
-    """The RMS difference in grey levels between two 8-bit images, after the eye's blur."""
+def visible_differences(original: np.ndarray, *reconstructions: np.ndarray) -> list[float]:
+    """Each 8-bit image's RMS difference from the original, in grey levels, after the eye's blur."""
     sigma = BLUR * original.shape[1]
-    a, b = (cv2.GaussianBlur(image, (0, 0), sigma) for image in (original, reconstruction))
-    return mean_squared_error(a, b) ** 0.5
+    target, *others = (cv2.GaussianBlur(a, (0, 0), sigma) for a in (original, *reconstructions))
+    return [mean_squared_error(target, other) ** 0.5 for other in others]
 
 
 def respond(differences: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

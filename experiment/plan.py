@@ -86,7 +86,7 @@ class Plan:
     modes: tuple[str, ...]
     levels: tuple[int, ...]
     faces: tuple[str, ...]  # each block shows each of these once
-    spare_faces: tuple[str, ...] = ()
+    spare_faces: tuple[str, ...] = ()  # for practice only
     practice_trials: int = 0
 
     @classmethod
@@ -105,7 +105,7 @@ class Plan:
                 f"experiment.levels in {study.settings_file}, or build the study again."
             )
         used = settings.faces_per_block
-        shown, spare = tuple(faces[:used]), tuple(faces[used:])
+        shown, spare = tuple(faces[:used]), tuple(faces[used:][: settings.practice_trials])
         return cls(seed, settings.modes, levels, shown, spare, settings.practice_trials)
 
     @property

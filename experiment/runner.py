@@ -105,7 +105,8 @@ def run(
             if log.done < len(schedule):
                 log.interrupted(str(cause))
                 raise
-        log.update(finished=now())
+        with suppress(OSError):  # every trial is saved, and that alone makes a session done
+            log.update(finished=now())
         task.thank(END_SCREEN_S)
     return Outcome(Session(log.path, log.info) if log else None)
 

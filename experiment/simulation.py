@@ -14,7 +14,7 @@ from facespace.settings.experiment import ExperimentSettings
 from facespace.study import Stimulus, Study
 
 from .images import Images
-from .observer import respond, visible_difference
+from .observer import respond, visible_differences
 from .plan import MAX_SLOTS, Plan, Side, Trial
 from .rows import HEADER, Response, file_stem, new_info, trial_cells
 
@@ -44,14 +44,11 @@ def simulate(study: PathLike, *, subjects: int | None = None) -> Simulation:
     with opened.locked(), staged(folder, replace=True) as draft:
         plan, images = Plan.of(opened), Images(opened)
         slots = [plan.slot(number + 1) for number in range(subjects or plan.cells)]
-        differences: dict[Stimulus, float] = {}
+        differences = _look(images, plan)
         total = 0
         for slot in slots:
             trials = plan.schedule(slot)
             shown = [images.reconstruction(trial) for trial in trials]
-            unseen = {s: t for s, t in zip(shown, trials, strict=True) if s not in differences}
-            if unseen:
-                differences.update(zip(unseen, _look(images, [*unseen.values()]), strict=True))
             rng = np.random.default_rng([plan.seed, slot.number])
             answers = respond(np.array([differences[s] for s in shown]), rng)
             responses = _responses(trials, *answers, opened.settings.experiment)
@@ -69,11 +66,16 @@ def simulate(study: PathLike, *, subjects: int | None = None) -> Simulation:
     return Simulation(folder, len(slots), total)
 
 
-def _look(images: Images, trials: list[Trial]) -> list[float]:
-    def difference(trial: Trial) -> float:
-        return visible_difference(*(np.asarray(images.load(s)) for s in images.needed_for([trial])))
+def _look(images: Images, plan: Plan) -> dict[Stimulus, float]:
+    """How visibly each of the plan's reconstructions differs from its original."""
 
-    return parallel_map(difference, trials)
+    def look_at(face: str) -> dict[Stimulus, float]:
+        shown = [images.find(face, mode, level) for mode in plan.modes for level in plan.levels]
+        pixels = [np.asarray(images.load(stimulus)) for stimulus in (images.find(face), *shown)]
+        return dict(zip(shown, visible_differences(*pixels), strict=True))
+
+    per_face = parallel_map(look_at, plan.faces + plan.spare_faces)
+    return {stimulus: value for values in per_face for stimulus, value in values.items()}
 
 
 def _responses(
@@ -84,7 +86,7 @@ def _responses(
     for trial, is_correct, rt_s in zip(trials, correct.tolist(), rts_s.tolist(), strict=True):
         clock_s += settings.fixation_s
         side: Side = "left" if is_correct == (trial.correct_side == "left") else "right"
-        answer = (side, rt_s) if rt_s <= limit_s else (None, None)
-        responses.append(Response(*answer, clock_s, settings.fixation_s))
+        given, taken_s = (side, rt_s) if rt_s <= limit_s else (None, None)
+        responses.append(Response(given, taken_s, clock_s, settings.fixation_s))
         clock_s += min(rt_s, limit_s)
     return responses

@@ -31,7 +31,7 @@ def id_key(subject: str) -> str:
 
 def active(sessions: Iterable[Session]) -> list[Session]:
     """The sessions that hold a slot."""
-    return [session for session in sessions if session.info.withdrawn is None]
+    return [s for s in sessions if s.info.withdrawn is None and s.info.kind == "real"]
 
 
 def matching(sessions: list[Session], name: str) -> list[Session]:

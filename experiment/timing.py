@@ -30,7 +30,7 @@ class SteadyClock:
 
     def steady(self, stamps: list[float]) -> list[float]:
         """Convert stamps made since the last call. A step may lie before or after each."""
-        self._offsets = [self._offsets[1], self._offset()]
+        self._offsets = [self._offset(), self._offsets[0]]  # the newer one wins a tie
         start, end = self._times = [self._times[1], time.perf_counter()]
         return [
             min((stamp - o for o in self._offsets), key=lambda t: max(start - t, t - end, 0))

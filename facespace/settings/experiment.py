@@ -10,44 +10,63 @@ MAX_TEXT = 2000  # characters that stay legible on one screen
 
 
 def _text(default: str, description: str) -> Any:
-    return Field(default, max_length=MAX_TEXT, description=description)
+    return Field(default=default, max_length=MAX_TEXT, description=description)
 
 
 class ExperimentSettings(Section):
     """The design and the task. These cannot change after the first real session."""
 
     modes: tuple[Literal["TEX", "SHP", "BTH", "PIX"], ...] = Field(
-        ("TEX", "SHP", "BTH", "PIX"), min_length=1, description="One group of subjects for each."
+        default=("TEX", "SHP", "BTH", "PIX"),
+        min_length=1,
+        description="One group of subjects for each.",
     )
     levels: tuple[PositiveInt, ...] | None = Field(
-        None,
+        default=None,
         min_length=1,
         description='One block for each of these component levels. With "", all that were built.',
     )
-    faces_per_block: int = Field(100, ge=1, description="The most faces that a block shows.")
-    extent_deg: float = Field(
-        12.0, gt=0, le=90, description="Width of the three images together, in degrees."
+    faces_per_block: int = Field(
+        default=100, ge=1, description="The most faces that a block shows."
     )
-    fixation_s: float = Field(1.0, ge=0, le=60, description="Time of the fixation cross.")
+    extent_deg: float = Field(
+        default=12.0, gt=0, le=90, description="Width of the three images together, in degrees."
+    )
+    fixation_s: float = Field(default=1.0, ge=0, le=60, description="Time of the fixation cross.")
     exposure_s: float | None = Field(
-        None, gt=0, le=60, description='Time until the faces vanish. With "", until the response.'
+        default=None,
+        gt=0,
+        le=60,
+        description='Time until the faces vanish. With "", until the response.',
     )
     timeout_s: float | None = Field(
-        None, gt=0, le=60, description='Time until no response is an error. With "", no limit.'
+        default=None,
+        gt=0,
+        le=60,
+        description='Time until no response is an error. With "", no limit.',
     )
-    left_key: str = Field("left", description='The key for the left face, such as "left" or "f".')
-    right_key: str = Field("right", description="The key for the right face.")
+    left_key: str = Field(
+        default="left", description='The key for the left face, such as "left" or "f".'
+    )
+    right_key: str = Field(default="right", description="The key for the right face.")
     practice_trials: int = Field(
-        0, ge=0, le=1000, description="Trials with feedback before the first block. Not analysed."
+        default=0,
+        ge=0,
+        le=1000,
+        description="Trials with feedback before the first block. Not analysed.",
     )
-    feedback: bool = Field(False, description="Give feedback in the blocks too.")
-    feedback_s: float = Field(0.8, gt=0, le=60, description="Time that feedback is shown.")
+    feedback: bool = Field(default=False, description="Give feedback in the blocks too.")
+    feedback_s: float = Field(default=0.8, gt=0, le=60, description="Time that feedback is shown.")
     break_every: int | None = Field(
-        None, ge=1, description='Trials between breaks inside a block. With "", no such breaks.'
+        default=None,
+        ge=1,
+        description='Trials between breaks inside a block. With "", no such breaks.',
     )
-    min_break_s: float = Field(0.0, ge=0, le=3600, description="Time before a break can be ended.")
+    min_break_s: float = Field(
+        default=0.0, ge=0, le=3600, description="Time before a break can be ended."
+    )
     font: str | None = Field(
-        None, description='An installed font for the texts. With "", the computer chooses.'
+        default=None, description='An installed font for the texts. With "", the computer chooses.'
     )
     instructions: str = _text(
         "You will see three faces. One of the two lower faces is identical to the upper one.\n\n"

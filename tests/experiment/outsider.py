@@ -87,8 +87,8 @@ def find_faces(shot):
 
 
 def is_text(shot):
-    ink, _, _, width, height = _ink_box(shot)
-    return width > 40 and ink.sum() < 0.5 * width * height and (shot[ink] % 255 == 0).any()
+    """Wider than the cross, and not the faces."""
+    return _ink_box(shot)[3] > 40 and not find_faces(shot)
 
 
 class Outsider:
@@ -101,17 +101,18 @@ class Outsider:
         self.env["XDG_CONFIG_HOME"] = str(home / "config")
         self.processes = []
 
-    def start(self, *arguments, prelude="", **options):
+    def start(self, *arguments, prelude=""):
         """Start a facespace command on this screen, after the Python code in `prelude`."""
-        code = f"{prelude}\nfrom facespace.cli import main\nmain()"
+        return self.python(f"{prelude}\nfrom facespace.cli import main\nmain()", *arguments)
+
+    def python(self, code, *arguments):
         self.process = subprocess.Popen(
             [sys.executable, "-c", code, *map(str, arguments)],
             env=self.env,
-            stdin=options.pop("stdin", subprocess.DEVNULL),
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
-            **options,
         )
         self.processes.append(self.process)
         return self.process
@@ -183,18 +184,18 @@ class Outsider:
         time.sleep(0.05)  # nobody answers within the flip itself
         return found
 
-    def answer(self, key):
+    def answer(self, *keys):
         """Press once, and wait until the faces have gone."""
         seen = self.last
-        self.press(key)
+        self.press(*keys)
         self.until(lambda shot: not np.array_equal(shot, seen))
 
 
 @contextmanager
-def outsider(home, size=(800, 600)):
+def outsider(home, size=(800, 600), *server_options):
     """An Xvfb of its own, without a window manager, and a subject in front of it."""
     command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
-    command += ["-screen", "0", f"{size[0]}x{size[1]}x24"]
+    command += ["-screen", "0", f"{size[0]}x{size[1]}x24", *server_options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         subject = None
         try:
