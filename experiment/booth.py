@@ -91,7 +91,10 @@ def open_booth(
         geometry = Geometry(width_cm, distance_cm, window.screen_px)
         layout = lay_out(geometry, task.extent_deg, window.size_px)
         measured = Calibration(screen_width_cm=width_cm, distance_cm=distance_cm)
-        calibration.remember(screen, size, measured.over(known))
+        try:
+            calibration.remember(screen, size, measured.over(known))
+        except OSError as error:  # a locked-down lab computer can still run with the options
+            sources.append(f"cannot be saved for next time: {error.strerror}")
         is_corrected = monitor is not None and not monitor.gammaIsDefault()
         record = Display(
             screen_width_cm=width_cm,

@@ -82,7 +82,8 @@ class SessionLog:
         self._note_path = _running(path, ".note")
         self.info = new or SessionInfo.model_validate_json(path.read_bytes())
         stack.callback(self._tidy)
-        self.done = len(Session(path, self.info).trials)
+        session = Session(path, self.info)
+        self.done, (whole, torn) = len(session.trials), session.parts
         try:
             note = json.loads(self._note_path.read_bytes())
         except (FileNotFoundError, ValueError):  # moved from another booth, or a power cut
@@ -94,14 +95,12 @@ class SessionLog:
             write_info(path, new)
 
         # The file stays open, which on Windows keeps a spreadsheet from locking it.
-        self._file = stack.enter_context(path.with_suffix(".csv").open("a+b", buffering=0))
-        self._file.seek(0)
-        content = self._file.read()
-        whole = content.rfind(b"\n") + 1
-        self.torn_line = content[whole:].decode(errors="replace").strip("\0")
-        self._file.truncate(whole)
-        if not whole:
-            _write(self._file, HEADER)
+        self._file = stack.enter_context(session.log.open("a+b", buffering=0))
+        self.torn_line = torn.decode(errors="replace").strip("\0")
+        self._file.truncate(len(whole))
+        if not whole.endswith(b"\n"):
+            _write(self._file, "\n" if whole else HEADER)
+        self._last_stop = "write failed" if note["unsaved"] else "crash"
         if note["unsaved"] and self.shown == self.done + 1:
             self._append(note["unsaved"])
 
@@ -140,7 +139,7 @@ class SessionLog:
         self.info = write_info(self.path, self.info.model_copy(update=changes)).info
 
     def interrupted(self, cause: str) -> None:
-        """Record a stop. If even that fails, the next resume records it as a crash."""
+        """Record a stop. If even that fails, the next resume records it."""
         entry = {"cause": cause, "time": now(), "trials_done": self.done}
         with suppress(OSError):
             self.update(interruptions=(*self.info.interruptions, entry))
@@ -149,7 +148,7 @@ class SessionLog:
         """Complete the record of the last stop, or make one if the process had no time to."""
         entries = list(self.info.interruptions)
         if not entries or "resumed" in entries[-1]:
-            entries.append({"cause": "crash", "time": None, "trials_done": self.done})
+            entries.append({"cause": self._last_stop, "time": None, "trials_done": self.done})
         entries[-1] = entries[-1] | {"resumed": now(), "torn_line": self.torn_line} | circumstances
         self.update(interruptions=tuple(entries))
 

@@ -97,7 +97,13 @@ def run(
         options = {"calibrate": calibrate, "may_ask": at_terminal, "windowed": pilot}
         booth = stack.enter_context(open_booth(opened.settings, given, screen=screen, **options))
         print(booth.summary, flush=True)
-        log, schedule = request.claim(stack, booth, wording, details)
+        try:
+            log, schedule = request.claim(stack, booth, wording, details)
+        except OSError as error:
+            raise FacespaceError(
+                f"Cannot write the session's files in {opened.folder}: {error.strerror}. Free some "
+                "disk space, close programs that have them open, and check the permissions."
+            ) from None
         task = Task(booth, log, schedule, images, wording, opened.settings.experiment)
         try:
             task.run()

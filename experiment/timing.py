@@ -4,10 +4,13 @@ import time
 from collections.abc import Callable
 from itertools import pairwise
 from math import inf
-from statistics import median
+from statistics import mean, median
 
 POLL_S = 0.001
 MEASURED_FRAMES = 12
+FASTEST_HZ = 600  # of any monitor
+IN_STEP = 0.15  # of a frame
+MIN_SHARE_IN_STEP = 0.8  # a busy computer drops a few frames
 
 
 class SteadyClock:
@@ -49,10 +52,12 @@ class Frames:
     def __init__(self, flip: Callable[[], float], draw: Callable[[], None]) -> None:
         self._flip, self._draw, self._last = flip, draw, -inf
         self.vsync = False
-        self.period_s = median(self.intervals(MEASURED_FRAMES))
+        plain = self.intervals(MEASURED_FRAMES)
+        self.period_s = median(plain)
         # A pause inside each frame lengthens it, unless the screen sets the pace.
-        paused_s = median(self.intervals(MEASURED_FRAMES, pause_s=self.period_s / 2))
-        self.vsync = abs(paused_s / self.period_s - 1) < 0.05
+        paused = self.intervals(MEASURED_FRAMES, pause_s=self.period_s / 2)
+        in_step = [abs(interval / self.period_s - 1) < IN_STEP for interval in plain + paused]
+        self.vsync = self.period_s > 1 / FASTEST_HZ and mean(in_step) >= MIN_SHARE_IN_STEP
 
     def intervals(self, count: int, pause_s: float = 0.0) -> list[float]:
         """The times between `count` + 1 flips of the present scene."""

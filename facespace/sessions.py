@@ -1,5 +1,8 @@
 """Session files: a CSV of trials and a JSON of circumstances, with one stem."""
 
+import csv
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -95,18 +98,22 @@ class Session:
     @cached_property
     def trials(self) -> list[dict[str, str]]:
         """The completed trials. A last line that a crash cut short is not one."""
-        return parse_records(self._text)
+        whole = self.parts[0]
+        with suppress(UnicodeDecodeError, csv.Error):
+            return parse_records(whole.decode("utf-8-sig"))
+        raise FacespaceError(
+            f"{self.log} is no longer a UTF-8 table: it may have been saved from a spreadsheet. "
+            "Restore it from a backup, or save it as CSV UTF-8."
+        )
 
     @cached_property
-    def _text(self) -> str:
+    def parts(self) -> tuple[bytes, bytes]:
+        """The log's whole rows, and the torn rest. A row that lacks only its line end is whole."""
         content = self.log.read_bytes() if self.log.exists() else b""
-        try:
-            return content[: content.rfind(b"\n") + 1].decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise FacespaceError(
-                f"{self.log} is no longer UTF-8 text: it may have been saved from a spreadsheet. "
-                "Restore it from a backup, or save it as CSV UTF-8."
-            ) from None
+        end = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
+        if re.search(rf"\.\d+,{self.info.kind}$".encode(), content[end:]):
+            end = len(content)
+        return content[:end], content[end:]
 
     @property
     def planned(self) -> int:
@@ -116,8 +123,8 @@ class Session:
     @property
     def completed(self) -> int:
         """The trials so far, without practice. Lines are counted, as parsing is slow."""
-        rows = sum(bool(line.strip(",;\r")) for line in self._text.split("\n")[1:])
-        return max(0, rows - self.info.settings.get("practice_trials", 0))
+        rows = sum(bool(line.strip(b",; \0")) for line in self.parts[0].splitlines()[1:])
+        return max(0, rows - int(self.info.settings.get("practice_trials", 0)))
 
     @property
     def state(self) -> Literal["done", "partial", "withdrawn"]:

@@ -92,6 +92,17 @@ def test_a_log_saved_from_a_spreadsheet_is_not_appended_to(study, sit, edit):
     assert log.read_bytes() == edited
 
 
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_other_line_ends_and_a_missing_last_one_lose_no_trial(study, sit, ending):
+    path = sit(study, "a", 1, trials=4)
+    log = path.with_suffix(".csv")
+    log.write_bytes(ending.join(log.read_bytes().splitlines()))
+    with ExitStack() as stack:
+        answer_next(SessionLog(path, stack), study)
+    [session] = read_sessions(Study(study))
+    assert [row["trial"] for row in session.trials] == list("12312") and session.completed == 5
+
+
 def test_a_crash_after_the_last_trial_needs_no_window_to_finish(study, sit):
     sit(study, "a", 1)
     assert run(study, "a", resume=True).session.info.finished
