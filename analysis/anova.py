@@ -118,19 +118,21 @@ def corrected(row: Any) -> tuple[float, float, float]:
     return row["df1"] * row["eps_gg"], row["df2"] * row["eps_gg"], row["p_gg"]
 
 
-def repeated_anova(table: pd.DataFrame, factors: list[str]) -> list[dict[str, Any]]:
-    """The ANOVA of a table with a row a unit, whose columns are crossed within-unit `factors`."""
-    long = table.reset_index(drop=True).rename_axis("unit").melt(ignore_index=False).reset_index()
-    with pingouin() as pg:
-        fit = pg.rm_anova(long, "value", factors, "unit", correction=True, effsize="np2")
-    return [
-        {
-            "df1": row["ddof1"],
-            "df2": row["ddof2"],
-            "F": (f := max(row.get("F", np.nan), 0)),
-            "p": fdtrc(row["ddof1"], row["ddof2"], f),
-            "eps_gg": (eps := row.get("eps", np.nan) if row["ddof1"] > 1 else np.nan),
-            "p_gg": fdtrc(row["ddof1"] * eps, row["ddof2"] * eps, f),
-        }
-        for row in fit.to_dict("records")
-    ]
+def repeated_test(scores: np.ndarray) -> dict[str, float]:
+    """The corrected F test of one factor within units or, with three axes, of an interaction.
+
+    `scores` has a unit on each row. With no error variance there is no test, and the result is
+    empty. pingouin's `rm_anova` does not serve, as it divides by zero for two units.
+    """
+    effect = scores
+    for axis in range(1, scores.ndim):
+        effect = effect - effect.mean(axis, keepdims=True)
+    effect = effect.reshape(len(scores), -1)
+    residuals = effect - effect.mean(0)
+    if not varies(residuals, scores):
+        return {}
+    products = residuals.T @ residuals
+    error, df = np.trace(products), len(scores) - 1
+    df1 = error**2 / (products**2).sum()  # the number of contrasts times Greenhouse and Geisser's ε
+    f = len(scores) * (effect.mean(0) ** 2).sum() / error * df
+    return {"df1": df1, "df2": df1 * df, "F": f, "p": fdtrc(df1, df1 * df, f)}

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special, stats
 
 from ..tables import read_table
-from .anova import corrected, group_residuals, mixed_anova, obstacle, repeated_anova, varies
+from .anova import corrected, group_residuals, mixed_anova, obstacle, repeated_test, varies
 from .cells import by_mode, mode_order, scores, wide
 from .comparisons import key_contrast
 from .screening import accuracy
@@ -23,7 +23,6 @@ ROBUSTNESS_COLUMNS = [
     *("measure", "analysis", "effect", "n"),
     *("statistic", "value", "df1", "df2", "p", "holds"),
 ]
-MIN_ITEMS = 3
 ANTICIPATION_S = 0.2  # too fast to have compared the faces
 ALL_ORDERS_UP_TO = 3  # levels; beyond that only the orders that occur are listed
 
@@ -62,9 +61,7 @@ def _conclusion(test: dict[str, Any]) -> float:
 
 def _tests(fits: dict[str, Any], key: dict[str, Any], n: int) -> dict[str, dict[str, Any]]:
     tests = {
-        effect: {"n": n, "statistic": "F", "value": row["F"]}
-        | dict(zip(("df1", "df2", "p"), corrected(row), strict=True))
-        for effect, row in fits.items()
+        e: {"n": n, "statistic": "F", "value": fit["F"], **fit} for e, fit in fits.items() if fit
     }
     if key:
         tests[KEY] = {"n": n, "statistic": "t", "value": key["t"], "df2": key["df"], "p": key["p"]}
@@ -72,28 +69,22 @@ def _tests(fits: dict[str, Any], key: dict[str, Any], n: int) -> dict[str, dict[
 
 
 def _by_subject(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    fits = mixed_anova(table).set_index("effect").to_dict("index")
+    fits = {
+        row["effect"]: row | dict(zip(("df1", "df2", "p"), corrected(row), strict=True))
+        for row in mixed_anova(table).to_dict("records")
+    }
     complete = table.dropna()
-    return _tests(fits, key_contrast(complete), len(complete))
+    return _tests(fits, {} if obstacle(table) else key_contrast(complete), len(complete))
 
 
 def _by_item(trials: pd.DataFrame, measure: str) -> dict[str, dict[str, Any]]:
     """Faces as the random factor. Each occurs in every cell, so both factors are within faces."""
     table = wide(trials, scores(trials, measure), unit="face")
     faces = table.unstack("mode").drop(index="", errors="ignore").dropna()
-    if len(faces) < MIN_ITEMS:
+    if len(faces) < 2:
         return {}
     cube = np.stack([faces[level].to_numpy() for level in table], axis=2)  # face, mode, level
-
-    def centred(values: np.ndarray) -> np.ndarray:
-        for axis in range(values.ndim):
-            values = values - values.mean(axis, keepdims=True)
-        return values
-
-    errors = (centred(cube.mean(2)), centred(cube.mean(1)), centred(cube))
-    if not all(varies(error, cube) for error in errors):
-        return {}
-    fits = dict(zip(EFFECTS, repeated_anova(faces, ["mode", "components"]), strict=True))
+    fits = dict(zip(EFFECTS, map(repeated_test, (cube.mean(2), cube.mean(1), cube)), strict=True))
     complete = table[table.index.isin(faces.index, level="face")]
     return _tests(fits, key_contrast(complete, paired=True), len(faces))
 

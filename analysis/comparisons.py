@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import optimize, special, stats
 
-from .anova import corrected, group_residuals, obstacle, pingouin, repeated_anova, varies
+from .anova import group_residuals, obstacle, pingouin, repeated_test, varies
 from .cells import by_mode
 from .wording import ALPHA, level_name
 
 TAILS = np.array([1 - ALPHA / 2, ALPHA / 2])
+# scipy's noncentral distributions take minutes far beyond these two.
+HUGE_T = 500
+NEARLY_ONE = 0.9999
 PAIRWISE_COLUMNS = [
     *("measure", "factor", "at", "a", "b", "difference", "se", "ci_low", "ci_high", "t", "df"),
     *("p", "p_holm", "d", "d_low", "d_high", "p_welch", "p_welch_holm"),
@@ -51,7 +54,7 @@ class Groups:
         spread = np.sqrt((weights**2 / n).sum())
         t = difference / (sd * spread)
         half = special.stdtrit(df, TAILS[0]) * sd * spread
-        d_low, d_high = special.nctdtrinc(df, TAILS, t) * spread
+        d_low, d_high = _noncentrality(t, df) * spread
         parts = weights**2 * variances / n
         df_welch = parts.sum() ** 2 / (parts**2 / (n - 1)).sum()
         return {
@@ -60,6 +63,13 @@ class Groups:
             **{"d": difference / sd, "d_low": d_low, "d_high": d_high},
             "p_welch": _two_sided(difference / np.sqrt(parts.sum()), df_welch),
         }
+
+
+def _noncentrality(t: float, df: int) -> np.ndarray:
+    """The confidence limits of a t statistic's noncentrality."""
+    if abs(t) < HUGE_T:
+        return special.nctdtrinc(df, TAILS, t)
+    return np.sort(t * np.sqrt(special.chdtri(df, TAILS) / df))  # only the SD is still uncertain
 
 
 def _two_sided(t: float, df: float) -> float:
@@ -129,19 +139,25 @@ def simple_effects(means: dict[str, pd.DataFrame]) -> pd.DataFrame:
                 rows[-1] |= _f_test(fit["F"], fit["ddof1"], fit["ddof2"], fit["p_unc"])
         for mode, group in by_mode(table).items():
             rows.append({"measure": measure, "factor": "components", "at": mode})
-            centred = group - group.mean()
-            if varies(centred.sub(centred.mean(axis=1), axis=0), table):
-                [row] = repeated_anova(group, ["components"])
-                rows[-1] |= _f_test(row["F"], *corrected(row))
+            if test := repeated_test(group.to_numpy()):
+                rows[-1] |= _f_test(test["F"], test["df1"], test["df2"], test["p"])
     result = pd.DataFrame(rows, columns=SIMPLE_COLUMNS)
     return result.assign(p_holm=_holm(result, [result["measure"], result["factor"]], "p"))
 
 
 def _f_test(f: float, df1: float, df2: float, p: float) -> dict[str, float]:
     """An F test with partial eta squared, whose interval is from the noncentral F."""
-    reachable = special.fdtr(df1, df2, f) > TAILS
-    noncentrality = np.where(reachable, special.ncfdtrinc(df1, df2, TAILS, f), 0)
-    low, high = noncentrality / (noncentrality + df1 + df2 + 1)
+
+    def excess(eta2: float, tail: float) -> float:
+        noncentrality = eta2 / (1 - eta2) * (df1 + df2 + 1)
+        return np.nan_to_num(special.ncfdtr(df1, df2, noncentrality, f)) - tail  # NaN: underflow
+
+    def limit(tail: float) -> float:  # scipy's own inverse stops at a noncentrality of 10,000
+        if excess(0, tail) <= 0 or excess(NEARLY_ONE, tail) >= 0:
+            return float(excess(0, tail) > 0)
+        return optimize.brentq(excess, 0, NEARLY_ONE, args=(tail,))
+
+    low, high = map(limit, TAILS)
     size = {"partial_eta2": f * df1 / (f * df1 + df2), "eta2_low": low, "eta2_high": high}
     return {"df1": df1, "df2": df2, "F": f, "p": p, **size}
 

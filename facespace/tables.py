@@ -119,10 +119,13 @@ def _text_rows(path: Path, expected: Collection[str]) -> Rows:
         lines = io.StringIO(text, newline="")
         return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
-    def score(separator: str) -> tuple[int, int]:
+    def score(separator: str) -> tuple[int, int, int]:
+        """Expected names found, then rows that split alike, then the width of those."""
         with suppress(csv.Error):
-            return _find_header(list(islice(split(separator, False), HEADER_ROWS)), expected)[0]
-        return 0, 0
+            rows = list(islice(split(separator, False), HEADER_ROWS))
+            for width, alike in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
+                return _find_header(rows, expected)[0][0], alike, width
+        return 0, 0, 0
 
     return _collect(path, split(max(SEPARATORS, key=score), True))
 

@@ -1,0 +1,92 @@
+"""Simulated trials, as tables and as a study's session files."""
+
+import json
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from facespace import settings
+from facespace.analysis.results import Results
+from facespace.analysis.screening import load
+from facespace.records import write_records
+from facespace.sessions import FOLDERS, TRIAL_COLUMNS, SessionInfo
+from facespace.study import MODES, Study
+
+CASES = Path(__file__).with_name("cases")
+LEVELS = (5, 15, 98)
+FACES = 12
+
+
+def case(name):
+    return pd.read_csv(CASES / f"{name}.csv.gz", dtype={"subject": str})
+
+
+def simulated(per_group=3, modes=MODES, levels=LEVELS, seed=0):
+    rng = np.random.default_rng(seed)
+    orders = list(permutations(levels))
+    rows = []
+    for n in range(per_group * len(modes)):
+        turn, group = divmod(n, len(modes))
+        speed = rng.lognormal(0, 0.1) * (len(modes) - group) / 2
+        for block, level in enumerate(orders[turn % len(orders)], 1):
+            errors = rng.integers(0, 3)
+            for trial, face in enumerate(rng.permutation(FACES), 1):
+                rt = round(speed * level**0.2 * rng.lognormal(0, 0.2), 4)
+                cells = (f"{n + 1:02}", modes[group], level, block, trial, f"f{face}")
+                rows.append((*cells, int(face >= errors), rt))
+    return pd.DataFrame(rows, columns=TRIAL_COLUMNS[:8])
+
+
+def saved(trials, folder, name="trials.csv", **options):
+    trials.to_csv(folder / name, index=False, **options)
+    return folder / name
+
+
+def results_of(source, **options):
+    """The statistics without the report, which is slower."""
+    return Results.of(load(source, **options), Path("index.html"))
+
+
+def reasons(data):
+    return {(row["subject"], row["reason"]): row["trials"] for row in data.exclusions}
+
+
+def make_study(folder):
+    study = Study(folder)
+    study.stimuli.mkdir(parents=True)
+    study.settings_file.write_text(settings.load(study.settings_file)[1], encoding="utf-8")
+    rows = [
+        {"face": f"f{n}", "mode": mode, "components": k, "file": "a.png", "sha256": "0"}
+        | {"error": (n + 1) / k / 10}
+        for n in range(FACES)
+        for mode in MODES
+        for k in LEVELS
+    ]
+    write_records(study.manifest_file, list(rows[0]), rows)
+    return study
+
+
+def add_sessions(study, trials, kind="real", booth="a", **changes):
+    """Write each subject's pair of files, and return the last JSON's path."""
+    folder = study.folder / FOLDERS[kind]
+    folder.mkdir(exist_ok=True)
+    for subject, rows in trials.groupby("subject"):
+        number = len(list(folder.glob("*.json"))) + 1
+        order = [*dict.fromkeys([*rows[rows["block"] > 0]["components"].tolist(), *LEVELS])]
+        info = {
+            **{"subject": subject, "kind": kind, "slot": number, "mode": rows["mode"].iloc[0]},
+            **{"order": order, "trials_per_block": FACES, "fingerprint": study.fingerprint},
+            **{"seed": 1, "settings": study.settings.experiment.model_dump(mode="json")},
+            "started": f"2026-01-01T{number // 60:02}:{number % 60:02}:00+00:00",
+        }
+        path = folder / f"{number:03}_{booth}.json"
+        path.write_text(SessionInfo(**info | changes).model_dump_json(), encoding="utf-8")
+        logged = [{"status": "ok", "kind": kind} | row for row in rows.to_dict("records")]
+        write_records(path.with_suffix(".csv"), TRIAL_COLUMNS, logged)
+    return path
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | changes), encoding="utf-8")
