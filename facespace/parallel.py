@@ -1,8 +1,9 @@
 """Work on every core, with a progress bar."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 from rich.console import Console
@@ -14,6 +15,15 @@ B = TypeVar("B")
 
 MAX_THREADS = 8  # more only add memory, as Python's own share of the work is serial
 
+_libraries = cache(ThreadpoolController)  # finding them takes longer than a small job
+
+
+def with_progress(items: Iterable[A], label: str, total: int | None = None) -> Iterable[A]:
+    """`items`, and meanwhile a progress bar, if there is a `label` and a terminal."""
+    if label and (console := Console(stderr=True)).is_terminal:
+        return track(items, f"{label:<24}", total, console=console)
+    return items
+
 
 def parallel_map(function: Callable[[A], B], items: Sequence[A], label: str = "") -> list[B]:
     """`function` of each item, in order. With a `label`, a terminal shows a progress bar.
@@ -22,11 +32,7 @@ def parallel_map(function: Callable[[A], B], items: Sequence[A], label: str = ""
     """
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
     try:
-        with ThreadpoolController().limit(limits=1):
-            results = pool.map(function, items)
-            console = Console(stderr=True)
-            if label and console.is_terminal:
-                return list(track(results, f"{label:<24}", len(items), console=console))
-            return list(results)
+        with _libraries().limit(limits=1):
+            return list(with_progress(pool.map(function, items), label, len(items)))
     finally:
         pool.shutdown(cancel_futures=True)

@@ -7,20 +7,22 @@ which keeps the reference at the average shape.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import cv2
 import numpy as np
 
-from facespace.parallel import parallel_map
+from facespace.parallel import parallel_map, with_progress
 
 from . import flow, frame
 from .features import features
 from .frame import GRID
 from .photographs import Patch
+from .pictures import resized
+from .targets import Targets
 
-P = dict(
-    schedule=((64, 3), (64, 3), (128, 4), (256, 3)), ridge=1.0, fore=0.3, rx=100, ry=116, mw=2.0
-)
+P = dict(schedule=((48, 5,1), (64, 4,1), (128, 4,1), (256, 3,1)), fore=0.3, rx=100, ry=116, mw=2.0, weak=.25, rr=5, nd=12, at=(0,),zooms=(.87,1,1.15,1.32))
+PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
 # The papers aligned their heads by the pupils, the tip of the nose and the corners of the mouth.
 ALIGNMENT_POINTS = np.array([*frame.NAMED_POINTS[:2], [127.5, 141], [102, 172], [153, 172]])
@@ -35,6 +37,7 @@ class Match:
     shape: np.ndarray = field(default_factory=lambda: np.zeros((GRID, GRID, 2), np.float32))
     marks: np.ndarray | None = None  # the user's template, in the photograph's pixels
     quality: float = np.nan  # correlation of the face's features with those of its target
+    rivals: tuple["Match", ...] = ()  # other places in the photograph where the face might be
 
     def texture(self, size: int = frame.SIZE) -> np.ndarray:
         return self.patch.sample(self.placement, size, self.shape)
@@ -49,6 +52,23 @@ class Match:
         found = frame.displace(self.shape, ALIGNMENT_POINTS)
         return self.placed(frame.similarity(ALIGNMENT_POINTS, found))
 
+    def marks_in_frame(self) -> np.ndarray:
+        if self.marks is None:
+            return np.empty((0, 2))
+        return frame.apply(np.linalg.inv(self.placement), self.marks)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Textures (n, SIZE, SIZE, 3) to match new faces to, and where templates lie in them."""
+
+    textures: np.ndarray
+    marks: Mapping[int, np.ndarray] = field(default_factory=dict)
+
+    def targets(self, size: int, region: np.ndarray) -> Targets:
+        seen = parallel_map(lambda texture: features(resized(texture, size)), list(self.textures))
+        return Targets(np.array(seen), region)
+
 
 def face_region() -> np.ndarray:
     """How much each grid cell counts in a photograph: the face and its edge, less the fringe."""
@@ -57,128 +77,119 @@ def face_region() -> np.ndarray:
     return np.clip((1 - radius) * 8, 0, 1) * np.interp(y, [50, 70], [P["fore"], 1]).astype("f")
 
 
-class _Targets:
-    """Ridge reconstructions from a panel's features (n, size, size, 4)."""
-
-    def __init__(self, panel: np.ndarray, region: np.ndarray) -> None:
-        self.panel = panel
-        self.stride = max(1, len(panel[0]) // 128)  # enough pixels to judge a likeness
-        self.weight = cv2.merge(
-            [cv2.resize(region, panel[0, :: self.stride, :: self.stride, 0].shape)] * 4
-        )
-        self.mean = panel[:, :: self.stride, :: self.stride].mean(axis=0)
-        self.probes = self._probes(panel)
-        gram = (self.probes @ self.probes.T).astype(float)
-        spread = gram.trace() / len(gram) + 1e-3
-        self.offset = 100 * spread  # makes the weights sum to one
-        self.inverse = np.linalg.inv(gram + self.offset + P["ridge"] * spread * np.eye(len(gram)))
-
-    def _probes(self, textures: np.ndarray) -> np.ndarray:
-        probes = textures[:, :: self.stride, :: self.stride] - self.mean
-        probes *= self.weight
-        return probes.reshape(len(textures), -1)
-
-    def _blend(self, weights: np.ndarray) -> np.ndarray:
-        blends = weights.astype(np.float32) @ self.panel.reshape(len(self.panel), -1)
-        return blends.reshape(-1, *self.panel.shape[1:])
-
-    def of_members(self) -> np.ndarray:
-        """Each member's reconstruction from the others."""
-        return self._blend(
-            np.eye(len(self.panel)) - self.inverse / self.inverse.diagonal()[:, None]
-        )
-
-    def of(self, textures: np.ndarray) -> np.ndarray:
-        return self._blend((self._probes(textures) @ self.probes.T + self.offset) @ self.inverse)
-
-
 def core(region: np.ndarray, size: int) -> np.ndarray:
     """The pixels of a `size` x `size` texture that are well inside the face."""
     depth = cv2.distanceTransform(np.pad(region > 0.9, 1).astype(np.uint8), cv2.DIST_L2, 3)
     return cv2.resize(depth[1:-1, 1:-1], (size, size)) > 0.33 * depth.max()
 
 
-def _quality(texture: np.ndarray, target: np.ndarray, inside: np.ndarray) -> float:
-    a, b = (image.reshape(-1, 4).take(inside, axis=0).ravel() for image in (texture, target))
-    return float(a @ b / (np.sqrt((a @ a) * (b @ b)) + 1e-9))
-
-
-def _pull(sums: np.ndarray, match: Match, points: np.ndarray) -> None:
-    """Add to `sums` the evidence that the reference's `points` lie at the user's marks."""
-    error = frame.displace(match.shape, points) - _marks_in_frame(match)
-    column, row = np.clip((points + 0.5) * GRID // frame.SIZE, 0, GRID - 1).astype(int).T
-    for plane, value in ((0, 1), (2, 1), (3, error[:, 0]), (4, error[:, 1])):
-        np.add.at(sums[plane], (row, column), P["mw"] * value)
-
-
-def _marks_in_frame(match: Match) -> np.ndarray:
-    assert match.marks is not None
-    return frame.apply(np.linalg.inv(match.placement), match.marks)
-
-
 def shared_marks(matches: Sequence[Match]) -> dict[int, np.ndarray]:
     """Where templates lie in the reference, for each number of points that several faces have."""
     groups: dict[int, list[np.ndarray]] = {}
     for match in matches:
-        if match.marks is not None:
-            points = frame.displace(
-                frame.inverted(frame.unfolded(match.shape)), _marks_in_frame(match)
-            )
+        if len(marks := match.marks_in_frame()):
+            points = frame.displace(frame.inverted(match.shape), marks)
             groups.setdefault(len(points), []).append(points)
     return {count: np.mean(group, axis=0) for count, group in groups.items() if len(group) > 1}
 
 
-def correspond(
-    matches: Sequence[Match],
-    region: np.ndarray,
-    *,
-    realign: bool,
-    panel: np.ndarray | None = None,
-    marks: Mapping[int, np.ndarray] | None = None,
-) -> list[Match]:
-    """Match faces to each other or, given the textures (n, SIZE, SIZE, 3) of a `panel`, to those.
+def _other_starts(match: Match, realign: bool) -> list[Match]:
+    """A match as it is, with its lower face longer, shorter, wider and narrower, and resized."""
+    x, y = frame.centres(GRID).transpose(2, 0, 1)
+    longer = np.dstack([0 * x, np.clip((y - 110) / 60, 0, 1.6)])
+    wider = np.dstack([np.clip((x - 127.5) / 75, -1, 1) ** 3 * np.clip((y - 40) / 80, 0, 1), 0 * y])
+    nudges = (0, longer, -longer, wider, -wider)
+    starts = [replace(match, shape=match.shape + P["nd"] * nudge) for nudge in nudges]
+    eyes = frame.NAMED_POINTS[:2].mean(axis=0)
+    for own in (match, *match.rivals) if realign else ():
+        for factor in P["zooms"]:  # the cascade's box can be a quarter too small
+            if own is not match or factor != 1:
+                placement = own.placement @ frame.zoom(factor, eyes)
+                starts.append(Match(own.patch, placement, marks=match.marks))
+    return starts
 
-    `region` weighs the grid's cells. `marks` says where templates lie in a panel's reference.
-    """
-    if not (matches := list(matches)):
-        return []
-    batches = [range(len(matches))[i : i + BATCH] for i in range(0, len(matches), BATCH)]
-    for level, (size, rounds) in enumerate(P["schedule"], 1):
-        if realign:
-            matches = [match.aligned() for match in matches]
-        images = parallel_map(lambda m: features(m.patch.sample(m.placement, size)), matches)
-        textures = np.empty((len(matches), size, size, 4), np.float32)
 
-        def warp(i: int) -> None:
-            where = frame.pixel_map(matches[i].shape, size)
-            cv2.remap(images[i], where, None, 1, textures[i], cv2.BORDER_REPLICATE)
+class _Level:
+    """Faces at one image size, and the flow that takes them to their targets."""
 
-        def step(batch: range) -> list[Match]:
-            sums = np.array([flow.evidence(textures[i], targets[i]) for i in batch])
-            for i, own in zip(batch, sums, strict=True):
-                if (given := matches[i].marks) is not None and len(given) in points:
-                    _pull(own, matches[i], points[len(given)])
-            shapes = flow.improved(np.array([matches[i].shape for i in batch]), sums * region)
-            return [replace(matches[i], shape=s) for i, s in zip(batch, shapes, strict=True)]
+    def __init__(
+        self, matches: list[Match], size: int, region: np.ndarray, marks: Mapping[int, np.ndarray], gain
+    ) -> None:
+        self.matches, self.size, self.region, self.marks = matches, size, region, marks
+        self.gain=gain
+        self.images = parallel_map(lambda m: features(m.patch.sample(m.placement, size)), matches)
+        self.shapes = np.array([match.shape for match in matches])
+        self.textures = np.empty((len(matches), size, size, 4), np.float32)
 
-        if panel is not None:
-            small = [cv2.resize(t, (size, size), interpolation=cv2.INTER_AREA) for t in panel]
-            fixed = _Targets(np.array(parallel_map(features, small)), region)
+    def _warp(self, i: int) -> None:
+        where = frame.pixel_map(self.shapes[i], self.size)
+        cv2.remap(self.images[i], where, None, 1, self.textures[i], cv2.BORDER_REPLICATE)
+
+    def _step(self, start: int) -> None:
+        part = slice(start, start + BATCH)
+        sums = np.array(list(map(flow.evidence, self.textures[part], self.targets[part])))*np.float32(self.gain)
+        for match, shape, own in zip(self.matches[part], self.shapes[part], sums, strict=True):
+            if len(given := match.marks_in_frame()) in self.marks:
+                flow.add_marks(own, shape, self.marks[len(given)], given)
+        self.shapes[part] = flow.improved(self.shapes[part], sums * self.region)
+
+    def run(self, rounds: int, panel: Targets | None, without: np.ndarray | None = None) -> None:
+        """Flow towards a `panel`, less the member that `without` names, or else to each other."""
         for _ in range(rounds):
-            parallel_map(warp, range(len(matches)))
-            targets = (
-                _Targets(textures, region).of_members() if panel is None else fixed.of(textures)
+            parallel_map(self._warp, range(len(self.matches)))
+            self.panel = panel or Targets(self.textures, self.region)
+            self.targets = panel.of(self.textures, without) if panel else self.panel.of_members()
+            parallel_map(self._step, range(0, len(self.matches), BATCH))
+            if not panel:
+                self.shapes -= self.shapes.mean(axis=0)
+
+    def results(self, inside: np.ndarray) -> list[Match]:
+        """The matches, with their quality before the last step, over the pixels `inside`."""
+        qualities = _correlations(self.textures, self.targets, inside)
+        return [
+            replace(match, shape=shape, quality=float(quality))
+            for match, shape, quality in zip(self.matches, self.shapes, qualities, strict=True)
+        ]
+
+    def retried(self, realign: bool, are_members: bool) -> list[Match]:
+        """The results, once the weakest have been given other starts, to escape a false match."""
+        inside = resized(self.region, self.size) > 0.9
+        matches = [match.aligned() if realign else match for match in self.results(inside)]
+        weak = np.argsort([m.quality for m in matches])[: max(BATCH, int(len(matches) * P["weak"]))]
+        owners, starts = zip(
+            *((i, start) for i in weak for start in _other_starts(matches[i], realign)), strict=True
+        )
+        trial = _Level(list(starts), self.size, self.region, self.marks, self.gain)
+        trial.run(P["rr"], self.panel, np.array(owners) if are_members else None)
+        tried = zip(owners, trial.results(inside), strict=True)
+        for i, match in sorted(tried, key=lambda pair: pair[1].quality):
+            matches[i] = match  # the best comes last
+        return matches
+
+
+def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    pixels = np.flatnonzero(inside)
+    a, b = (x.reshape(len(x), -1, 4).take(pixels, 1).reshape(len(x), -1) for x in (textures, targets))
+    return np.vecdot(a, b) / (np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)) + 1e-9)
+
+
+def correspond(
+    matches: Sequence[Match], region: np.ndarray, *, realign: bool, panel: Panel | None = None
+) -> list[Match]:
+    """Match faces to each other, or to a `panel`. `region` weighs the cells of the grid.
+
+    With `realign`, the placements follow the match, and end at the papers' alignment.
+    """
+    done = list(matches)
+    label = "Matching faces" if len(done) > 1 else ""
+    for n, (size, rounds, gain) in enumerate(with_progress(P["schedule"] if done else (), label)):
+        fixed = panel.targets(size, region) if panel else None
+        marks = panel.marks if panel else shared_marks(done)
+        for start in range(0, len(done), PANEL):
+            level = _Level(done[start : start + PANEL], size, region, marks, gain)
+            level.run(rounds, fixed)
+            done[start : start + PANEL] = (
+                level.retried(realign, not panel) if n in P["at"] else level.results(core(region, size))
             )
-            points = shared_marks(matches) if marks is None else marks
-            matches = [match for batch in parallel_map(step, batches) for match in batch]
-            if panel is None:
-                mean = np.mean([match.shape for match in matches], axis=0)
-                matches = [replace(match, shape=match.shape - mean) for match in matches]
-    inside = np.flatnonzero(core(region, size))
-
-    def finished(i: int) -> Match:
-        match = matches[i].aligned() if realign else matches[i]
-        quality = _quality(textures[i], targets[i], inside)
-        return replace(match, shape=frame.unfolded(match.shape), quality=quality)
-
-    return parallel_map(finished, range(len(matches)))
+        done = [match.aligned() if realign else match for match in done]
+    return [replace(match, shape=frame.unfolded(match.shape)) for match in done]

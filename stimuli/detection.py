@@ -24,8 +24,9 @@ SIDES = (96, 192, 384, 768)  # of the thumbnails: the last finds a face a thirti
 BOX_POINTS = np.array([[-0.185, -0.115], [0.185, -0.115]])  # pupils, from a box's centre
 LIKE_SIZE = 0.65  # a second face at least this wide, relative to the first, is a rival
 # Confidence: enough to try the match, which has its own check, and more than clutter reaches.
-FACE, SURE = 0.85, 1.4
+FACE, SURE = 0.85, 1.5
 MIN_BOX_PX = 70  # a smaller face has too little detail to be worth the search
+MAX_CHOICES = 4
 MAX_BOXES = 6  # examined in each thumbnail
 SEARCH_SIZE, REACH = 64, 4  # the frame is searched at this size, this many pixels each way
 ROWS, COLUMNS = slice(12, 54), slice(14, 50)  # brows to lips, with room to turn
@@ -41,9 +42,16 @@ class _Found:
     def scale(self) -> float:
         return frame.scale_of(self.placement)
 
-    def overlaps(self, other: "_Found") -> bool:
+    def _distance(self, other: "_Found") -> float:
+        """Between the two faces' middles, in pupil distances of the larger."""
         apart = (self.placement - other.placement) @ [127.5, 127.5, 1]
-        return bool(np.hypot(*apart[:2]) < frame.PUPIL_DISTANCE * max(self.scale, other.scale))
+        return np.hypot(*apart[:2]) / frame.PUPIL_DISTANCE / max(self.scale, other.scale)
+
+    def overlaps(self, other: "_Found") -> bool:
+        return self._distance(other) < 1.5
+
+    def repeats(self, other: "_Found") -> bool:
+        return self._distance(other) < 0.2 and abs(np.log(self.scale / other.scale)) < 0.2
 
 
 @cache
@@ -94,7 +102,7 @@ def _refined(patch: Patch, placement: np.ndarray) -> tuple[np.ndarray, float]:
     scores = products / np.sqrt(energies + 1e-3)
     shift, pose = np.unravel_index(scores.argmax(), scores.shape)
     moved = frame.scaling(1, *np.multiply(shifts[shift], frame.SIZE / SEARCH_SIZE))
-    return placement @ moved @ changes[pose], float(scores.max())
+    return placement @ moved @ changes[pose], float(scores[shift, pose])
 
 
 def _search(patch: Patch, side: int, roll: float) -> list[_Found]:
@@ -102,6 +110,8 @@ def _search(patch: Patch, side: int, roll: float) -> list[_Found]:
     grey = cv2.cvtColor(patch.pixels, cv2.COLOR_RGB2GRAY)
     factor = side / min(grey.shape)
     grey = cv2.resize(grey, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    grey = np.log(grey + np.float32(10))
+    grey -= cv2.GaussianBlur(grey, (0, 0), 0.6 * WINDOW)  # light from one side misleads the cascade
     grey = cv2.copyMakeBorder(grey, *[WINDOW // 3] * 4, cv2.BORDER_REPLICATE)  # for tight crops
     turn = cv2.getRotationMatrix2D(np.array(grey.shape[::-1]) / 2, roll, 1)
     grey = cv2.warpAffine(grey, turn, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
@@ -112,8 +122,8 @@ def _search(patch: Patch, side: int, roll: float) -> list[_Found]:
         if votes < 3 and found and found[0].confidence >= SURE:
             break
         pupils = BOX_POINTS * width + centre
-        placement = to_photograph @ frame.similarity(frame.NAMED_POINTS[:2], pupils)
-        placement, likeness = _refined(patch, _refined(patch, placement)[0])
+        box = to_photograph @ frame.similarity(frame.NAMED_POINTS[:2], pupils)
+        placement, likeness = _refined(patch, _refined(patch, box)[0])
         found.append(_Found(placement, min(votes / 8, 1.5) + 2 * likeness))
     return [face for face in found if face.confidence >= FACE]
 
@@ -132,8 +142,8 @@ def _boxes(grey: np.ndarray, largest: int) -> list[tuple[int, np.ndarray, float]
     return clusters
 
 
-def find_face(image: Image.Image) -> np.ndarray:
-    """The placement of the photograph's one main face, to within a few units of the frame."""
+def find_face(image: Image.Image) -> list[np.ndarray]:
+    """The likely placement of the photograph's one main face, then any that might be it instead."""
     found: list[_Found] = []
     for side in SIDES:
         too_fine = side > SIDES[0] and WINDOW * min(image.size) / side < MIN_BOX_PX / 1.5
@@ -151,10 +161,15 @@ def find_face(image: Image.Image) -> np.ndarray:
     if not found:
         raise Unusable(f"no face was found. If there is one, add {RESCUE}.")
     faces: list[_Found] = []
-    for face in sorted(found, key=lambda face: -face.confidence):
+    found.sort(key=lambda face: -face.confidence)
+    for face in found:
         if not faces or (face.confidence >= SURE and not any(map(face.overlaps, faces))):
             faces.append(face)
     main, *others = sorted(faces, key=lambda face: -face.scale)
     if others and others[0].scale >= LIKE_SIZE * main.scale:
         raise Unusable(f"several faces of like size. Crop it to one, or add {RESCUE}.")
-    return main.placement
+    chosen = [main]
+    for face in found:  # lips and a chin can pass for a small face, and a whole head for a large one
+        if (face.overlaps(main) or main.confidence < SURE) and not any(map(face.repeats, chosen)):
+            chosen.append(face)
+    return [face.placement for face in chosen[:MAX_CHOICES]]

@@ -9,9 +9,11 @@ from functools import cache
 import cv2
 import numpy as np
 
-from .frame import GRID, SIZE
+from .frame import GRID, SIZE, displace
 
-P = dict(K=40, sd=4.0, k0=3.0, power=2.6, xs=0.8, asym=0.4, lam=3.0, rob=1.0, cg=10, step=1.4)
+MARK_WEIGHT = 2.0  # a clicked point counts as if its error had an SD of 0.7 units
+
+P = dict(K=40, sd=5.0, k0=3.0, power=2.6, xs=0.8, asym=0.4, lam=8.0, ridge=1.0, rb=0.7, rob=1.0, cg=10, step=1.4)
 
 
 @cache
@@ -40,6 +42,14 @@ def evidence(texture: np.ndarray, target: np.ndarray) -> np.ndarray:
     sums = np.array(pooled) @ np.ones(target.shape[2], np.float32)
     misfit = cv2.GaussianBlur(sums[5], (3, 3), P.get("rb", 0.7))
     return sums[:5] * (P["lam"] / (1 + misfit / P["rob"]))
+
+
+def add_marks(sums: np.ndarray, shape: np.ndarray, points: np.ndarray, marks: np.ndarray) -> None:
+    """Add to one face's `evidence` that the reference's `points` lie at a user's `marks`."""
+    error = displace(shape, points) - marks
+    column, row = np.clip((points + 0.5) * GRID // SIZE, 0, GRID - 1).astype(int).T
+    for plane, value in ((0, 1), (2, 1), (3, error[:, 0]), (4, error[:, 1])):
+        np.add.at(sums[plane], (row, column), MARK_WEIGHT * value)
 
 
 def improved(shapes: np.ndarray, sums: np.ndarray) -> np.ndarray:

@@ -32,6 +32,11 @@ def scaling(factor: float, x: float = 0, y: float = 0) -> np.ndarray:
     return np.array([[factor, 0, x + half], [0, factor, y + half], [0, 0, 1]])
 
 
+def zoom(factor: float, about: np.ndarray) -> np.ndarray:
+    """The matrix that enlarges about a point."""
+    return similarity(about + np.eye(2), about + factor * np.eye(2))
+
+
 def scale_of(matrix: np.ndarray) -> float:
     return float(np.hypot(*matrix[:2, 0]))
 

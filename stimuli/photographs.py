@@ -36,7 +36,7 @@ SUFFIXES = {
     ]
 }
 MAX_MEGAPIXELS = 120  # above the largest studio cameras
-MARGIN = 0.1  # of the frame, kept around it for a placement that is still to be refined
+MARGIN = 0.2  # of the frame, kept around it for a placement that is still to be refined
 
 register_heif_opener()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_MEGAPIXELS is the limit

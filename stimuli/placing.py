@@ -76,9 +76,9 @@ def place(source: Source, settings: StimulusSettings) -> Placed:
             )
     if settings.aligned:
         return _framed(source, image, marks, settings)
-    placement = find_face(image) if named is None else frame.similarity(frame.NAMED_POINTS, named)
-    patch = Patch.cut(image, placement, frame.SIZE)
-    return Placed(source, image.size, Match(patch, placement, marks=marks))
+    found = find_face(image) if named is None else [frame.similarity(frame.NAMED_POINTS, named)]
+    best, *rivals = (Match(Patch.cut(image, at, frame.SIZE), at, marks=marks) for at in found)
+    return Placed(source, image.size, replace(best, rivals=tuple(rivals)))
 
 
 def _is_plausible(named: np.ndarray, image: Image.Image) -> bool:

@@ -10,7 +10,7 @@ from PIL import Image
 from facespace.parallel import parallel_map
 
 from . import frame
-from .correspondence import Match, correspond, face_region
+from .correspondence import Match, Panel, correspond, face_region
 from .detection import average_head, find_face
 from .photographs import Patch, Unusable
 
@@ -21,7 +21,7 @@ def named_points(matches: Sequence[Match], aligned: bool) -> np.ndarray:
     placement = np.eye(3)
     if aligned:
         try:
-            placement = find_face(Image.fromarray(mean))
+            placement = find_face(Image.fromarray(mean))[0]
         except Unusable:  # segmented images need no detector, and may be of any object
             return frame.NAMED_POINTS
     patch, head = average_head()
@@ -29,7 +29,7 @@ def named_points(matches: Sequence[Match], aligned: bool) -> np.ndarray:
         [Match(Patch(mean, np.eye(3)), placement)],
         face_region(),
         realign=True,
-        panel=patch.sample(head, frame.SIZE)[None],
+        panel=Panel(patch.sample(head, frame.SIZE)[None]),
     )
     return frame.apply(match.placement, frame.displace(match.shape, frame.NAMED_POINTS))
 

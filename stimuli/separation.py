@@ -13,7 +13,7 @@ from facespace.parallel import parallel_map
 from facespace.settings.stimuli import StimulusSettings
 
 from . import frame, screening
-from .correspondence import Match, correspond, face_region, shared_marks
+from .correspondence import PANEL, Match, Panel, correspond, face_region, shared_marks
 from .face import Face
 from .outline import filled, fit_outline
 from .photographs import Unusable
@@ -22,7 +22,6 @@ from .placing import Placed, Source, place
 from .reference import named_points, reframed
 from .space import Photograph, Record, Space
 
-PANEL = 128  # faces that are matched to each other. Further ones are matched to these
 MAX_SIZE_RATIO = 1.4  # no adult's head is this much larger or smaller than the average
 
 
@@ -94,8 +93,7 @@ class _Matching:
             [group[i].match for i in rest],
             self.region,
             realign=not aligned,
-            panel=self.panel,
-            marks=self.marks,
+            panel=Panel(self.panel, self.marks),
         )
         matches = dict(zip([*chosen, *rest], [*members, *others], strict=True))
         self.group = _with(group, [matches[i] for i in range(len(group))])
@@ -122,7 +120,7 @@ def _at_scale(placed: Placed, scale: float) -> Placed:
             f"The head in {placed.source.path} is {ratio:.1f} times the average size, so the set "
             "was not shot at one distance and resolution. Build with --no-keep-head-size."
         )
-    change = frame.scaling(1 / ratio, *[frame.SIZE / 2 * (1 - 1 / ratio)] * 2)
+    change = frame.zoom(1 / ratio, np.full(2, 127.5))
     return replace(placed, match=placed.match.placed(change))
 
 
@@ -217,13 +215,7 @@ def encode_sources(
         moments = cv2.moments(resized(space.mask, frame.SIZE))
         start = np.float32([moments["m10"], moments["m01"]]) / np.float32(moments["m00"]) - 127.5
         matches = [replace(match, shape=match.shape - start) for match in matches]
-    matches = correspond(
-        matches,
-        space.region,
-        realign=not settings.aligned,
-        panel=space.panel_textures(),
-        marks={count: np.array(points) for count, points in space.record.marks.items()},
-    )
+    matches = correspond(matches, space.region, realign=not settings.aligned, panel=space.target())
     group = _with(group, matches)
     excluded |= _faults(group, float(np.median([p.quality for p in members])), space.mask, settings)
     group = [placed for placed in group if placed.source.path not in excluded]

@@ -17,6 +17,7 @@ from facespace.settings.stimuli import StimulusSettings
 from facespace.study import Study
 
 from . import frame, pca
+from .correspondence import Panel
 from .face import Face, Renderer
 from .outline import filled, oval
 from .photographs import name_key
@@ -140,8 +141,10 @@ class Space:
                 (folder / name / f"{number:04}.jpg").write_bytes(content)
         (folder / "reference.png").write_bytes(encode(self.renderer.render(self.average)))
 
-    def panel_textures(self) -> np.ndarray:
-        return np.array(parallel_map(decode, self.panel))
+    def target(self) -> Panel:
+        """What a new photograph is matched to."""
+        marks = {count: np.array(points) for count, points in self.record.marks.items()}
+        return Panel(np.array(parallel_map(decode, self.panel)), marks)
 
 
 _ARRAYS = ("shapes", "textures", "mask", "region")
