@@ -1,0 +1,74 @@
+"""`facespace explore`: an offline page with sliders, over pictures that the renderer has drawn."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from facespace.distance import mean_squared_error
+from facespace.files import PathLike
+from facespace.page import render_page
+from facespace.parallel import parallel_map
+from facespace.study import MODES
+
+from ..pictures import encode, resized
+from ..reconstruction import Picture, for_each_face
+from ..space import open_space
+from .drawing import output_for
+from .illustrations import MAX_COMPONENTS, along
+from .output import Made, within
+from .projection import ladder
+from .scoring import standard
+
+TILE = 256  # a multiple of JPEG's blocks, so that no picture bleeds into the next
+SDS = [step / 4 for step in range(-24, 25)]
+QUALITY = 85
+
+
+def explore(study: PathLike, *, components: int | None = None, out: PathLike | None = None) -> Made:
+    """Write `explorer.html`, with sliders for the leading components and for k on any face."""
+    space = open_space(study)
+    pcas = {"shape": space.shape_components, "texture": space.texture_components}
+    most = min(MAX_COMPONENTS, *(len(pca.variances) for pca in pcas.values()))
+    count = min(8, most) if components is None else components
+    within("--components", count, 1, most)
+    levels = [0, *ladder(len(space.names) - 2)]
+    variance = space.pixel_components.variances.sum() / space.textures[0].size
+
+    with output_for(study, space, out, "explore") as output:
+
+        def strip(name: str, images: Sequence[np.ndarray]) -> str:
+            file = f"explorer_files/{name}.jpg"
+            row = np.hstack([resized(image, TILE) for image in images])
+            output.add(file, encode(row, ".jpg", QUALITY), "explorer")
+            return file
+
+        def face(index: int, pictures: list[Picture]) -> dict[str, object]:
+            images = [picture.image for picture in pictures]
+            errors = [round(mean_squared_error(own, images[0]) / variance, 4) for own in images]
+            scores = [standard(pca, pca.scores[[index]], count) for pca in pcas.values()]
+            return {
+                "name": space.names[index],
+                "file": strip(f"face{index:04}", images),
+                "errors": errors,
+                "scores": np.hstack(scores)[0].round(2).tolist(),
+            }
+
+        def slider(which: tuple[str, int]) -> dict[str, object]:
+            part, k = which
+            share = pcas[part].variances[k] / pcas[part].variances.sum()
+            file = strip(f"{part}{k + 1}", along(space, part, k, SDS))
+            return {"part": part, "number": k + 1, "share": f"{share:.1%}", "file": file}
+
+        page = render_page(
+            Path(__file__).with_suffix(".html"),
+            title=Path(study).resolve().name,
+            faces=for_each_face(space, levels, face, "Reconstructing"),
+            sliders=parallel_map(slider, [(part, k) for part in pcas for k in range(count)]),
+            levels=levels,
+            modes=MODES,
+            sds=SDS,
+        )
+        output.add("explorer.html", page.encode(), "explorer")
+    output.made.notes.append(f"Open {output.made.folder / 'explorer.html'} in a browser.")
+    return output.made
