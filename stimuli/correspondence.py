@@ -7,7 +7,7 @@ which keeps the reference at the average shape.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import partial
 
 import cv2
 import numpy as np
@@ -21,7 +21,7 @@ from .photographs import Patch
 from .pictures import resized
 from .targets import Targets
 
-P = dict(schedule=((48, 5,1), (64, 4,1), (128, 4,1), (256, 3,1)), fore=0.3, rx=100, ry=116, mw=2.0, weak=.25, rr=5, nd=12, at=(0,),zooms=(.87,1,1.15,1.32))
+P = dict(schedule=((48, 5,1), (64, 4,1), (128, 4,1), (256, 3,1)), fore=0.3, rx=88, ry=108, mw=2.0, weak=.25, rr=5, nd=12, at=(0,),zooms=(.87,1,1.15,1.32))
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
 # The papers aligned their heads by the pupils, the tip of the nose and the corners of the mouth.
@@ -52,6 +52,12 @@ class Match:
         found = frame.displace(self.shape, ALIGNMENT_POINTS)
         return self.placed(frame.similarity(ALIGNMENT_POINTS, found))
 
+    def seen(self, shape: np.ndarray) -> np.ndarray:
+        """Which cells of the grid `shape` takes to within the photograph."""
+        to_patch = np.linalg.solve(self.patch.origin, self.placement)
+        points = frame.apply(to_patch, frame.centres(GRID) + shape)
+        return cv2.inRange(points, (0, 0), self.patch.pixels.shape[1::-1]) > 0  # type: ignore[call-overload]
+
     def marks_in_frame(self) -> np.ndarray:
         if self.marks is None:
             return np.empty((0, 2))
@@ -66,8 +72,12 @@ class Panel:
     marks: Mapping[int, np.ndarray] = field(default_factory=dict)
 
     def targets(self, size: int, region: np.ndarray) -> Targets:
-        seen = parallel_map(lambda texture: features(resized(texture, size)), list(self.textures))
+        seen = parallel_map(lambda texture: _features(resized(texture, size)), list(self.textures))
         return Targets(np.array(seen), region)
+
+
+def _features(image: np.ndarray) -> np.ndarray:
+    return features(image, skin=len(image) < frame.SIZE)  # at full size it would only blur the lips
 
 
 def face_region() -> np.ndarray:
@@ -117,7 +127,7 @@ class _Level:
     ) -> None:
         self.matches, self.size, self.region, self.marks = matches, size, region, marks
         self.gain=gain
-        self.images = parallel_map(lambda m: features(m.patch.sample(m.placement, size)), matches)
+        self.images = parallel_map(lambda m: _features(m.patch.sample(m.placement, size)), matches)
         self.shapes = np.array([match.shape for match in matches])
         self.textures = np.empty((len(matches), size, size, 4), np.float32)
 
@@ -125,21 +135,23 @@ class _Level:
         where = frame.pixel_map(self.shapes[i], self.size)
         cv2.remap(self.images[i], where, None, 1, self.textures[i], cv2.BORDER_REPLICATE)
 
-    def _step(self, start: int) -> None:
+    def _step(self, stride: float, start: int) -> None:
         part = slice(start, start + BATCH)
         sums = np.array(list(map(flow.evidence, self.textures[part], self.targets[part])))*np.float32(self.gain)
         for match, shape, own in zip(self.matches[part], self.shapes[part], sums, strict=True):
+            own *= match.seen(shape)
             if len(given := match.marks_in_frame()) in self.marks:
                 flow.add_marks(own, shape, self.marks[len(given)], given)
-        self.shapes[part] = flow.improved(self.shapes[part], sums * self.region)
+        self.shapes[part] = flow.improved(self.shapes[part], sums * self.region, stride)
 
     def run(self, rounds: int, panel: Targets | None, without: np.ndarray | None = None) -> None:
         """Flow towards a `panel`, less the member that `without` names, or else to each other."""
-        for _ in range(rounds):
+        for remaining in range(rounds, 0, -1):
             parallel_map(self._warp, range(len(self.matches)))
             self.panel = panel or Targets(self.textures, self.region)
             self.targets = panel.of(self.textures, without) if panel else self.panel.of_members()
-            parallel_map(self._step, range(0, len(self.matches), BATCH))
+            stride = flow.P["step"] if remaining > 1 else 1.0
+            parallel_map(partial(self._step, stride), range(0, len(self.matches), BATCH))
             if not panel:
                 self.shapes -= self.shapes.mean(axis=0)
 

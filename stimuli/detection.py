@@ -20,12 +20,12 @@ from .features import features
 from .photographs import Patch, Unusable
 
 WINDOW = 24  # the cascade's smallest box, in pixels of a thumbnail
-SIDES = (96, 192, 384, 768)  # of the thumbnails: the last finds a face a thirtieth as wide
+SIDES = (96, 136, 192, 272, 384, 544, 768)  # of thumbnails: the last finds a face 1/32 as wide
 BOX_POINTS = np.array([[-0.185, -0.115], [0.185, -0.115]])  # pupils, from a box's centre
 LIKE_SIZE = 0.65  # a second face at least this wide, relative to the first, is a rival
 # Confidence: enough to try the match, which has its own check, and more than clutter reaches.
-FACE, SURE = 0.85, 1.5
-MIN_BOX_PX = 70  # a smaller face has too little detail to be worth the search
+FACE, SURE = 0.8, 1.5
+MIN_BOX_PX = 55  # a smaller face has too little detail to be worth the search
 MAX_CHOICES = 4
 MAX_BOXES = 6  # examined in each thumbnail
 SEARCH_SIZE, REACH = 64, 4  # the frame is searched at this size, this many pixels each way
@@ -111,14 +111,14 @@ def _search(patch: Patch, side: int, roll: float) -> list[_Found]:
     factor = side / min(grey.shape)
     grey = cv2.resize(grey, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
     grey = np.log(grey + np.float32(10))
-    grey -= cv2.GaussianBlur(grey, (0, 0), 0.6 * WINDOW)  # light from one side misleads the cascade
+    grey -= 0.6 * cv2.GaussianBlur(grey, (0, 0), 14)  # light from one side misleads the cascade
     grey = cv2.copyMakeBorder(grey, *[WINDOW // 3] * 4, cv2.BORDER_REPLICATE)  # for tight crops
     turn = cv2.getRotationMatrix2D(np.array(grey.shape[::-1]) / 2, roll, 1)
     grey = cv2.warpAffine(grey, turn, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
     to_photograph = patch.origin @ frame.scaling(1 / factor) @ frame.scaling(1, *[-WINDOW // 3] * 2)
     to_photograph = to_photograph @ np.linalg.inv(np.vstack([turn, [0, 0, 1]]))
     found: list[_Found] = []
-    for votes, centre, width in _boxes(grey, min(grey.shape) if side == SIDES[0] else 56):
+    for votes, centre, width in _boxes(grey, min(grey.shape) if side == SIDES[0] else 44):
         if votes < 3 and found and found[0].confidence >= SURE:
             break
         pupils = BOX_POINTS * width + centre
@@ -146,12 +146,12 @@ def find_face(image: Image.Image) -> list[np.ndarray]:
     """The likely placement of the photograph's one main face, then any that might be it instead."""
     found: list[_Found] = []
     for side in SIDES:
-        too_fine = side > SIDES[0] and WINDOW * min(image.size) / side < MIN_BOX_PX / 1.5
+        too_fine = side > SIDES[0] and WINDOW * min(image.size) / side < MIN_BOX_PX
         if too_fine or max(image.size) > 8 * min(image.size) or min(image.size) < WINDOW:
             break
         factor = max(1, min(image.size) // (2 * side))
         patch = Patch(np.asarray(image.reduce(factor)), frame.scaling(factor))
-        for roll in (0, -16, 16):
+        for roll in (0, -16, 16) if side < 400 else (0,):
             found += _search(patch, side, roll)
             if sure := [face.scale for face in found if face.confidence >= SURE]:
                 break

@@ -1,12 +1,14 @@
 """What is compared when two faces are matched: edges and local contrast, not brightness."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
 # Logarithms make contrast independent of exposure and skin tone. The offsets quieten dark noise.
 _LOG_LUMA = np.log(np.arange(256, dtype=np.float32) + 20)
 _LOG_COLOUR = np.log(np.arange(256, dtype=np.float32) + 10)
-P = dict(s0=0.7, s1=2.0, s2=10.0, eps=0.04, cb=4.0, ceps=0.01, cw=0.8, oeps=0.02, ow=1.3, ob=0.7)
+P = dict(sw=2.5,sc=.09,sl=.6,s0=0.55, s1=2.0, s2=10.0, eps=0.025, cb=4.0, ceps=0.01, cw=0.6, oeps=0.02, ow=1.8, ob=0.7)
 
 
 def _blur(image: np.ndarray, sigma: float) -> np.ndarray:
@@ -22,24 +24,33 @@ def _contrast(image: np.ndarray, surround: float, floor: float) -> np.ndarray:
     return band / cv2.sqrt(_blur(band * band, P["s2"]) + floor**2)
 
 
-def features(image: np.ndarray) -> np.ndarray:
+def _skin(channels: list[np.ndarray]) -> np.ndarray:
+    """How near each pixel's redness, yellowness and luma are to those of the frame's middle."""
+    size = len(channels[0])
+    middle = np.s_[int(0.43 * size) : int(0.56 * size), int(0.31 * size) : int(0.69 * size) : 2]
+    distance: Any = 1
+    for channel, tolerance in zip(channels, (P["sc"], P["sc"] * 1.3, P["sl"]), strict=True):
+        samples = np.sort(channel[middle], axis=None)
+        distance += np.square((channel - samples[len(samples) // 2]) / tolerance)
+    return _blur(P["sw"] / distance, 1)
+
+
+def features(image: np.ndarray, *, skin: bool = False) -> np.ndarray:
     """(H, W, 4) float32 from 8-bit RGB: luminance contrast, redness contrast, and edge direction.
 
-    Redness finds lips, and skin against any background. Direction is a doubled angle, so that a
-    jaw matches whether it is lighter or darker than what lies behind it.
+    Redness finds lips. Direction is a doubled angle, so that a jaw matches whether it is lighter or
+    darker than what lies behind it. With `skin`, the second channel also rises where the colour is
+    that of the cheeks, which tells the face's edge from that of the hair.
     """
-    red, green, _ = cv2.split(image)
+    red, green, blue = cv2.split(cv2.LUT(image, _LOG_COLOUR))
     luma = _blur(cv2.LUT(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), _LOG_LUMA), P["s0"])
-    redness = _blur(cv2.LUT(red, _LOG_COLOUR) - cv2.LUT(green, _LOG_COLOUR), 0.9)
+    redness = _blur(red - green, 0.9)
+    colour = _contrast(redness, P["cb"], P["ceps"]) * P["cw"]
+    if skin:
+        colour += _skin([redness, _blur(green - blue, 0.9), luma])
     dx, dy = (cv2.Sobel(luma, -1, *order, ksize=1, scale=0.5) for order in ((1, 0), (0, 1)))
     xx, yy = dx * dx, dy * dy
     energy = xx + yy
     gain = P["ow"] / cv2.sqrt((energy + 1e-9) * (_blur(energy, 4) + P["oeps"] ** 2))
-    return cv2.merge(
-        [
-            _contrast(luma, P["s1"], P["eps"]),
-            _contrast(redness, P["cb"], P["ceps"]) * P["cw"],
-            _blur((xx - yy) * gain, P["ob"]),
-            _blur(2 * dx * dy * gain, P["ob"]),
-        ]
-    )
+    directions = [_blur(part * gain, P["ob"]) for part in (xx - yy, 2 * dx * dy)]
+    return cv2.merge([_contrast(luma, P["s1"], P["eps"]), colour, *directions])

@@ -52,7 +52,7 @@ def add_marks(sums: np.ndarray, shape: np.ndarray, points: np.ndarray, marks: np
         np.add.at(sums[plane], (row, column), MARK_WEIGHT * value)
 
 
-def improved(shapes: np.ndarray, sums: np.ndarray) -> np.ndarray:
+def improved(shapes: np.ndarray, sums: np.ndarray, stride: float) -> np.ndarray:
     """Shapes (n, GRID, GRID, 2) after one Gauss-Newton step on their `evidence` (n, 5, ...)."""
     cosines, sd = _prior()
     diagonal, cross = np.ascontiguousarray(sums[:, 0:3:2]), sums[:, 1:2]
@@ -77,7 +77,7 @@ def improved(shapes: np.ndarray, sums: np.ndarray) -> np.ndarray:
         field = synthesise(direction)
         effect = analyse(diagonal * field + cross * field[:, ::-1]) * sd + direction
         length = fit / dot(direction, effect)
-        weights += P["step"] * length * direction
+        weights += stride * length * direction
         residual -= length * effect
         scaled = conditioner * residual
         fit, previous = dot(residual, scaled), fit

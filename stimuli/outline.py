@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from . import frame
 from .features import features
@@ -80,7 +80,7 @@ def fit_outline(textures: np.ndarray, seen: np.ndarray) -> np.ndarray:
     blocked = np.where(hair | (_along(seen, points) < 0.9), steps, np.inf).min(axis=1)
     shortfall = np.maximum(radii - blocked, 0)
     shortfall = np.maximum(shortfall, np.roll(shortfall[::-1], 1))  # a parting is no asymmetry
-    radii -= gaussian_filter1d(shortfall, 6, mode="wrap")
+    radii -= gaussian_filter1d(maximum_filter1d(shortfall, 7, mode="wrap"), 6, mode="wrap")
     return _rays(gaussian_filter1d(radii, 2.5, mode="wrap")[:, None] - INSET)[:, 0]
 
 

@@ -7,25 +7,18 @@ import numpy as np
 
 from facespace.parallel import parallel_map
 
-from . import frame
 from .correspondence import Match, core
 from .detection import RESCUE
 from .features import features
 from .placing import Placed
 
 # A match fails below this share of the set's median quality, or with half of it given a template.
-QUALITY_SHARE = 0.62
+QUALITY_SHARE = 0.55
 MIN_QUALITY = 0.3  # whatever the median: things that are not faces reach this with each other
-MAX_CUT_OFF = 0.03  # share of the face that may lie beyond the photograph's edge
-# Correlations of two faces' fine detail, once the average is taken out.
-SAME_PHOTOGRAPH, SAME_PERSON = 0.7, 0.36
+MAX_CUT_OFF = 0.01  # share of the face that may lie beyond the photograph's edge
+# Different people reach 0.55 and 0.33 in the two measures of `likeness`, and poor copies 0.85.
+SAME_PHOTOGRAPH, SAME_PERSON = 0.76, 0.37
 SIZE = 128
-
-
-def seen(placed: Placed) -> np.ndarray:
-    """Which cells of the reference's grid lie within the photograph."""
-    points = frame.apply(placed.match.placement, frame.centres(frame.GRID) + placed.match.shape)
-    return ((points > -1) & (points < placed.size)).all(axis=2)
 
 
 def fault(placed: Placed, typical_quality: float, cells: np.ndarray | None) -> str | None:
@@ -39,13 +32,17 @@ def fault(placed: Placed, typical_quality: float, cells: np.ndarray | None) -> s
             f"no face that matches the others: quality {placed.match.quality:.2f} is below "
             f"{limit:.2f}. {remedy}"
         )
-    if cells is not None and 1 - seen(placed)[cells].mean() > MAX_CUT_OFF:
+    if cells is not None and 1 - placed.match.seen(placed.match.shape)[cells].mean() > MAX_CUT_OFF:
         return "the photograph's edge cuts off part of the face. Use a wider crop."
     return None
 
 
-def likeness(matches: Sequence[Match], region: np.ndarray) -> np.ndarray:
-    """Correlations (n, n) of the textures' detail, as they are or with one of them mirrored."""
+def likeness(matches: Sequence[Match], region: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two measures (n, n) of what textures share in fine detail, beyond the average face's.
+
+    The first is a correlation, also with one of them mirrored. The second is partial: it leaves out
+    what other faces share too, so that two people of a minority in the set do not look like one.
+    """
     inside = core(region, SIZE)
     inside &= inside[:, ::-1]
 
@@ -55,9 +52,15 @@ def likeness(matches: Sequence[Match], region: np.ndarray) -> np.ndarray:
         return np.array([contrast[inside], contrast[:, ::-1][inside]])
 
     details = np.array(parallel_map(detail, matches))
-    details -= details.mean(axis=0)
-    details /= np.linalg.norm(details, axis=2, keepdims=True) + 1e-6
-    return np.maximum(*(details[:, 0] @ details[:, side].T for side in (0, 1)))
+    own, mirrored = details[:, 0], details[:, 1]
+    mean = own.mean(axis=0)
+    for part in (own, mirrored):
+        part -= np.outer(part @ mean / (mean @ mean + 1e-9), mean)
+        part /= np.linalg.norm(part, axis=1, keepdims=True) + 1e-6
+    plain = own @ own.T
+    precision = np.linalg.inv(plain + 0.05 * np.eye(len(own)) + 1)
+    scale = np.sqrt(precision.diagonal())
+    return np.maximum(plain, own @ mirrored.T), -precision / np.outer(scale, scale)
 
 
 def pairs(correlations: np.ndarray, above: float) -> list[tuple[int, int]]:

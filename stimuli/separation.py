@@ -101,7 +101,7 @@ class _Matching:
     def mask(self, settings: StimulusSettings) -> np.ndarray:
         if settings.aligned:
             return _silhouette(self.group, settings.size)
-        seen = np.mean([screening.seen(placed) for placed in self.group], axis=0, dtype=np.float32)
+        seen = np.mean([p.match.seen(p.match.shape) for p in self.group], axis=0, dtype=np.float32)
         return filled(fit_outline(self.panel, resized(seen, frame.SIZE)), settings.size)
 
 
@@ -149,8 +149,8 @@ def separate(
         matched, mask = matching.group, matching.mask(settings)
         quality = float(np.median([placed.match.quality for placed in matched]))
         unfit = _faults(matched, quality, mask, settings)
-        likeness = screening.likeness([placed.match for placed in matched], matching.region)
-        for pair in screening.pairs(likeness, screening.SAME_PHOTOGRAPH):
+        copies, likeness = screening.likeness([placed.match for placed in matched], matching.region)
+        for pair in screening.pairs(copies, screening.SAME_PHOTOGRAPH):
             # The copy with more pixels stays, or else the one with the shorter name.
             kept, copy = sorted(
                 (matched[i] for i in pair),

@@ -6,6 +6,7 @@ import numpy as np
 from .flow import P
 from .pictures import resized
 
+MAX_WEIGHT = 0.15  # of any one face in a blend
 PROBE_SIZE = 128  # enough pixels to judge a likeness
 
 
@@ -35,6 +36,10 @@ class Targets:
         if without is not None:  # exactly the regression on the rest of the panel
             own = weights[np.arange(len(weights)), without] / self.inverse.diagonal()[without]
             weights -= own[:, None] * self.inverse[without]
+        # Two photographs of one face would otherwise follow each other, and not the reference.
+        excess = np.maximum(weights - max(MAX_WEIGHT, 2 / len(self.panel)), 0)
+        others = (np.abs(weights) > 1e-9) & (excess == 0)
+        weights += others * (excess.sum(axis=1) / np.maximum(others.sum(axis=1), 1))[:, None] - excess
         blends = weights.astype(np.float32) @ self.panel.reshape(len(self.panel), -1)
         return blends.reshape(-1, *self.panel.shape[1:])
 
