@@ -1,7 +1,7 @@
 """Drawing made-up faces as the study's stimuli are drawn, however far out in the space they lie."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +20,11 @@ from .output import Output, some, tool_folder, writing
 
 MAX_PERCENT = 500  # far beyond anything that looks like a face
 MAX_STRETCH = 3.0  # up to which `frame.inverted` holds
-NOTICEABLE_PX = 0.5  # in the frame
+NOTICEABLE = {
+    "smoothed_px": (0.5, "The shape was smoothed where it would have folded"),
+    "clipped": (0.02, "Part of the texture is clipped to black or white"),
+    "cut_off": (0, "The face reaches the image's edge"),
+}
 
 
 def scaled(face: Face, shape: float, texture: float) -> Face:
@@ -61,9 +65,9 @@ class Easel:
     space: Space
     output: Output
     renderer: Renderer
-    finish: Any  # the study's luminance matching
+    finish: Callable[[Picture], Picture]  # the study's luminance matching
 
-    def add(self, stem: str, face: Face, series: str = "", **facts: Any) -> np.ndarray:
+    def add(self, stem: str, face: Face, series: str = "", /, **facts: Any) -> np.ndarray:
         shape, inside = drawable(face.shape), self.space.mask > 127
         warp = self.renderer.warp(shape)
         image = self.finish(Picture("", None, warp.draw(face.texture), warp.alpha)).image
@@ -77,7 +81,9 @@ class Easel:
         return image
 
 
-def output_for(study: PathLike, space: Space, out: PathLike | None, tool: str) -> Any:
+def output_for(
+    study: PathLike, space: Space, out: PathLike | None, tool: str
+) -> AbstractContextManager[Output]:
     """`writing` for a tool, with the digest that tells one build of a space from another."""
     return writing(tool_folder(study, out, tool), tool, space=f"s{space.record.source[:11]}")
 
@@ -87,7 +93,6 @@ def easel_for(study: PathLike, space: Space, out: PathLike | None, tool: str) ->
     with output_for(study, space, out, tool) as output:
         yield Easel(space, output, space.renderer, finishing(space))
     made = output.made
-    if smoothed := [row["file"] for row in made.rows if row.get("smoothed_px", 0) > NOTICEABLE_PX]:
-        made.notes.append(f"Smoothed where the shape would have folded: {some(smoothed, 4)}.")
-    if cut := [row["file"] for row in made.rows if row.get("cut_off")]:
-        made.notes.append(f"The face reaches the image's edge in {some(cut, 4)}.")
+    for column, (limit, words) in NOTICEABLE.items():
+        if files := [row["file"] for row in made.rows if row.get(column, 0) > limit]:
+            made.notes.append(f"{words} in {some(files, 4)}. See {column} in the manifest.")

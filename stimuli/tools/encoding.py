@@ -28,6 +28,7 @@ from .scoring import score_table, standard
 
 MAX_PHOTOGRAPHS = 1000
 MAX_LEVELS = 50
+TWIN = 0.2  # of the usual squared distance between a texture and its nearest neighbour
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,14 @@ def _check_apart(photos: Path, folder: Path) -> None:
         raise FacespaceError(f"{folder} is among the photographs. Name another folder with --out.")
 
 
+def _twins(products: np.ndarray, count: int) -> np.ndarray:
+    """Pairs of a new face and one of the first `count`, too near to be two photographs."""
+    lengths = products.diagonal()
+    distances = (lengths[:, None] + lengths - 2 * products)[:, :count]
+    usual = np.median(np.sort(distances[:count])[:, 1])
+    return np.argwhere(distances[count:] < TWIN * usual)
+
+
 def _reconstruct(
     space: Space, faces: dict[str, Face], levels: Sequence[int], output: Output
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -117,6 +126,11 @@ def _reconstruct(
         part: g[new, new] - 2 * g[np.ix_(new, known)].mean(axis=1) + g[np.ix_(known, known)].mean()
         for part, g in grams.items()
     }
+    output.made.notes += [
+        f"{names[index]} seems to be the study's own {space.names[twin]}, so its errors say "
+        "nothing of how well a new face is reconstructed."
+        for index, twin in _twins(grams["texture"], len(known))
+    ]
     alphas = np.array(parallel_map(lambda shape: renderer.warp(shape).alpha, list(space.shapes)))
 
     def one(index: int) -> list[Row]:

@@ -19,7 +19,7 @@ from .choosing import labels_of, needed
 from .drawing import output_for
 from .groups import compare_groups, group_lines
 from .output import Made
-from .projection import components_of, ladder, remaining
+from .projection import components_of, ladder, pixel_variance, remaining
 
 PAPER_LEVEL = 98
 # Values rendered for every k, at most: 200 faces at 256 px in grey, or 100 in colour.
@@ -116,8 +116,7 @@ def image_errors(space: Space, levels: Sequence[int]) -> np.ndarray:
         ]
 
     errors = parallel_map(batch, range(0, len(pairs), step), "Reconstructing")
-    variance = space.pixel_components.variances.sum() / originals[0].size
-    return np.concatenate(errors).reshape(n, len(levels)) / variance
+    return np.concatenate(errors).reshape(n, len(levels)) / pixel_variance(space)
 
 
 def _combined(space: Space, best: float, also: Sequence[int], every_k: bool) -> np.ndarray:

@@ -15,9 +15,9 @@ from ..pictures import encode, resized
 from ..reconstruction import Picture, for_each_face
 from ..space import open_space
 from .drawing import output_for
-from .illustrations import MAX_COMPONENTS, along
-from .output import Made, within
-from .projection import ladder
+from .illustrations import along, leading
+from .output import Made
+from .projection import components_of, ladder, pixel_variance
 from .scoring import standard
 
 TILE = 256  # a multiple of JPEG's blocks, so that no picture bleeds into the next
@@ -28,12 +28,10 @@ QUALITY = 85
 def explore(study: PathLike, *, components: int | None = None, out: PathLike | None = None) -> Made:
     """Write `explorer.html`, with sliders for the leading components and for k on any face."""
     space = open_space(study)
-    pcas = {"shape": space.shape_components, "texture": space.texture_components}
-    most = min(MAX_COMPONENTS, *(len(pca.variances) for pca in pcas.values()))
-    count = min(8, most) if components is None else components
-    within("--components", count, 1, most)
+    shares, pcas = leading(space, components, 8), components_of(space)
+    count = len(shares["shape"])
     levels = [0, *ladder(len(space.names) - 2)]
-    variance = space.pixel_components.variances.sum() / space.textures[0].size
+    variance = pixel_variance(space)
 
     with output_for(study, space, out, "explore") as output:
 
@@ -46,7 +44,7 @@ def explore(study: PathLike, *, components: int | None = None, out: PathLike | N
         def face(index: int, pictures: list[Picture]) -> dict[str, object]:
             images = [picture.image for picture in pictures]
             errors = [round(mean_squared_error(own, images[0]) / variance, 4) for own in images]
-            scores = [standard(pca, pca.scores[[index]], count) for pca in pcas.values()]
+            scores = [standard(pcas[part], pcas[part].scores[[index]], count) for part in shares]
             return {
                 "name": space.names[index],
                 "file": strip(f"face{index:04}", images),
@@ -56,15 +54,14 @@ def explore(study: PathLike, *, components: int | None = None, out: PathLike | N
 
         def slider(which: tuple[str, int]) -> dict[str, object]:
             part, k = which
-            share = pcas[part].variances[k] / pcas[part].variances.sum()
             file = strip(f"{part}{k + 1}", along(space, part, k, SDS))
-            return {"part": part, "number": k + 1, "share": f"{share:.1%}", "file": file}
+            return {"part": part, "number": k + 1, "share": f"{shares[part][k]:.1%}", "file": file}
 
         page = render_page(
             Path(__file__).with_suffix(".html"),
             title=Path(study).resolve().name,
             faces=for_each_face(space, levels, face, "Reconstructing"),
-            sliders=parallel_map(slider, [(part, k) for part in pcas for k in range(count)]),
+            sliders=parallel_map(slider, [(part, k) for part in shares for k in range(count)]),
             levels=levels,
             modes=MODES,
             sds=SDS,

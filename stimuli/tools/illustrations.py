@@ -25,6 +25,15 @@ MAX_SHEET_PIXELS = 60_000_000
 Rows = list[list[np.ndarray]]
 
 
+def leading(space: Space, count: int | None, usual: int) -> dict[str, np.ndarray]:
+    """The share of the variance on each of the first components of shape and of texture."""
+    pcas = {"shape": space.shape_components, "texture": space.texture_components}
+    most = min(MAX_COMPONENTS, *(len(pca.variances) for pca in pcas.values()))
+    count = min(usual, most) if count is None else count
+    within("--components", count, 1, most)
+    return {part: pca.variances[:count] / pca.variances.sum() for part, pca in pcas.items()}
+
+
 def along(space: Space, part: str, component: int, sds: Sequence[float]) -> list[np.ndarray]:
     """The average face, moved along one component of shape or texture, counted from 0."""
     pca = space.shape_components if part == "shape" else space.texture_components
@@ -59,7 +68,7 @@ def _as_photographed(space: Space, pair: Sequence[int]) -> list[np.ndarray]:
         for matrix, index in zip(matrices, pair, strict=True)
     )
     zoom = min(1, frame.SIZE / 2 / reach)  # so that both are whole
-    return [frame.scaling(zoom, *[frame.SIZE / 2 * (1 - zoom)] * 2) @ own for own in matrices]
+    return [frame.zoom(zoom, np.full(2, 127.5)) @ own for own in matrices]
 
 
 def means(space: Space, pair: Sequence[int]) -> Rows:
@@ -135,10 +144,7 @@ def sheets(
     if not 2 <= len(found) <= MAX_FACES:
         raise FacespaceError(f"Name from 2 to {MAX_FACES} different faces, or none.")
     n, names = len(space.names), [space.names[index] for index in found]
-    pcas = {"shape": space.shape_components, "texture": space.texture_components}
-    most = min(MAX_COMPONENTS, *(len(pca.variances) for pca in pcas.values()))
-    count = min(6, most) if components is None else components
-    within("--components", count, 1, most)
+    shares = leading(space, components, 6)
     levels = [*[k for k in Study(study).levels[:-1] if k < n - 2][:5], n - 2]
 
     with output_for(study, space, out, "sheets") as output:
@@ -158,13 +164,12 @@ def sheets(
             [f"{part} of {own[:12]}" for own in (a, "both", b)] for part in ("shape", "texture")
         )
         add("exchange", exchange(space, pair), *captions, faces=f"{a}; {b}")
-        for part, pca in pcas.items():
-            columns = [along(space, part, k, SDS) for k in range(count)]
-            shares = pca.variances[:count] / pca.variances.sum()
+        for part, own in shares.items():
+            columns = [along(space, part, k, SDS) for k in range(len(own))]
             add(
                 f"{part}_components",
                 [list(row) for row in zip(*columns, strict=True)],
-                [f"{part} {k} ({share:.0%})" for k, share in enumerate(shares, 1)],
+                [f"{part} {k} ({share:.0%})" for k, share in enumerate(own, 1)],
                 [f"{sd:+} SD" if sd else "average" for sd in SDS],
             )
         add(

@@ -19,8 +19,8 @@ from .output import some
 NAMING = ("face", "id", "file", "filename", "name", "photo", "photograph", "image", "stimulus")
 USUAL_HEADERS = {*NAMING, "face_id", "sex", "gender", "age", "face_gender", "face_sex"}
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "."}
-DISTINCT = 0.8  # share of a column's cells that differ if it names faces. Ages fall below it
-EXACT = 1000  # closer than any number of a name's first parts
+MOST = 0.8  # of a column's cells differ, and match a face, if it is a column of names
+WHOLE = 1000  # closer than any number of a name's first parts
 MAX_ROWS = 100_000
 MAX_COLUMNS = 1000
 
@@ -59,10 +59,10 @@ class Names:
         """The faces that `name` may mean, and how closely it names them."""
         for key in (name_key(name), stem := _stem(name)):
             if key in self.exact:
-                return [self.exact[key]], EXACT
+                return [self.exact[key]], WHOLE + 1
         parts = _parts(stem)
         if parts and parts in self.whole:  # `1` is no name for either of `01` and `001`
-            return self.whole[parts] if len(self.whole[parts]) == 1 else [], EXACT - 1
+            return self.whole[parts] if len(self.whole[parts]) == 1 else [], WHOLE
         return self.starts.get(parts, []), len(parts)
 
     def rows(self, cells: pd.Series) -> dict[int, list[int]]:
@@ -72,6 +72,9 @@ class Names:
             faces, closeness = self.find(cell)
             for face in faces:
                 found.setdefault(face, {}).setdefault(closeness, []).append(row)
+        whole = {face: rows for face, rows in found.items() if max(rows) >= WHOLE}
+        if len(whole) > len(found) / 2:  # where names are written out, `ann` is not `ann_b`
+            found = whole
         return {face: rows[max(rows)] for face, rows in found.items()}
 
 
@@ -216,27 +219,28 @@ def read_labels(path: PathLike, names: Sequence[str], face_column: str | None = 
 
 
 def _face_column(path: Path, table: pd.DataFrame, finder: Names, names: Sequence[str]) -> str:
-    """The column that tells most faces apart; then the one that spells most of them exactly."""
-    rows, ranks = {}, {}
+    """The column that names most faces. Ages and row numbers match numbered faces by chance."""
+    usual = {c for c in table if set(_parts(c)[-1:]) & set(NAMING) or c.endswith("id")}
+    rows, counts = {}, {}
     for column in table:
         cells = table.loc[table[column] != "", column]
-        is_usual = bool(set(_parts(column)[-1:]) & set(NAMING)) or column.endswith("id")
-        if is_usual or cells.nunique() >= DISTINCT * len(cells):
+        if column in usual or cells.nunique() >= MOST * len(cells):
             rows[column] = finder.rows(cells)
-            found = {cells[own[0]] for own in rows[column].values()}
-            # Numbers of any kind match a few numbered faces by chance.
-            if is_usual or len(found) >= DISTINCT * min(cells.nunique(), len(names)):
-                spelt = sum(finder.find(cell)[1] == EXACT for cell in found)
-                ranks[column] = (len(found), spelt, is_usual)
-    best = [column for column in ranks if ranks[column] == max(ranks.values())]
-    if not best:
+            count = len({cells[own[0]] for own in rows[column].values()})
+            if column in usual or count >= MOST * min(cells.nunique(), len(names)) > 0:
+                counts[column] = count
+    if not counts:
         raise FacespaceError(
             f"{path} has no column that names the faces, which are {some(names, 3)}. Its columns "
             f"are {some(table)}. Add one, or choose it with --face-column."
         )
-    if any(rows[column] != rows[best[0]] for column in best):
+    rivals = [column for column in counts if counts[column] >= MOST * max(counts.values())]
+    if usual.intersection(rivals):
+        rivals = [c for c in rivals if c in usual or not table[c].str.fullmatch(r"\d*").all()]
+    best = max(rivals, key=lambda column: len(rows[column]))
+    if any(own != rows[best].get(face, own) for c in rivals for face, own in rows[c].items()):
         raise FacespaceError(
-            f"{path} has several columns that could name the faces: {some(best)}. "
+            f"{path} has several columns that could name the faces: {some(rivals)}. "
             "Choose with --face-column."
         )
-    return best[0]
+    return best
