@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from .cells import by_mode
 from .wording import EFFECTS, MEASURES, some
 
 COLUMNS = [
@@ -39,7 +38,8 @@ def group_residuals(table: pd.DataFrame) -> pd.DataFrame:
 
 def obstacle(table: pd.DataFrame) -> str:
     """Why the design of a wide table allows no test, or an empty string."""
-    sizes = {mode: len(group.dropna()) for mode, group in by_mode(table).items()}
+    modes, complete = table.index.get_level_values("mode"), ~np.isnan(table.to_numpy(float)).any(1)
+    sizes = {mode: complete[modes == mode].sum() for mode in modes.unique()}
     if not sizes:
         return "no subject has complete data"
     if len(sizes) == 1:
@@ -95,7 +95,7 @@ def anova_table(means: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, list[str]
     """The ANOVA of each measure, and the explanation of whatever could not be tested."""
     if reason := obstacle(means["error_rate"]):
         empty = pd.DataFrame(columns=["measure", *COLUMNS])
-        return empty, [f"There are descriptives but no tests, because {reason}."]
+        return empty, [f"No test is possible, because {reason}."]
     rows, notes = [], []
     for measure, table in means.items():
         fit = mixed_anova(table)

@@ -2,16 +2,21 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from .. import __version__, papers
+from ..errors import FacespaceError
+from ..files import read_text
 from ..records import escape
+from .output import holds
 from .sources import Data
 
 TASK = "matchtosample"
+DESCRIPTION = "dataset_description.json"
 SIGNATURE = "Written by facespace export"
 MAX_AGE = 89  # BIDS caps age, as a higher one could identify a person
 RENAMED = {"rt": "response_time", "file": "stimulus", "onset": "stimulus_onset"}
@@ -44,8 +49,11 @@ PARTICIPANTS: dict[str, dict[str, Any]] = {
 }
 
 
-def write(folder: Path, data: Data, columns: list[str]) -> None:
-    """Fill an empty folder with `columns` of every subject's trials, analysed or not."""
+def write(folder: Path, data: Data, columns: list[str], earlier: Path) -> set[str]:
+    """Write `columns` of every subject's trials, analysed or not, and return the subjects' labels.
+
+    What the lab added to the description and README of an `earlier` data set is kept.
+    """
     kind = ["kind"] * bool(data.kind)
     trials = data.trials[[*columns, *kind, "excluded"]].rename(columns=RENAMED)
     cells = _cells(trials.drop(columns="subject"))
@@ -73,7 +81,8 @@ def write(folder: Path, data: Data, columns: list[str]) -> None:
     if instructions := next((i.instructions for i in data.sessions.values() if i.instructions), ""):
         task["Instructions"] = instructions
     documents: dict[str, dict[str, Any]] = {
-        "dataset_description.json": {
+        DESCRIPTION: {
+            **_earlier_description(earlier / DESCRIPTION),
             "Name": name,
             "BIDSVersion": "1.10.0",
             "DatasetType": "raw",
@@ -87,11 +96,33 @@ def write(folder: Path, data: Data, columns: list[str]) -> None:
     }
     for file, document in documents.items():
         (folder / file).write_bytes(json.dumps(document, indent=2, ensure_ascii=False).encode())
-    (folder / "README").write_bytes(
-        f"{name}\n\n{description} The kind of reconstruction (mode) varies between subjects, and "
-        "the number of components within subjects. Trials with a reason in the excluded column "
-        f"are not analysed. The face images are not included.\n\n{papers.CITATION_1996}\n".encode()
-    )
+    title = f"{name}."
+    if not holds(earlier / "README", title):
+        (folder / "README").write_bytes(
+            f"{title}\n\n{description} The kind of reconstruction (mode) varies between subjects, "
+            "and the number of components within subjects. Trials with a reason in the excluded "
+            "column are not analysed. The face images are not included.\n\n"
+            f"{papers.CITATION_1996}\n".encode()
+        )
+    return set(labels.values())
+
+
+def remove_other_subjects(folder: Path, labels: set[str]) -> None:
+    """Remove what an earlier export wrote for subjects who have since withdrawn."""
+    kept = {label.casefold() for label in labels}  # as Windows and macOS compare names
+    for file in list(folder.glob(f"sub-*/beh/*_task-{TASK}_beh.tsv")):
+        if file.parents[1].name.casefold() not in kept:
+            file.unlink()
+            with suppress(OSError):  # they stay if the lab keeps other files in them
+                file.parent.rmdir()
+                file.parents[1].rmdir()
+
+
+def _earlier_description(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(read_text(path))) if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise FacespaceError(f"{path} is not valid JSON: {error}. Correct it.") from None
 
 
 def _labels(subjects: list[str]) -> dict[str, str]:

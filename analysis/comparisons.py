@@ -27,7 +27,7 @@ SIMPLE_COLUMNS = [
 ]
 KEY_COLUMNS = [
     *("measure", "a", "b", "mean_a", "mean_b", "difference", "ci_low", "ci_high", "t", "df", "p"),
-    *("d", "d_low", "d_high", "ratio", "ratio_low", "ratio_high"),
+    *("d", "d_low", "d_high", "ratio"),
 ]
 
 
@@ -129,7 +129,7 @@ def _pairs(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 def simple_effects(means: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """MODE at each level and QUALITY in each mode, each with its own error term."""
-    rows = []
+    rows: list[dict[str, Any]] = []
     for measure, table in _testable(means):
         for level, residuals in group_residuals(table).items():
             rows.append({"measure": measure, "factor": "mode", "at": level_name(level)})
@@ -188,13 +188,7 @@ def key_contrast(table: pd.DataFrame, paired: bool = False) -> dict[str, Any]:
     low, high = test.confidence_interval(1 - ALPHA)
     result = pooled | dict(zip("ab", cells, strict=True)) | {"mean_a": a.mean(), "mean_b": b.mean()}
     result |= {"t": test.statistic, "df": test.df, "p": test.pvalue, "ci_low": low, "ci_high": high}
-    if min(a.mean(), b.mean()) > 0:  # the delta method on the log of the ratio
-        parts = np.array([stats.sem(cell) ** 2 / cell.mean() ** 2 for cell in (a, b)])
-        df = parts.sum() ** 2 / (parts**2 / [len(a) - 1, len(b) - 1]).sum()
-        factor = np.exp(special.stdtrit(df, TAILS[0]) * np.sqrt(parts.sum()))
-        ratio = a.mean() / b.mean()
-        result |= {"ratio": ratio, "ratio_low": ratio / factor, "ratio_high": ratio * factor}
-    return result
+    return result | {"ratio": a.mean() / b.mean() if b.mean() else np.nan}
 
 
 def key_contrasts(means: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -57,15 +57,15 @@ def export(
     if trials.empty:
         stale = f" Delete any earlier export in {folder}: it is out of date." * folder.exists()
         raise FacespaceError("\n".join([f"{source} has no subject to export.{stale}", *left_out]))
-    ours = holds(folder / "bids" / "dataset_description.json", bids.SIGNATURE)
+    ours = holds(folder / "bids" / bids.DESCRIPTION, bids.SIGNATURE)
     check_overwrite(folder, NAMES, loaded, ours=ours)
 
     tidy = [name for name in TIDY + LOGGED if name in trials and (trials[name] != "").any()]
-    # The data set is replaced whole, so that a subject who has since withdrawn does not linger.
-    with staged(folder / "bids", replace=True) as data_set, staged(folder) as draft:
-        bids.write(data_set, loaded, tidy)
+    with staged(folder) as draft:
+        written = bids.write(draft / "bids", loaded, tidy, earlier=folder / "bids")
         write_frame(draft / NAMES[0], trials[tidy + ["kind"] * bool(loaded.kind)])
         write_frame(draft / NAMES[1], marked(_wide(loaded), loaded))
+    bids.remove_other_subjects(folder / "bids", written)
     subjects = count(trials["subject"].nunique(), f"{loaded.kind} subject".strip())
     summary = [f"Exported {subjects}, {count(len(trials), 'trial')}."]
     summary += ["Left out of the two tables:", *left_out] if left_out else []

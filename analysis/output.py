@@ -36,6 +36,8 @@ def check_overwrite(folder: Path, names: Iterable[str], data: Data, *, ours: boo
             f"{folder} already holds {some(path.name for path in present)}, which this command "
             "did not write and would replace. Name another folder with --out."
         )
+    for path in filter(Path.is_file, present):
+        path.open("ab").close()  # on Windows, a file open in Excel fails here, before any changes
 
 
 def holds(path: Path, signature: str) -> bool:

@@ -46,7 +46,9 @@ class Power:
         ]
         for row in self.table.itertuples():
             name = f"{MEASURES.get(row.measure, '')} {EFFECTS[row.effect]}".strip()
-            sizes = f"{row.needed:>11}{row.counterbalanced:>14}"
+            sizes = (
+                f"{row.needed:>11}{'' if pd.isna(row.counterbalanced) else row.counterbalanced:>14}"
+            )
             if pd.isna(row.needed):
                 sizes = f"{f'over {MAX_PER_GROUP}' if row.eta2 else 'no effect':>11}{'':14}"
             lines.append(f"{name:<30}{row.eta2:>13.3f}{sizes}{row.power:>16.1%}")
@@ -108,9 +110,9 @@ def power(
         means = cell_means(loaded.analysed)
         effects, untested = _estimated(means)
         if not effects:
-            reasons = " ".join(untested).removeprefix("There are descriptives but no tests, ")
+            reasons = " ".join(untested)
             raise FacespaceError(
-                f"{source} gives no estimate of an effect, {reasons} "
+                f"{source} gives no estimate of an effect. {reasons} "
                 "Run more subjects, or state an effect with --eta2."
             )
         groups, levels = len(means["rt"].index.unique("mode")), means["rt"].shape[1]
@@ -123,11 +125,11 @@ def power(
     for measure, effect, size, sphericity in effects:
         curve = power_curve(effect, size, sizes, groups, levels, sphericity, alpha)
         needed = int(sizes[curve >= target][0]) if size and curve.max() >= target else None
-        whole = needed and -(-needed // orders) * orders
+        whole = -(-needed // orders) * orders if needed and orders <= MAX_PER_GROUP else None
         rows.append((measure, effect, size, needed, whole, curve[per_group - 2]))
-    table = pd.DataFrame(
-        rows, columns=["measure", "effect", "eta2", "needed", "counterbalanced", "power"]
-    ).astype({"needed": "Int64", "counterbalanced": "Int64"})
+    types = {"measure": str, "effect": str, "eta2": float, "needed": "Int64"}
+    types |= {"counterbalanced": "Int64", "power": float}
+    table = pd.DataFrame(rows, columns=list(types), dtype=object).astype(types)
     return Power(table, basis, notes, target, alpha, per_group)
 
 
@@ -174,6 +176,10 @@ def _estimated(means: dict[str, pd.DataFrame]) -> tuple[list[Any], list[str]]:
     for row in anova.itertuples():
         sizes = means[row.measure].dropna().groupby(level="mode").size()
         epsilon = 1 if pd.isna(row.eps_gg) else row.eps_gg
+        if row.df2 * epsilon <= 2:  # F then has no mean
+            name = f"{MEASURES[row.measure]} {EFFECTS[row.effect]}"
+            untested.append(f"{name} has no estimate, because there are too few subjects.")
+            continue
         size = _unbiased(row.F, row.df1, row.df2, epsilon, sizes.sum(), len(sizes))
         effects.append((row.measure, row.effect, size, epsilon))
     return effects, untested

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
 from ..figures import MODE_COLOURS, new_figure
@@ -82,7 +83,7 @@ def figure6(results: Results) -> Figure:
         axis.set_xticks(places, [level_name(level) for level in table])
         axis.set(ylabel=label, xlabel="QUALITY", xlim=(-0.5, len(places) - 0.5))
         axis.set_ylim(bottom=0)
-        axis.set_title(f"({letter})", loc="left", fontweight="bold")
+        axis.set_title(f"({letter})", loc="left")
     figure.legend(axes[0].containers, list(looks), title="MODE", loc="outside right center")
     return figure
 
@@ -169,10 +170,11 @@ def draw(results: Results) -> dict[str, bytes]:
             if not results.group_sizes or not (figure := plot(results)):
                 continue
             if results.data.mark:
-                figure.suptitle(results.data.mark, color="#b3261e", fontweight="bold", fontsize=9)
+                figure.suptitle(results.data.mark, color="#b3261e", fontsize=11)
+            ConstrainedLayoutEngine().execute(figure)  # once, and not again for each format
+            figure.set_layout_engine(None)
             for suffix, metadata in FORMATS.items():
                 content = io.BytesIO()
                 figure.savefig(content, format=suffix, metadata=metadata)
-                figure.set_layout_engine(None)  # the layout is slow, and now done
                 files[f"{name}.{suffix}"] = content.getvalue()
     return files

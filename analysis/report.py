@@ -54,7 +54,8 @@ def analyse(
     figures = plots.draw(results)
     text = {"Methods": methods_section(results), "Results": results_section(results)}
     plain = "\n\n".join(part for title, body in text.items() for part in (title, *body))
-    files = {**figures, TEXT_FILE: f"{plain}\n", "index.html": _page(results, text, figures)}
+    files = figures | {TEXT_FILE: f"{plain}\n".encode()}
+    files["index.html"] = _page(results, text, figures).encode()
     with staged(folder) as draft:
         for name, content in files.items():
             write_atomic(draft / name, content)

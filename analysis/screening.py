@@ -95,7 +95,7 @@ def _exclude_named(data: Data) -> None:
     named = [id_key(name) for name in data.rules.exclude_subjects]
     if unknown := [n for n in data.rules.exclude_subjects if id_key(n) not in {*known, *present}]:
         message = f"exclude_subjects names {some(unknown)}, who is not in {data.path.name}."
-        if data.kind != "simulated" and data.kind != "pilot":
+        if not data.mark:
             raise FacespaceError(f"{message} Its subjects are: {some(present.values(), 30)}.")
         data.notes.append(message)
     details = {present[key]: "" for key in named if key in present}
@@ -140,15 +140,18 @@ def _exclude_unfinished(data: Data) -> None:
             unfinished[subject] = detail
         elif most > planned:
             longer.append(subject)
+    uneven = sizes[(sizes != usual) & sizes.between(usual / 2, usual * DOUBLED, "neither")]
+    is_told = data.study or "min_block_share" in data.rules.model_fields_set
+    if not is_told and len(uneven.index.unique("subject")) > max(1, len(_remaining(data)) / 2):
+        raise FacespaceError(
+            f"In {data.path}, most subjects' blocks differ in length (from {sizes.min()} to "
+            f"{sizes.max()} trials), so unfinished ones cannot be told apart. If trials were "
+            "removed on purpose, say what share of a block must remain: --set min_block_share=0.5"
+        )
     _exclude_subjects(data, doubled, "duplicate session")
     _exclude_subjects(data, unfinished, "unfinished block")
     if longer:
         data.notes.append(f"Subject {some(longer)}: a block has more trials than the usual number.")
-    if not data.study and len(unfinished) > 1 and sizes.min() > usual / 2:
-        data.notes.append(
-            "Blocks differ in length. If trials were removed from this table on purpose, keep "
-            "those subjects with: --set min_block_share=0.5"
-        )
 
 
 def _exclude_by_accuracy(data: Data) -> None:

@@ -109,8 +109,7 @@ def _key_contrast(results: Results) -> str:
             f"to {b} (M = {with_unit(row.mean_b, 'rt')}), Welch's t({degrees(row.df)}) = "
             f"{fixed(row.t)}, {p_clause(row.p)}, difference = {with_unit(row.difference, 'rt')}, "
             f"95% CI [{amount(row.ci_low, 'rt')}, {amount(row.ci_high, 'rt')}], "
-            f"d = {fixed(row.d)}. The ratio of the means was {fixed(row.ratio)}, "
-            f"95% CI [{fixed(row.ratio_low)}, {fixed(row.ratio_high)}]."
+            f"d = {fixed(row.d)}. The ratio of the means was {fixed(row.ratio)}."
         )
     return ""
 

@@ -34,7 +34,7 @@ MAX_LEVELS = 20
 
 def id_key(name: str) -> str:
     """An ID without its letter case, and with accents encoded in one way."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def read_trials(

@@ -45,6 +45,18 @@ def test_a_withdrawn_subject_leaves_no_trace_even_of_an_earlier_export(study, tr
     assert "Zoe" not in everything(folder) and "migraine" not in everything(folder)
 
 
+def test_what_the_lab_added_to_the_data_set_survives_the_next_export(study):
+    folder = export(study.folder).bids
+    edit(folder / "dataset_description.json", License="CC0")
+    (folder / "README").write_bytes((folder / "README").read_bytes() + b"Our consent form")
+    (folder / "CHANGES").write_text("First release")
+    export(study.folder)
+    assert all(text in everything(folder) for text in ("CC0", "consent form", "First release"))
+    (folder / "dataset_description.json").write_text("{ Written by facespace export")
+    with pytest.raises(FacespaceError, match="not valid JSON"):
+        export(study.folder)
+
+
 def test_the_bids_validator_finds_no_error(study, trials, tmp_path):
     rows = trials[:36].assign(subject="=Zoë 1", status="ok", face='a\t"b', onset=1.5, file="a.png")
     rows.loc[0, ["status", "correct", "rt"]] = ["timeout", 0, None]

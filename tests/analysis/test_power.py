@@ -137,5 +137,5 @@ def test_impossible_requests_are_refused(options, message):
 
 
 def test_too_small_a_pilot_is_explained(trials, tmp_path):
-    with pytest.raises(FacespaceError, match="no estimate of an effect, because there are too few"):
+    with pytest.raises(FacespaceError, match=r"no estimate of an effect.*there are too few"):
         power(saved(trials.query("subject < '05'"), tmp_path))

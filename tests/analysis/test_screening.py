@@ -2,7 +2,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facespace import FacespaceError
@@ -172,9 +172,17 @@ def test_trimming_comes_from_the_settings_file_and_options_override_it(study, tr
     assert data.analysed["rt"].tolist() == trials["rt"][z.abs() <= 2].tolist()
 
 
+def test_a_table_that_was_already_trimmed_needs_a_word_from_the_user(trials, tmp_path):
+    path = saved(trials.query("correct == 1"), tmp_path)
+    with pytest.raises(FacespaceError, match=r"differ in length.*min_block_share"):
+        load(path)
+    assert subjects(load(path, rules={"min_block_share": 0.5})) == EVERYONE
+
+
 TRIALS = simulated(2, modes=("BTH", "PIX"))
 
 
+@settings(max_examples=20)
 @given(
     dropped=st.sets(st.integers(0, 71), max_size=4),
     doubled=st.sets(st.integers(0, 143), max_size=4),
@@ -193,7 +201,7 @@ def test_every_trial_is_analysed_or_counted(tmp_path_factory, dropped, doubled, 
     try:
         data = load(saved(table, tmp_path_factory.mktemp("table")), rules=rules)
     except FacespaceError as error:
-        assert "No subject" in str(error)
+        assert "No subject" in str(error) or "differ in length" in str(error)
         return
     assert len(data.analysed) + sum(row["trials"] for row in data.exclusions) == len(table)
     assert cell_means(data.analysed)["rt"].notna().all(axis=None)

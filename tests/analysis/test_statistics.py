@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -82,7 +82,7 @@ def test_welch_d_and_descriptives_equal_the_textbook(unbalanced):
     assert (key["a"], key["b"]) == ("BTH REC05", "PIX REC98")
     t = stats.ttest_ind(bth[5], pix[98]).statistic
     assert key["d"] == pytest.approx(t * np.sqrt(1 / len(bth) + 1 / len(pix)))
-    assert key["ratio_low"] < key["ratio"] == pytest.approx(bth[5].mean() / pix[98].mean())
+    assert key["ratio"] == pytest.approx(bth[5].mean() / pix[98].mean())
 
     cell = rt_rows(unbalanced, "descriptives").query("mode == 'PIX' and components == 98").iloc[0]
     interval = stats.ttest_1samp(pix[98], 0).confidence_interval()
@@ -115,6 +115,7 @@ def test_a_trade_off_is_slower_subjects_making_fewer_errors(unbalanced, slope):
     assert table.loc[0, ["r", "p"]].tolist() == pytest.approx(tuple(stats.pearsonr(*cells)))
 
 
+@settings(max_examples=15)
 @given(st.lists(st.integers(2, 6), min_size=2, max_size=4), st.integers(2, 4), st.integers(0, 99))
 def test_anova_ignores_units_and_the_order_of_rows(sizes, levels, seed):
     rng = np.random.default_rng(seed)

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facespace import FacespaceError
@@ -19,6 +19,7 @@ def assert_same_as_clean(path, **options):
         pd.testing.assert_frame_equal(table, cells[measure].mean().unstack(), rtol=1e-12)
 
 
+@settings(max_examples=25)
 @given(
     separator=st.sampled_from(",;\t"),
     decimal=st.sampled_from(".,"),

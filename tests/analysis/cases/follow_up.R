@@ -1,5 +1,6 @@
 # Usage: Rscript follow_up.R   Writes follow_up/*.csv: afex's, emmeans's and base R's results for the
 # simulated trials in b_unbalanced.csv.gz, and afex's for a small design with five levels.
+# Last run with R 4.5.3, afex 1.5.1 and emmeans 2.0.4.
 suppressMessages({library(afex); library(emmeans)})
 dir.create("follow_up", showWarnings = FALSE)
 save <- function(rows, name) write.csv(do.call(rbind, rows), sprintf("follow_up/%s.csv", name), row.names = FALSE)
