@@ -77,7 +77,7 @@ class Panel:
 
 
 def _features(image: np.ndarray) -> np.ndarray:
-    return features(image, skin=len(image) < frame.SIZE)  # at full size it would only blur the lips
+    return features(image, skin=len(image) <= 128)  # at full size it would only blur the lips
 
 
 def face_region() -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from .frame import GRID, SIZE, displace
 
-MARK_WEIGHT = 2.0  # a clicked point counts as if its error had an SD of 0.7 units
+MARK_WEIGHT = 10.0  # a clicked point counts as if its error had an SD of a third of a unit
 
 P = dict(K=40, sd=5.0, k0=3.0, power=2.6, xs=0.8, asym=0.4, lam=8.0, ridge=1.0, rb=0.7, rob=1.0, cg=10, step=1.4)
 

@@ -16,6 +16,7 @@ GRID = 64  # shapes hold no detail finer than this, so a spline through the grid
 NAMED_POINTS = np.array([[93.5, 98], [161.5, 98], [127.5, 172]])
 PUPIL_DISTANCE = 68
 MIN_AREA = 0.2  # a patch of skin squeezed below this share of its area is about to fold
+MAX_STRAIN = 1.5  # steeper displacements smear the skin, and defeat `inverted`
 
 
 def similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -111,10 +112,17 @@ def areas(shape: np.ndarray) -> np.ndarray:
     return np.minimum(*corners) * (GRID / SIZE) ** 2
 
 
+def _strained(shape: np.ndarray) -> np.ndarray:
+    across, down = np.diff(shape, axis=1)[1:], np.diff(shape, axis=0)[:, 1:]
+    squares = across * across + down * down
+    strain = squares[..., 0] + squares[..., 1]
+    return (areas(shape) < MIN_AREA) | (strain > (MAX_STRAIN * SIZE / GRID) ** 2)
+
+
 def unfolded(shape: np.ndarray) -> np.ndarray:
-    """`shape`, smoothed just where it would fold, and just as much as that takes."""
+    """`shape`, smoothed just where it would fold or tear, and just as much as that takes."""
     rounds = 0
-    while (tight := areas(shape) < MIN_AREA).any():
+    while (tight := _strained(shape)).any():
         rounds += 1
         sigma = 1 + rounds / 8
         near = cv2.GaussianBlur(np.pad(tight, (0, 1)).astype(np.float32), (0, 0), sigma)

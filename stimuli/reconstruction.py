@@ -39,8 +39,12 @@ class Picture:
         alpha = (self.alpha if self.image.ndim == 2 else self.alpha[..., None]) / np.float32(255)
         behind = background * (1 - alpha)
         face, gain, offset, result = self.image - behind, 1.0, 0.0, self
-        for _ in range(4):  # the soft edge and any clipping make the first try miss a little
+        # Without dither, whole grey levels plus an offset would all round the same way.
+        behind = behind + (np.random.default_rng(0).random(alpha.shape, np.float32) - 0.5) * alpha
+        for _ in range(20):  # the soft edge and any clipping make each try miss a little
             now, spread = result.luminance()
+            if max(abs(now - mean), abs(spread - sd)) < 0.05:
+                break
             ratio = sd / max(spread, 1e-3)
             gain, offset = gain * ratio, (offset - now) * ratio + mean
             result = replace(self, image=as_bytes(gain * face + offset * alpha + behind))

@@ -16,7 +16,7 @@ SCHEMES = {
     189: (slice(0, 1), slice(1, 2), slice(87, 109)),
     68: (slice(36, 42), slice(42, 48), slice(48, 68)),
 }
-_NUMBER = r"([-+]?\d+(?:[.,]\d*)?(?:e[-+]?\d+)?)"
+_NUMBER = r"([-+]?\d+(?:[.,]\d*)?(?:e[-+]?\d\d?)?)"
 _POINT = re.compile(rf"\(?{_NUMBER}(?:\s*[;,]\s+|\s+|;){_NUMBER}\)?|([-+\d.]+),([-+\d.]+)", re.I)
 
 

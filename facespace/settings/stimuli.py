@@ -1,9 +1,9 @@
 """The `[stimuli]` section."""
 
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from .base import Section
 
@@ -42,3 +42,9 @@ class StimulusSettings(Section):
         if levels and any(low >= high for low, high in pairwise(levels)):
             raise ValueError("levels must be distinct and increasing, such as 5,15,98")
         return levels
+
+    @model_validator(mode="after")
+    def _centre_is_for_aligned(self) -> Self:
+        if self.centre and not self.aligned:
+            raise ValueError("centre needs aligned. Photographs are centred in any case")
+        return self
