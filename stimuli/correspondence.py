@@ -21,7 +21,12 @@ from .photographs import Patch
 from .pictures import resized
 from .targets import Targets
 
-P = dict(schedule=((48, 5,1), (64, 4,1), (128, 4,1), (256, 3,1)), fore=0.3, rx=88, ry=108, mw=2.0, weak=.25, rr=5, nd=12, at=(0,),zooms=(.87,1,1.15,1.32))
+# Image size, rounds, and the weight of the images against smoothness. Below 48 px brows are lost.
+LEVELS = ((48, 5, 8.0), (64, 4, 8.0), (128, 4, 8.0), (256, 3, 16.0))
+STRIDE = 1.4  # flow underestimates large displacements, so all but a level's last step go further
+RETRIED = 0.2  # the share of faces, weakest first, that get other starts after the first level
+NUDGE = 12  # frame units: a start this far off is beyond the reach of the first level
+ZOOMS = (0.87, 1, 1.15, 1.32)  # the cascade's box can be a quarter too small, most on dark skin
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
 # The papers aligned their heads by the pupils, the tip of the nose and the corners of the mouth.
@@ -77,14 +82,14 @@ class Panel:
 
 
 def _features(image: np.ndarray) -> np.ndarray:
-    return features(image, skin=len(image) <= 128)  # at full size it would only blur the lips
+    return features(image, skin=len(image) < frame.SIZE)  # at full size it would only blur the lips
 
 
 def face_region() -> np.ndarray:
     """How much each grid cell counts in a photograph: the face and its edge, less the fringe."""
     x, y = frame.centres(GRID).transpose(2, 0, 1)
-    radius = np.hypot((x - 127.5) / P["rx"], (y - 134) / P["ry"])
-    return np.clip((1 - radius) * 8, 0, 1) * np.interp(y, [50, 70], [P["fore"], 1]).astype("f")
+    radius = np.hypot((x - 127.5) / 88, (y - 134) / 108)
+    return np.clip((1 - radius) * 8, 0, 1) * np.interp(y, [50, 70], [0.3, 1]).astype("f")
 
 
 def core(region: np.ndarray, size: int) -> np.ndarray:
@@ -109,27 +114,33 @@ def _other_starts(match: Match, realign: bool) -> list[Match]:
     longer = np.dstack([0 * x, np.clip((y - 110) / 60, 0, 1.6)])
     wider = np.dstack([np.clip((x - 127.5) / 75, -1, 1) ** 3 * np.clip((y - 40) / 80, 0, 1), 0 * y])
     nudges = (0, longer, -longer, wider, -wider)
-    starts = [replace(match, shape=match.shape + P["nd"] * nudge) for nudge in nudges]
+    starts = [replace(match, shape=match.shape + NUDGE * nudge) for nudge in nudges]
     eyes = frame.NAMED_POINTS[:2].mean(axis=0)
     for own in (match, *match.rivals) if realign else ():
-        for factor in P["zooms"]:  # the cascade's box can be a quarter too small
+        for factor in ZOOMS:
             if own is not match or factor != 1:
                 placement = own.placement @ frame.zoom(factor, eyes)
                 starts.append(Match(own.patch, placement, marks=match.marks))
     return starts
 
 
+@dataclass
 class _Level:
     """Faces at one image size, and the flow that takes them to their targets."""
 
-    def __init__(
-        self, matches: list[Match], size: int, region: np.ndarray, marks: Mapping[int, np.ndarray], gain
-    ) -> None:
-        self.matches, self.size, self.region, self.marks = matches, size, region, marks
-        self.gain=gain
-        self.images = parallel_map(lambda m: _features(m.patch.sample(m.placement, size)), matches)
-        self.shapes = np.array([match.shape for match in matches])
-        self.textures = np.empty((len(matches), size, size, 4), np.float32)
+    matches: list[Match]
+    size: int
+    weight: float
+    region: np.ndarray
+    marks: Mapping[int, np.ndarray]
+
+    def __post_init__(self) -> None:
+        self.images = parallel_map(
+            lambda match: _features(match.patch.sample(match.placement, self.size)), self.matches
+        )
+        self.shapes = np.array([match.shape for match in self.matches])
+        self.textures = np.empty((len(self.matches), self.size, self.size, 4), np.float32)
+        self.targets = self.textures
 
     def _warp(self, i: int) -> None:
         where = frame.pixel_map(self.shapes[i], self.size)
@@ -137,9 +148,9 @@ class _Level:
 
     def _step(self, stride: float, start: int) -> None:
         part = slice(start, start + BATCH)
-        sums = np.array(list(map(flow.evidence, self.textures[part], self.targets[part])))*np.float32(self.gain)
+        sums = np.array(list(map(flow.evidence, self.textures[part], self.targets[part])))
         for match, shape, own in zip(self.matches[part], self.shapes[part], sums, strict=True):
-            own *= match.seen(shape)
+            own *= match.seen(shape) * np.float32(self.weight)
             if len(given := match.marks_in_frame()) in self.marks:
                 flow.add_marks(own, shape, self.marks[len(given)], given)
         self.shapes[part] = flow.improved(self.shapes[part], sums * self.region, stride)
@@ -150,7 +161,7 @@ class _Level:
             parallel_map(self._warp, range(len(self.matches)))
             self.panel = panel or Targets(self.textures, self.region)
             self.targets = panel.of(self.textures, without) if panel else self.panel.of_members()
-            stride = flow.P["step"] if remaining > 1 else 1.0
+            stride = STRIDE if remaining > 1 else 1.0
             parallel_map(partial(self._step, stride), range(0, len(self.matches), BATCH))
             if not panel:
                 self.shapes -= self.shapes.mean(axis=0)
@@ -167,12 +178,12 @@ class _Level:
         """The results, once the weakest have been given other starts, to escape a false match."""
         inside = resized(self.region, self.size) > 0.9
         matches = [match.aligned() if realign else match for match in self.results(inside)]
-        weak = np.argsort([m.quality for m in matches])[: max(BATCH, int(len(matches) * P["weak"]))]
+        weak = np.argsort([m.quality for m in matches])[: max(BATCH, int(len(matches) * RETRIED))]
         owners, starts = zip(
             *((i, start) for i in weak for start in _other_starts(matches[i], realign)), strict=True
         )
-        trial = _Level(list(starts), self.size, self.region, self.marks, self.gain)
-        trial.run(P["rr"], self.panel, np.array(owners) if are_members else None)
+        trial = replace(self, matches=list(starts))
+        trial.run(LEVELS[0][1], self.panel, np.array(owners) if are_members else None)
         tried = zip(owners, trial.results(inside), strict=True)
         for i, match in sorted(tried, key=lambda pair: pair[1].quality):
             matches[i] = match  # the best comes last
@@ -181,7 +192,9 @@ class _Level:
 
 def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
     pixels = np.flatnonzero(inside)
-    a, b = (x.reshape(len(x), -1, 4).take(pixels, 1).reshape(len(x), -1) for x in (textures, targets))
+    a, b = (
+        x.reshape(len(x), -1, 4).take(pixels, 1).reshape(len(x), -1) for x in (textures, targets)
+    )
     return np.vecdot(a, b) / (np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)) + 1e-9)
 
 
@@ -194,14 +207,16 @@ def correspond(
     """
     done = list(matches)
     label = "Matching faces" if len(done) > 1 else ""
-    for n, (size, rounds, gain) in enumerate(with_progress(P["schedule"] if done else (), label)):
+    for size, rounds, weight in with_progress(LEVELS if done else (), label):
         fixed = panel.targets(size, region) if panel else None
         marks = panel.marks if panel else shared_marks(done)
         for start in range(0, len(done), PANEL):
-            level = _Level(done[start : start + PANEL], size, region, marks, gain)
+            level = _Level(done[start : start + PANEL], size, weight, region, marks)
             level.run(rounds, fixed)
             done[start : start + PANEL] = (
-                level.retried(realign, not panel) if n in P["at"] else level.results(core(region, size))
+                level.retried(realign, are_members=not panel)
+                if size == LEVELS[0][0]
+                else level.results(core(region, size))
             )
         done = [match.aligned() if realign else match for match in done]
     return [replace(match, shape=frame.unfolded(match.shape)) for match in done]

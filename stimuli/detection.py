@@ -169,7 +169,9 @@ def find_face(image: Image.Image) -> list[np.ndarray]:
     if others and others[0].scale >= LIKE_SIZE * main.scale:
         raise Unusable(f"several faces of like size. Crop it to one, or add {RESCUE}.")
     chosen = [main]
-    for face in found:  # lips and a chin can pass for a small face, and a whole head for a large one
+    for (
+        face
+    ) in found:  # lips and a chin can pass for a small face, and a whole head for a large one
         if (face.overlaps(main) or main.confidence < SURE) and not any(map(face.repeats, chosen)):
             chosen.append(face)
     return [face.placement for face in chosen[:MAX_CHOICES]]

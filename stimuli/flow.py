@@ -13,19 +13,23 @@ from .frame import GRID, SIZE, displace
 
 MARK_WEIGHT = 10.0  # a clicked point counts as if its error had an SD of a third of a unit
 
-P = dict(K=40, sd=5.0, k0=3.0, power=2.6, xs=0.8, asym=0.4, lam=8.0, ridge=1.0, rb=0.7, rob=1.0, cg=10, step=1.4)
+COSINES = 40  # each way: the shortest wave is 13 units, about the height of an eye
+SHAPE_SD = 5.0  # of a displacement, in units of the frame
+KNEE, SLOPE = 3, 2.6  # the spectrum falls beyond the third cosine. Less slope makes lumpy outlines
+ACROSS, ASYMMETRIC = 0.65, 0.4  # faces differ less in x than in y, and are nearly symmetric
+ITERATIONS = 10  # of conjugate gradients: more change nothing that the next round would not
 
 
 @cache
 def _prior() -> tuple[np.ndarray, np.ndarray]:
-    """Cosines (GRID, K), and the SD (2, K, K) of their products in x and y displacement."""
-    k = np.arange(P["K"])
+    """Cosines (GRID, COSINES), and the SD of their products, (2, COSINES, COSINES), in x and y."""
+    k = np.arange(COSINES)
     cosines = np.cos(np.pi * np.outer(np.arange(GRID) + 0.5, k) / GRID)
     cosines /= np.linalg.norm(cosines, axis=0)
-    spectrum = (1 + (k[:, None] ** 2 + k**2) / P["k0"] ** 2) ** (-P["power"] / 2)
-    spectrum *= P["sd"] * GRID / np.linalg.norm(spectrum)
+    spectrum = (1 + (k[:, None] ** 2 + k**2) / KNEE**2) ** (-SLOPE / 2)
+    spectrum *= SHAPE_SD * GRID / np.linalg.norm(spectrum)
     odd = k % 2 == 1  # a symmetric face has x displacement odd about its midline, and y even
-    sd = [spectrum * np.where(odd, 1, P["asym"]) * P["xs"], spectrum * np.where(odd, P["asym"], 1)]
+    sd = [spectrum * np.where(odd, 1, ASYMMETRIC) * ACROSS, spectrum * np.where(odd, ASYMMETRIC, 1)]
     return cosines.astype(np.float32), np.array(sd, np.float32)
 
 
@@ -36,12 +40,12 @@ def evidence(texture: np.ndarray, target: np.ndarray) -> np.ndarray:
     """
     both, residual = texture + target, texture - target
     scale = len(target) / SIZE / 4
-    dx, dy = (cv2.Sobel(both, -1, *order, ksize=1, scale=scale) for order in ((1, 0), (0, 1)))
+    dx, dy = (cv2.Sobel(both, -1, x, 1 - x, ksize=1, scale=scale) for x in (1, 0))
     pairs = ((dx, dx), (dx, dy), (dy, dy), (dx, residual), (dy, residual), (residual, residual))
     pooled = [cv2.resize(a * b, (GRID, GRID), interpolation=cv2.INTER_AREA) for a, b in pairs]
     sums = np.array(pooled) @ np.ones(target.shape[2], np.float32)
-    misfit = cv2.GaussianBlur(sums[5], (3, 3), P.get("rb", 0.7))
-    return sums[:5] * (P["lam"] / (1 + misfit / P["rob"]))
+    misfit = cv2.GaussianBlur(sums[5], (3, 3), 0.7)
+    return sums[:5] / (1 + misfit)
 
 
 def add_marks(sums: np.ndarray, shape: np.ndarray, points: np.ndarray, marks: np.ndarray) -> None:
@@ -53,7 +57,7 @@ def add_marks(sums: np.ndarray, shape: np.ndarray, points: np.ndarray, marks: np
 
 
 def improved(shapes: np.ndarray, sums: np.ndarray, stride: float) -> np.ndarray:
-    """Shapes (n, GRID, GRID, 2) after one Gauss-Newton step on their `evidence` (n, 5, ...)."""
+    """Shapes (n, GRID, GRID, 2) after `stride` Gauss-Newton steps on their `evidence`."""
     cosines, sd = _prior()
     diagonal, cross = np.ascontiguousarray(sums[:, 0:3:2]), sums[:, 1:2]
 
@@ -73,7 +77,7 @@ def improved(shapes: np.ndarray, sums: np.ndarray, stride: float) -> np.ndarray:
     residual = -weights - analyse(sums[:, 3:]) * sd
     direction = conditioner * residual
     fit = dot(residual, direction)
-    for _ in range(P["cg"]):
+    for _ in range(ITERATIONS):
         field = synthesise(direction)
         effect = analyse(diagonal * field + cross * field[:, ::-1]) * sd + direction
         length = fit / dot(direction, effect)

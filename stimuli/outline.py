@@ -11,10 +11,8 @@ from .features import features
 CENTRE = np.array([127.5, 126])
 # Half of an adult's outline, in pupil distances from between the pupils, from forehead to chin: a
 # face 2.2 wide at the cheekbones, with its chin 1.85 below the eyes, cut off under the hairline.
-HALF = np.array(
-    [[0, -1.02], [0.55, -0.9], [0.9, -0.52], [1.06, 0], [1.09, 0.45], [0.98, 1.06], [0.74, 1.48]]
-    + [[0.38, 1.76], [0, 1.85]]
-)
+HALF_X = np.array([0, 0.55, 0.9, 1.06, 1.09, 0.98, 0.74, 0.38, 0])
+HALF_Y = np.array([-1.02, -0.9, -0.52, 0, 0.45, 1.06, 1.48, 1.76, 1.85])
 ANGLES = np.linspace(-np.pi, np.pi, 180, endpoint=False)  # from the forehead, clockwise
 OFFSETS = np.arange(-14, 14.5, 0.5)  # how far from the adult's outline a study's may lie
 BROWS_Y = 72  # above this there is no edge to follow, only hair to avoid
@@ -32,7 +30,8 @@ def _along(image: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def _adult_radii() -> np.ndarray:
-    x, y = (HALF * frame.PUPIL_DISTANCE + frame.NAMED_POINTS[:2].mean(axis=0) - CENTRE).T
+    x = HALF_X * frame.PUPIL_DISTANCE
+    y = HALF_Y * frame.PUPIL_DISTANCE + frame.NAMED_POINTS[0, 1] - CENTRE[1]
     return CubicSpline(np.arctan2(x, -y), np.hypot(x, y), bc_type="clamped")(np.abs(ANGLES))
 
 

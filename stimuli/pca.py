@@ -20,7 +20,7 @@ def _blocks(data: np.ndarray) -> Iterator[slice]:
 
 
 def gram(data: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
-    """Inner products (n, n) of `data` (n, H, W, ...) about their mean, where `mask` (H, W) holds."""
+    """Inner products (n, n) of `data` (n, H, W, ...) about their mean, inside `mask` (H, W)."""
     flat = data.reshape(len(data), -1)
     if mask is not None:
         mask = np.repeat(mask.ravel(), flat.shape[1] // mask.size)

@@ -135,7 +135,7 @@ class Patch:
     def sample(
         self, placement: np.ndarray, size: int, shape: np.ndarray | None = None
     ) -> np.ndarray:
-        """The frame at `placement` as a (size, size, 3) image. With `shape`, that is its texture."""
+        """The frame at `placement` as a (size, size, 3) image. With `shape`, that is a texture."""
         pixels, matrix = self.pixels, np.linalg.solve(self.origin, placement)
         step = frame.scale_of(matrix) * frame.SIZE / size
         while step > 2.5 and min(pixels.shape[:2]) > 2:

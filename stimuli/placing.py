@@ -70,7 +70,7 @@ def place(source: Source, settings: StimulusSettings) -> Placed:
         marks, named = template.points, template.named_points()
         if named is not None and not _is_plausible(named, image):
             raise FacespaceError(
-                f"{source.template}: its pupils and mouth do not make a face in {source.path.name}, "
+                f"{source.template}: the pupils and mouth make no face in {source.path.name}, "
                 f"which is {image.width} x {image.height} px. Give x and y in those pixels, from "
                 "the top left."
             )

@@ -35,7 +35,7 @@ class Picture:
         return mean.item(), sd.item()
 
     def matched(self, mean: float, sd: float, background: int) -> "Picture":
-        """This picture with another `luminance`. Colours get one gain and offset in all channels."""
+        """This picture with another `luminance`. All channels get one gain and offset."""
         alpha = (self.alpha if self.image.ndim == 2 else self.alpha[..., None]) / np.float32(255)
         behind = background * (1 - alpha)
         face, gain, offset, result = self.image - behind, 1.0, 0.0, self

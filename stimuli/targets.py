@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-from .flow import P
 from .pictures import resized
 
 MAX_WEIGHT = 0.15  # of any one face in a blend
@@ -24,7 +23,8 @@ class Targets:
         spread = gram.trace() / len(gram) + 1e-3
         self.offset = 100 * spread  # makes the weights sum to one
         self.gram = gram + self.offset
-        self.inverse = np.linalg.inv(self.gram + P["ridge"] * spread * np.eye(len(gram)))
+        # The ridge is one face's own spread: with less, a blend would copy the face's misalignment.
+        self.inverse = np.linalg.inv(self.gram + spread * np.eye(len(gram)))
 
     def _probes(self, textures: np.ndarray) -> np.ndarray:
         probes = textures[self.pixels] - self.mean
@@ -39,7 +39,9 @@ class Targets:
         # Two photographs of one face would otherwise follow each other, and not the reference.
         excess = np.maximum(weights - max(MAX_WEIGHT, 2 / len(self.panel)), 0)
         others = (np.abs(weights) > 1e-9) & (excess == 0)
-        weights += others * (excess.sum(axis=1) / np.maximum(others.sum(axis=1), 1))[:, None] - excess
+        weights += (
+            others * (excess.sum(axis=1) / np.maximum(others.sum(axis=1), 1))[:, None] - excess
+        )
         blends = weights.astype(np.float32) @ self.panel.reshape(len(self.panel), -1)
         return blends.reshape(-1, *self.panel.shape[1:])
 

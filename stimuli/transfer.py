@@ -86,7 +86,7 @@ def _check_fit(space: Space, index: int, seed: Template, path: Path) -> None:
         )
     if not fits:
         raise FacespaceError(
-            f"{path} does not lie on the face in {photograph.file}, which is {photograph.size[0]} x "
+            f"{path} is not on the face in {photograph.file}, which is {photograph.size[0]} x "
             f"{photograph.size[1]} px. Was it made for another size or crop? Correct or remove it."
         )
 

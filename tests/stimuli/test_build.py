@@ -45,7 +45,9 @@ def test_the_manifest_lists_every_stimulus_with_its_hash(small_study):
     assert float(manifest[12]["mse"]) == pytest.approx(np.mean((last * 1.0 - original) ** 2), 1e-4)
 
 
-def test_own_shape_and_texture_render_exactly_orig_which_keeps_the_framing(small_study, small_heads):
+def test_own_shape_and_texture_render_exactly_orig_which_keeps_the_framing(
+    small_study, small_heads
+):
     space = facespace.open_space(small_study)
     for row in rows(small_study / "stimuli/manifest.csv")[::13]:
         original = pixels(small_study, row)
@@ -112,7 +114,9 @@ def test_head_size_is_removed_unless_it_is_kept(tmp_path):
         image.save(tmp_path / "in" / f"{head.name}.png")
     ratios = []
     for keep in (False, True):
-        built = facespace.build(tmp_path / "in", tmp_path / "s", components=[2], keep_head_size=keep)
+        built = facespace.build(
+            tmp_path / "in", tmp_path / "s", components=[2], keep_head_size=keep
+        )
         widths = np.sqrt((built.space.originals > 20).sum(axis=(1, 2)))
         ratios.append(widths[4:].mean() / widths[:4].mean())
     assert ratios == pytest.approx([1, 1.25], abs=0.07)

@@ -44,7 +44,9 @@ def test_the_set_arrives_with_its_labels_and_citation(server, tmp_path):
 
 @pytest.mark.parametrize("file", [london.PHOTOGRAPHS[0], london.LABELS])
 @pytest.mark.parametrize("missing", [False, True])
-def test_a_wrong_or_missing_file_leaves_nothing_and_says_what_to_do(server, tmp_path, file, missing):
+def test_a_wrong_or_missing_file_leaves_nothing_and_says_what_to_do(
+    server, tmp_path, file, missing
+):
     (server / file).write_text("<html>Sign in</html>")
     if missing:
         (server / file).unlink()
