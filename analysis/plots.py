@@ -158,7 +158,9 @@ def rt_by_image_error(results: Results) -> Figure | None:
 FIGURES: dict[str, Callable[[Results], Figure | None]] = {
     plot.__name__: plot for plot in (figure6, rt_distributions, subject_quality, rt_by_image_error)
 }
-FORMATS = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # with metadata to leave out
+# A PDF's embedded font is slow to make, so only the figure that goes to a journal gets one.
+FILES = [*(f"{name}.svg" for name in FIGURES), "figure6.pdf"]
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def draw(results: Results) -> dict[str, bytes]:
@@ -173,8 +175,9 @@ def draw(results: Results) -> dict[str, bytes]:
                 figure.suptitle(results.data.mark, color="#b3261e", fontsize=11)
             ConstrainedLayoutEngine().execute(figure)  # once, and not again for each format
             figure.set_layout_engine(None)
-            for suffix, metadata in FORMATS.items():
-                content = io.BytesIO()
-                figure.savefig(content, format=suffix, metadata=metadata)
-                files[f"{name}.{suffix}"] = content.getvalue()
+            for suffix, metadata in UNDATED.items():
+                if (file := f"{name}.{suffix}") in FILES:
+                    content = io.BytesIO()
+                    figure.savefig(content, format=suffix, metadata=metadata)
+                    files[file] = content.getvalue()
     return files

@@ -46,8 +46,7 @@ def analyse(
     folder = default if out is None else Path(out)
     results = Results.of(loaded, folder / "index.html")
 
-    figure_files = [f"{name}.{suffix}" for name in plots.FIGURES for suffix in plots.FORMATS]
-    names = ["index.html", TEXT_FILE, *figure_files, *(f"{name}.csv" for name in results.tables)]
+    names = ["index.html", TEXT_FILE, *plots.FILES, *(f"{name}.csv" for name in results.tables)]
     ours = folder.resolve() == default.resolve() or holds(results.report, SIGNATURE)
     check_overwrite(folder, names, loaded, ours=ours)
 
@@ -61,7 +60,7 @@ def analyse(
             write_atomic(draft / name, content)
         for name, table in results.tables.items():
             write_frame(draft / f"{name}.csv", table if name == "anova" else marked(table, loaded))
-    for name in set(figure_files) - set(figures):
+    for name in set(plots.FILES) - set(figures):
         (folder / name).unlink(missing_ok=True)
     return results
 

@@ -44,7 +44,7 @@ def test_simulated_data_say_so_everywhere_until_real_ones_replace_them(empty_stu
     results = analyse(empty_study.folder)
     assert "SIMULATED DATA" in str(results) and "No person took part" in text_of(results)
     figures = list(empty_study.report.glob("*.svg"))
-    assert len(figures) == len(list(empty_study.report.glob("*.pdf"))) == 4
+    assert len(figures) == 4 and (empty_study.report / "figure6.pdf").exists()
     assert all(b"SIMULATED DATA" in figure.read_bytes() for figure in figures)
     for name in results.tables.keys() - {"anova"}:
         assert pd.read_csv(empty_study.report / f"{name}.csv")["kind"].eq("simulated").all()
