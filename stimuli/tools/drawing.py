@@ -1,11 +1,10 @@
-"""Drawing made-up faces as the study's stimuli are drawn, however far out in the space they lie."""
+"""Drawing made-up faces as the study's stimuli are drawn, and noting what had to give way."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 
 from facespace.errors import FacespaceError
@@ -19,7 +18,6 @@ from ..space import Space
 from .output import Output, some, tool_folder, writing
 
 MAX_PERCENT = 500  # far beyond anything that looks like a face
-MAX_STRETCH = 3.0  # up to which `frame.inverted` holds
 NOTICEABLE = {
     "smoothed_px": (0.5, "The shape was smoothed where it would have folded"),
     "clipped": (0.02, "Part of the texture is clipped to black or white"),
@@ -40,24 +38,6 @@ def parts(only: str | None) -> tuple[bool, bool]:
     return part != "texture", part != "shape"
 
 
-def _stretch(shape: np.ndarray) -> float:
-    """The most that any patch of skin is stretched, in any direction."""
-    moved = (frame.centres(frame.GRID) + shape) @ [1, 1j] * (frame.GRID / frame.SIZE)
-    down, across = np.gradient(moved)
-    return float((np.abs(across - 1j * down) + np.abs(across + 1j * down)).max() / 2)
-
-
-def drawable(shape: np.ndarray) -> np.ndarray:
-    """`shape`, smoothed as far as it takes for the renderer neither to fold nor to tear it."""
-    while _stretch(shape := frame.unfolded(shape)) > MAX_STRETCH:
-        shape = cv2.GaussianBlur(shape, (0, 0), 1)
-    return shape
-
-
-def drawn(renderer: Renderer, face: Face) -> np.ndarray:
-    return renderer.render(replace(face, shape=drawable(face.shape)))
-
-
 @dataclass(frozen=True)
 class Easel:
     """Writes faces as PNG files, and lists with each what had to give way."""
@@ -68,7 +48,7 @@ class Easel:
     finish: Callable[[Picture], Picture]  # the study's luminance matching
 
     def add(self, stem: str, face: Face, series: str = "", /, **facts: Any) -> np.ndarray:
-        shape, inside = drawable(face.shape), self.space.mask > 127
+        shape, inside = frame.unfolded(face.shape), self.space.mask > 127
         warp = self.renderer.warp(shape)
         image = self.finish(Picture("", None, warp.draw(face.texture), warp.alpha)).image
         moved = np.linalg.norm(shape - face.shape, axis=2)

@@ -15,7 +15,7 @@ from ..pca import combine
 from ..pictures import encode, resized, sheet
 from ..space import Space, open_space
 from .choosing import Texts, blend, indices, member
-from .drawing import drawn, output_for, parts, scaled
+from .drawing import output_for, parts, scaled
 from .output import Made, within
 
 SDS = (6, 4, 2, 0, -2, -4, -6)
@@ -39,7 +39,7 @@ def along(space: Space, part: str, component: int, sds: Sequence[float]) -> list
     pca = space.shape_components if part == "shape" else space.texture_components
     step = blend(space, pca.axes[component] * np.sqrt(pca.variances[component]))
     step = scaled(step, *parts(part))
-    return [drawn(space.renderer, space.average + step * sd) for sd in sds]
+    return [space.renderer.render(space.average + step * sd) for sd in sds]
 
 
 def _named_points(space: Space, index: int) -> np.ndarray:

@@ -103,8 +103,8 @@ def morph(
         for part, (low, high) in spans.items()
         if (low, high) != (0, 100)
     )
-    ends = np.array([*spans.values()]).T
-    percents = np.linspace(*ends, steps) if steps > 1 else ends.mean(axis=0, keepdims=True)
+    low, high = np.array([*spans.values()]).T
+    percents = np.linspace(low, high, steps) if steps > 1 else np.array([(low + high) / 2])
     shown = set(np.linspace(0, steps - 1, ANIMATION_FRAMES).round())
 
     with easel_for(study, space, out, "morph") as easel:

@@ -108,7 +108,8 @@ def writing(folder: PathLike, tool: str, **shared: Any) -> Iterator[Output]:
             if count > 1:
                 raise FacespaceError(f"Two pictures would be named {name}. Make them one by one.")
         series = {name_key(row["series"]) for row in made.rows} - {""}
-        kept, replaced = [], []
+        kept: list[Row] = []
+        replaced: list[Row] = []
         for row in _earlier(made.folder):
             is_old = name_key(row["file"]) in new or name_key(row["series"]) in series
             (replaced if is_old else kept).append(row)

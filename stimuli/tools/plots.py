@@ -58,8 +58,9 @@ def error_curves(errors: pd.DataFrame) -> Figure:
         for name in names:
             colour, curve = MODE_COLOURS[MODES[name]], errors[f"{measure}_{name}"].dropna()
             axis.plot(curve, DASHES[name], color=colour, label=name)
-            points = [(papers.COMPONENTS_FOR_90_PERCENT.get(name), 0.1)]
-            if measure == "testing":
+            if measure == "training":
+                points = [(papers.COMPONENTS_FOR_90_PERCENT[name], 0.1)]
+            else:
                 points = [(98, papers.TESTING_ERROR_AT_98[name])]
                 if k := papers.COMPONENTS_TO_MATCH_PIXELS.get(name):
                     points.append((k, papers.TESTING_ERROR_AT_98["pixels"]))

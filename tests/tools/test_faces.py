@@ -9,7 +9,6 @@ from PIL import Image
 import facespace
 from facespace import Face, FacespaceError
 from facespace.stimuli import frame
-from facespace.stimuli.tools.drawing import drawable
 from facespace.stimuli.tools.mirror import Mirror
 
 A, B = "head001", "head004"
@@ -126,7 +125,7 @@ def test_random_faces_repeat_with_their_seed_and_vary_as_the_study_does(make, sh
 
 @given(st.integers(0, 23), st.floats(-12, 12))
 def test_no_extrapolation_folds_or_tears(space, index, factor):
-    shape = drawable(space.shapes[index] * factor)
+    shape = frame.unfolded(space.shapes[index] * factor)
     assert frame.areas(shape).min() > 0
     points = frame.centres(16)[4:12, 4:12].reshape(-1, 2)
     there = frame.displace(shape, points)

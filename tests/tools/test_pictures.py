@@ -35,8 +35,9 @@ def test_exchange_and_reconstruction_sheets_hold_the_stimuli(space, stimulus):
 
 @pytest.mark.parametrize("part", ["shape", "texture"])
 def test_a_component_is_drawn_at_multiples_of_its_sd(space, part, monkeypatch):
-    monkeypatch.setattr(illustrations, "drawn", lambda _, face: face - space.average)
-    (step,) = illustrations.along(space, part, 1, [4])
+    with monkeypatch.context() as patch:
+        patch.setattr(type(space.renderer), "render", lambda _, face: face - space.average)
+        (step,) = illustrations.along(space, part, 1, [4])
     other = step.texture if part == "shape" else step.shape
     assert not other.any()
     pair = np.array([getattr(step, part), -getattr(step, part)])
