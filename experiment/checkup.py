@@ -120,7 +120,7 @@ def _confirm_ruler(booth: Booth, no: str) -> bool:
     arm_cm = min(RULER_CM, int(0.6 * min(window.size_px) / booth.geometry.px_per_cm))
     arm_px = round(arm_cm * booth.geometry.px_per_cm)
     question = (
-        f"Hold a ruler to the screen. Is each line {arm_cm} cm long, to within 1 mm?\n"
+        f"Hold a ruler to the screen.\nIs each line {arm_cm} cm long, to within 1 mm?\n"
         f"Yes: the space bar. No: the {key_name(no)} key."
     )
     scene = window.bar(arm_px, 2) + window.bar(2, arm_px) + window.text(question, y=0.8)

@@ -50,9 +50,19 @@ def screen_size(screen: int) -> tuple[int, int]:
         logging.console.setLevel(logging.CRITICAL)
         prefs.hardware["highDPI"] = PER_MONITOR_DPI  # read once, as `visual` is imported
         import pyglet
+
+        if sys.platform == "linux":  # its hidden window would tie OpenGL to the first X screen
+            pyglet.options["shadow_window"] = False
         from psychopy import visual  # noqa: F401
 
-        sizes = [(s.width, s.height) for s in pyglet.canvas.get_display().get_screens()]
+        display = pyglet.canvas.get_display()
+        screens = display.get_screens()
+        if sys.platform == "linux":  # PsychoPy counts separate X screens, where there are several
+            from pyglet.libs.x11.xlib import XScreenCount
+
+            if (count := XScreenCount(display._display)) > 1:
+                screens = [pyglet.canvas.Display(x_screen=i).get_screens()[0] for i in range(count)]
+    sizes = [(s.width, s.height) for s in screens]
     if not 1 <= screen <= len(sizes):  # PsychoPy would silently take the first
         choices = ", ".join(f"{i} ({w} x {h})" for i, (w, h) in enumerate(sizes, 1))
         raise FacespaceError(f"There is no screen {screen}. With --screen, choose from: {choices}.")
@@ -101,7 +111,7 @@ class Window:
         self.size_px = (int(self._win.frameBufferSize[0]), int(self._win.frameBufferSize[1]))
         self.pixel_ratio = self.size_px[0] / float(self._win.clientSize[0])
         width, height = (round(side * self.pixel_ratio) for side in reported)
-        self.screen_px = (width, height)
+        self.screen_px = (width, height) if windowed else self.size_px
         self.renderer = self.handle.context.get_info().get_renderer()
         self._clock = SteadyClock(logging.defaultClock.getTime)
         self.frames = Frames(self._flip, lambda: self.draw([]))

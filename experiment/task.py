@@ -49,10 +49,7 @@ class Task:
     def run(self) -> None:
         """Raises `Stopped` if somebody ends the session early."""
         trials = self._schedule[self._log.done :]
-        with ThreadPoolExecutor(1) as pool:  # while the subject reads
-            loading = pool.submit(self._preload, trials)
-            self._introduce()
-            loading.result()
+        self._introduce(trials)
         every = self._settings.break_every
         for trial in trials:
             if trial is trials[0] or (trial.block, trial.number) == (1, 1):
@@ -84,14 +81,16 @@ class Task:
             image = self._images.load(stimulus)
             self._loaded[stimulus] = image.resize(size, Image.Resampling.LANCZOS)
 
-    def _introduce(self) -> None:
+    def _introduce(self, trials: list[Trial]) -> None:
         footer = self._window.text(self._booth.summary, y=-0.93, scale=0.5)
-        press = self._keyboard.expect(
-            "space", self._window.show(self._page("instructions") + footer)
-        )
-        for key, side in self._sides.items():
-            self._window.show(self._page(f"{side}_text"))
-            press = self._keyboard.expect(key, press.time)
+        shown = self._window.show(self._page("instructions") + footer)
+        with ThreadPoolExecutor(1) as pool:  # while the subject reads
+            loading = pool.submit(self._preload, trials)
+            press = self._keyboard.expect("space", shown)
+            for key, side in self._sides.items():
+                self._window.show(self._page(f"{side}_text"))
+                press = self._keyboard.expect(key, press.time)
+            loading.result()
 
     def _take_break(self) -> None:
         page = self._page("break_text")

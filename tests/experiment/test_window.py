@@ -59,7 +59,7 @@ def test_an_outside_subject_completes_a_session_and_only_true_responses_count(
         unused = "left" if keys[-1] == "right" else "right"
         if number == 0:  # held into the next trial
             subject.key(keys[0], True)
-            subject.answer("a")
+            subject.answer()
             continue
         if number == 1:
             time.sleep(0.8)  # by now the X server repeats the held key
@@ -196,8 +196,9 @@ def test_a_pilot_is_short_windowed_and_calibrated_with_the_ruler(tmp_path, scree
     assert session.info.slot is None and status(study).next_slot == 1
 
 
-def test_the_check_measures_the_screen_and_draws_a_true_ruler(screen):
-    subject = screen()
+def test_the_check_measures_the_chosen_screen_and_draws_a_true_ruler(screen):
+    subject = screen((640, 480), "-screen", "1", "800x600x24")
+    subject.root, subject.size = subject.x.screen(1).root, (800, 600)
     prelude = """if True:
         from facespace.experiment import checkup
         from psychopy.monitors import Monitor
@@ -205,7 +206,7 @@ def test_the_check_measures_the_screen_and_draws_a_true_ruler(screen):
         monitor = Monitor("lab", width=32, distance=60)
         monitor.setSizePix([800, 600])
         monitor.save()"""
-    subject.start("check", "--monitor", "lab", prelude=prelude)
+    subject.start("check", "--screen", 2, "--monitor", "lab", prelude=prelude)
     subject.until(lambda shot: is_text(shot) and not shot[:100].any())
     subject.read("left")
     subject.read("right")
