@@ -1,11 +1,13 @@
 """Work on every core, with a progress bar."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
+import cv2
 from rich.console import Console
 from rich.progress import track
 from threadpoolctl import ThreadpoolController
@@ -16,6 +18,18 @@ B = TypeVar("B")
 MAX_THREADS = 8  # more only add memory, as Python's own share of the work is serial
 
 _libraries = cache(ThreadpoolController)  # finding them takes longer than a small job
+
+
+@contextmanager
+def one_thread_each() -> Iterator[None]:
+    """Stop the numerical libraries' own threads, which would spin and take the cores from ours."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with _libraries().limit(limits=1):
+            yield
+    finally:
+        cv2.setNumThreads(threads)
 
 
 def with_progress(items: Iterable[A], label: str, total: int | None = None) -> Iterable[A]:
@@ -32,7 +46,7 @@ def parallel_map(function: Callable[[A], B], items: Sequence[A], label: str = ""
     """
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
     try:
-        with _libraries().limit(limits=1):
+        with one_thread_each():
             return list(with_progress(pool.map(function, items), label, len(items)))
     finally:
         pool.shutdown(cancel_futures=True)

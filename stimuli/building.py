@@ -11,7 +11,7 @@ from typing import Any
 from facespace import __version__
 from facespace.errors import FacespaceError
 from facespace.files import PathLike, staged, write_atomic
-from facespace.parallel import parallel_map
+from facespace.parallel import one_thread_each, parallel_map
 from facespace.records import write_records
 from facespace.sessions import FOLDERS
 from facespace.settings import load
@@ -59,6 +59,7 @@ class Built:
         return "\n".join(lines)
 
 
+@one_thread_each()
 def build(photos: PathLike, study: PathLike, *, seed: int | None = None, **options: Any) -> Built:
     """Make or remake a study's stimuli. `options` are those of `[stimuli]` in `study.toml`."""
     photos, folder = Path(photos), Study(study)

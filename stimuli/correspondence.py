@@ -19,7 +19,8 @@ from .features import features
 from .frame import GRID
 from .photographs import Patch
 from .pictures import resized
-from .targets import Targets
+from .rounding import rounded
+from .targets import Targets, probes
 
 # Image size, rounds, and the weight of the images against smoothness. Below 48 px brows are lost.
 LEVELS = ((48, 5, 8.0), (64, 4, 8.0), (128, 4, 8.0), (256, 3, 16.0))
@@ -29,8 +30,8 @@ NUDGE = 12  # frame units: a start this far off is beyond the reach of the first
 ZOOMS = (0.87, 1, 1.15, 1.32)  # the cascade's box can be a quarter too small, most on dark skin
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
-# The papers aligned their heads by the pupils, the tip of the nose and the corners of the mouth.
-ALIGNMENT_POINTS = np.array([*frame.NAMED_POINTS[:2], [127.5, 141], [102, 172], [153, 172]])
+# While a match is rough, its placement follows the nose and mouth as well as the pupils.
+STEADY_POINTS = np.array([*frame.NAMED_POINTS[:2], [127.5, 141], [102, 172], [153, 172]])
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,9 @@ class Match:
         shape = frame.apply(np.linalg.inv(change), grid + self.shape) - grid
         return replace(self, placement=self.placement @ change, shape=shape)
 
-    def aligned(self) -> "Match":
-        found = frame.displace(self.shape, ALIGNMENT_POINTS)
-        return self.placed(frame.similarity(ALIGNMENT_POINTS, found))
+    def aligned(self, points: np.ndarray) -> "Match":
+        """The same correspondence, placed so that the reference's `points` move least."""
+        return self.placed(frame.similarity(points, frame.displace(self.shape, points)))
 
     def seen(self, shape: np.ndarray) -> np.ndarray:
         """Which cells of the grid `shape` takes to within the photograph."""
@@ -89,7 +90,7 @@ def face_region() -> np.ndarray:
     """How much each grid cell counts in a photograph: the face and its edge, less the fringe."""
     x, y = frame.centres(GRID).transpose(2, 0, 1)
     radius = np.hypot((x - 127.5) / 88, (y - 134) / 108)
-    return np.clip((1 - radius) * 8, 0, 1) * np.interp(y, [50, 70], [0.3, 1]).astype("f")
+    return np.clip((1 - radius) * 8, 0, 1) * np.interp(y, [55, 72], [0, 1]).astype("f")
 
 
 def core(region: np.ndarray, size: int) -> np.ndarray:
@@ -153,7 +154,7 @@ class _Level:
             own *= match.seen(shape) * np.float32(self.weight)
             if len(given := match.marks_in_frame()) in self.marks:
                 flow.add_marks(own, shape, self.marks[len(given)], given)
-        self.shapes[part] = flow.improved(self.shapes[part], sums * self.region, stride)
+        self.shapes[part] = flow.improved(self.shapes[part], sums * self.region, stride, self.size)
 
     def run(self, rounds: int, panel: Targets | None, without: np.ndarray | None = None) -> None:
         """Flow towards a `panel`, less the member that `without` names, or else to each other."""
@@ -177,7 +178,9 @@ class _Level:
     def retried(self, realign: bool, are_members: bool) -> list[Match]:
         """The results, once the weakest have been given other starts, to escape a false match."""
         inside = resized(self.region, self.size) > 0.9
-        matches = [match.aligned() if realign else match for match in self.results(inside)]
+        matches = [
+            match.aligned(STEADY_POINTS) if realign else match for match in self.results(inside)
+        ]
         weak = np.argsort([m.quality for m in matches])[: max(BATCH, int(len(matches) * RETRIED))]
         owners, starts = zip(
             *((i, start) for i in weak for start in _other_starts(matches[i], realign)), strict=True
@@ -191,10 +194,7 @@ class _Level:
 
 
 def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    pixels = np.flatnonzero(inside)
-    a, b = (
-        x.reshape(len(x), -1, 4).take(pixels, 1).reshape(len(x), -1) for x in (textures, targets)
-    )
+    a, b = (probes(images, np.flatnonzero(inside)) for images in (textures, targets))
     return np.vecdot(a, b) / (np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)) + 1e-9)
 
 
@@ -203,7 +203,7 @@ def correspond(
 ) -> list[Match]:
     """Match faces to each other, or to a `panel`. `region` weighs the cells of the grid.
 
-    With `realign`, the placements follow the match, and end at the papers' alignment.
+    With `realign`, the placements follow the match and outlines are kept smooth.
     """
     done = list(matches)
     label = "Matching faces" if len(done) > 1 else ""
@@ -218,5 +218,13 @@ def correspond(
                 if size == LEVELS[0][0]
                 else level.results(core(region, size))
             )
-        done = [match.aligned() if realign else match for match in done]
+        if realign:
+            done = parallel_map(partial(_settled, marks), done)
     return [replace(match, shape=frame.unfolded(match.shape)) for match in done]
+
+
+def _settled(marks: Mapping[int, np.ndarray], match: Match) -> Match:
+    match = match.aligned(STEADY_POINTS)
+    if len(match.marks_in_frame()) in marks.keys() - {3}:  # the user has drawn the outline
+        return match
+    return replace(match, shape=rounded(match.shape))

@@ -7,12 +7,12 @@ votes and that likeness together: the likeness alone would be harder on dark ski
 
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from itertools import product
 
 import cv2
 import numpy as np
 from PIL import Image
-from skimage.data import lbp_frontal_face_cascade_filename
 from skimage.feature import Cascade
 
 from . import frame, heads
@@ -64,7 +64,7 @@ def average_head() -> tuple[Patch, np.ndarray]:
 
 @cache
 def _cascade() -> Cascade:
-    return Cascade(lbp_frontal_face_cascade_filename())
+    return Cascade(str(files("skimage") / "data" / "lbpcascade_frontalface_opencv.xml"))
 
 
 @cache

@@ -16,13 +16,13 @@ MARK_WEIGHT = 10.0  # a clicked point counts as if its error had an SD of a thir
 COSINES = 40  # each way: the shortest wave is 13 units, about the height of an eye
 SHAPE_SD = 5.0  # of a displacement, in units of the frame
 KNEE, SLOPE = 3, 2.6  # the spectrum falls beyond the third cosine. Less slope makes lumpy outlines
-ACROSS, ASYMMETRIC = 0.65, 0.4  # faces differ less in x than in y, and are nearly symmetric
+ACROSS, ASYMMETRIC = 0.6, 0.4  # faces differ less in x than in y, and are nearly symmetric
 ITERATIONS = 10  # of conjugate gradients: more change nothing that the next round would not
 
 
 @cache
-def _prior() -> tuple[np.ndarray, np.ndarray]:
-    """Cosines (GRID, COSINES), and the SD of their products, (2, COSINES, COSINES), in x and y."""
+def _prior(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Cosines (GRID, count), and the SD of their products, (2, count, count), in x and y."""
     k = np.arange(COSINES)
     cosines = np.cos(np.pi * np.outer(np.arange(GRID) + 0.5, k) / GRID)
     cosines /= np.linalg.norm(cosines, axis=0)
@@ -30,7 +30,7 @@ def _prior() -> tuple[np.ndarray, np.ndarray]:
     spectrum *= SHAPE_SD * GRID / np.linalg.norm(spectrum)
     odd = k % 2 == 1  # a symmetric face has x displacement odd about its midline, and y even
     sd = [spectrum * np.where(odd, 1, ASYMMETRIC) * ACROSS, spectrum * np.where(odd, ASYMMETRIC, 1)]
-    return cosines.astype(np.float32), np.array(sd, np.float32)
+    return cosines[:, :count].astype(np.float32), np.array(sd, np.float32)[:, :count, :count].copy()
 
 
 def evidence(texture: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -56,9 +56,9 @@ def add_marks(sums: np.ndarray, shape: np.ndarray, points: np.ndarray, marks: np
         np.add.at(sums[plane], (row, column), MARK_WEIGHT * value)
 
 
-def improved(shapes: np.ndarray, sums: np.ndarray, stride: float) -> np.ndarray:
-    """Shapes (n, GRID, GRID, 2) after `stride` Gauss-Newton steps on their `evidence`."""
-    cosines, sd = _prior()
+def improved(shapes: np.ndarray, sums: np.ndarray, stride: float, size: int) -> np.ndarray:
+    """Shapes (n, GRID, GRID, 2) after `stride` Gauss-Newton steps on `evidence` at `size`."""
+    cosines, sd = _prior(min(COSINES, size // 3))  # a small image has no evidence of more
     diagonal, cross = np.ascontiguousarray(sums[:, 0:3:2]), sums[:, 1:2]
 
     def analyse(field: np.ndarray, basis: np.ndarray = cosines) -> np.ndarray:

@@ -2,8 +2,6 @@
 
 import cv2
 import numpy as np
-from scipy.interpolate import CubicSpline
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from . import frame
 from .features import features
@@ -12,7 +10,7 @@ CENTRE = np.array([127.5, 126])
 # Half of an adult's outline, in pupil distances from between the pupils, from forehead to chin: a
 # face 2.2 wide at the cheekbones, with its chin 1.85 below the eyes, cut off under the hairline.
 HALF_X = np.array([0, 0.55, 0.9, 1.06, 1.09, 0.98, 0.74, 0.38, 0])
-HALF_Y = np.array([-1.02, -0.9, -0.52, 0, 0.45, 1.06, 1.48, 1.76, 1.85])
+HALF_Y = np.array([-0.97, -0.85, -0.5, 0, 0.45, 1.06, 1.48, 1.76, 1.85])
 ANGLES = np.linspace(-np.pi, np.pi, 180, endpoint=False)  # from the forehead, clockwise
 OFFSETS = np.arange(-14, 14.5, 0.5)  # how far from the adult's outline a study's may lie
 BROWS_Y = 72  # above this there is no edge to follow, only hair to avoid
@@ -29,10 +27,15 @@ def _along(image: np.ndarray, points: np.ndarray) -> np.ndarray:
     return cv2.remap(image, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
+def _smoothed(radii: np.ndarray, sigma: float) -> np.ndarray:
+    """Values at the ANGLES, under a Gaussian that wraps around."""
+    return cv2.GaussianBlur(np.tile(radii, (1, 3)), (0, 0), sigma).reshape(3, -1)[1]
+
+
 def _adult_radii() -> np.ndarray:
     x = HALF_X * frame.PUPIL_DISTANCE
     y = HALF_Y * frame.PUPIL_DISTANCE + frame.NAMED_POINTS[0, 1] - CENTRE[1]
-    return CubicSpline(np.arctan2(x, -y), np.hypot(x, y), bc_type="clamped")(np.abs(ANGLES))
+    return _smoothed(np.interp(np.abs(ANGLES), np.arctan2(x, -y), np.hypot(x, y)), 3)
 
 
 def _best_path(scores: np.ndarray) -> np.ndarray:
@@ -79,8 +82,8 @@ def fit_outline(textures: np.ndarray, seen: np.ndarray) -> np.ndarray:
     blocked = np.where(hair | (_along(seen, points) < 0.9), steps, np.inf).min(axis=1)
     shortfall = np.maximum(radii - blocked, 0)
     shortfall = np.maximum(shortfall, np.roll(shortfall[::-1], 1))  # a parting is no asymmetry
-    radii -= gaussian_filter1d(maximum_filter1d(shortfall, 7, mode="wrap"), 6, mode="wrap")
-    return _rays(gaussian_filter1d(radii, 2.5, mode="wrap")[:, None] - INSET)[:, 0]
+    radii -= _smoothed(np.max([np.roll(shortfall, shift) for shift in range(-3, 4)], axis=0), 6)
+    return _rays(_smoothed(radii, 2.5)[:, None] - INSET)[:, 0]
 
 
 def filled(outline: np.ndarray, size: int) -> np.ndarray:

@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -132,17 +133,23 @@ class Patch:
         pixels = np.asarray(image.reduce(factor, (*low, *high.astype(int))))
         return cls(pixels, frame.scaling(factor, *low))
 
+    @cached_property
+    def half(self) -> "Patch":
+        pixels = cv2.resize(self.pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return Patch(pixels, self.origin @ frame.scaling(2))
+
     def sample(
         self, placement: np.ndarray, size: int, shape: np.ndarray | None = None
     ) -> np.ndarray:
         """The frame at `placement` as a (size, size, 3) image. With `shape`, that is a texture."""
-        pixels, matrix = self.pixels, np.linalg.solve(self.origin, placement)
-        step = frame.scale_of(matrix) * frame.SIZE / size
-        while step > 2.5 and min(pixels.shape[:2]) > 2:
-            pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            matrix, step = frame.scaling(0.5) @ matrix, step / 2
+        patch, matrix = self, np.linalg.solve(self.origin, placement)
+        while (step := frame.scale_of(matrix) * frame.SIZE / size) > 2.2 and min(
+            patch.pixels.shape[:2]
+        ) > 3:
+            patch, matrix = patch.half, frame.scaling(0.5) @ matrix
+        pixels = patch.pixels
         if step > 1.3:  # or the samples would alias
-            pixels = cv2.GaussianBlur(pixels, (0, 0), 0.4 * np.sqrt(step**2 - 1))
+            pixels = cv2.GaussianBlur(pixels, (3, 3), 0.4 * np.sqrt(step**2 - 1))
         points = frame.centres(size) + (0 if shape is None else frame.dense(shape, size))
         where = frame.apply(matrix, points)
         return cv2.remap(pixels, where, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)

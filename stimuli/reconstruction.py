@@ -56,7 +56,6 @@ def for_each_face(
 ) -> list[T]:
     """`use` each face's index and pictures: ORIG, then every mode at every level."""
     count, renderer = len(space.names), space.renderer
-    alphas = np.array(parallel_map(lambda shape: renderer.warp(shape).alpha, list(space.shapes)))
     parts: list[tuple[Components, np.ndarray]] = [
         (space.shape_components, space.shapes),
         (space.texture_components, space.textures),
@@ -81,7 +80,7 @@ def for_each_face(
     def batch(faces: range) -> list[T]:
         weights = [np.array([pca.leave_one_out(i, levels) for i in faces]) for pca, _ in parts]
         made = [combine(w, data) for w, (_, data) in zip(weights, parts, strict=True)]
-        made.append(combine(weights[2], alphas))
+        made.append(combine(weights[2], space.alphas))
         return [use(i, pictures(i, *own)) for i, *own in zip(faces, *made, strict=True)]
 
     step = int(np.clip(BATCH_VALUES * 30 // (space.textures[0].size * len(levels)), 1, MAX_BATCH))
@@ -96,8 +95,8 @@ def finishing(space: Space) -> Callable[[Picture], Picture]:
         return lambda picture: picture
     mean, sd = np.mean(
         [
-            Picture(ORIG, None, image, space.renderer.warp(shape).alpha).luminance()
-            for image, shape in zip(space.originals, space.shapes, strict=True)
+            Picture(ORIG, None, image, alpha).luminance()
+            for image, alpha in zip(space.originals, space.alphas, strict=True)
         ],
         axis=0,
     ).tolist()

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from facespace.errors import FacespaceError
-from facespace.parallel import parallel_map
+from facespace.parallel import one_thread_each, parallel_map
 from facespace.settings.stimuli import StimulusSettings
 
 from . import frame, screening
@@ -120,12 +120,19 @@ def _at_scale(placed: Placed, scale: float) -> Placed:
             f"The head in {placed.source.path} is {ratio:.1f} times the average size, so the set "
             "was not shot at one distance and resolution. Build with --no-keep-head-size."
         )
-    change = frame.zoom(1 / ratio, np.full(2, 127.5))
+    change = frame.zoom(1 / ratio, frame.NAMED_POINTS[:2].mean(axis=0))
     return replace(placed, match=placed.match.placed(change))
 
 
-def _typical_scale(placements: Sequence[np.ndarray]) -> float:
-    return float(np.median([frame.scale_of(placement) for placement in placements]))
+def _framed(
+    group: list[Placed], settings: StimulusSettings, placements: Sequence[np.ndarray]
+) -> list[Placed]:
+    """Photographs aligned by the pupils, or kept in proportion to the typical of `placements`."""
+    if settings.aligned:
+        return group
+    group = _with(group, [placed.match.aligned(frame.NAMED_POINTS[:2]) for placed in group])
+    scale = float(np.median([frame.scale_of(placement) for placement in placements]))
+    return [_at_scale(placed, scale) for placed in group] if settings.keep_head_size else group
 
 
 def _view(match: Match, outline: np.ndarray) -> bytes:
@@ -164,9 +171,7 @@ def separate(
         excluded |= unfit
         group = [placed for placed in group if placed.source.path not in unfit]
 
-    if settings.keep_head_size and not settings.aligned:
-        scale = _typical_scale([placed.match.placement for placed in matched])
-        matched = [_at_scale(placed, scale) for placed in matched]
+    matched = _framed(matched, settings, [placed.match.placement for placed in matched])
     contours = cv2.findContours(resized(mask, 512) >> 7, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     outline = max(contours[0], key=len)[::8, 0] / 2 - 0.25
     names = [placed.source.path.stem for placed in matched]
@@ -203,6 +208,7 @@ def separate(
     )
 
 
+@one_thread_each()
 def encode_sources(
     space: Space, sources: Sequence[Source]
 ) -> tuple[dict[Path, Face], dict[Path, str]]:
@@ -219,7 +225,5 @@ def encode_sources(
     group = _with(group, matches)
     excluded |= _faults(group, float(np.median([p.quality for p in members])), space.mask, settings)
     group = [placed for placed in group if placed.source.path not in excluded]
-    if settings.keep_head_size and not settings.aligned:
-        scale = _typical_scale([np.array(member.placement) for member in members])
-        group = [_at_scale(placed, scale) for placed in group]
+    group = _framed(group, settings, [np.array(member.placement) for member in members])
     return {p.source.path: Face(p.match.shape, p.texture(settings)) for p in group}, excluded

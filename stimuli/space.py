@@ -100,15 +100,26 @@ class Space:
         return Renderer(self.mask, self.settings.background, self.settings.aligned, window)
 
     @cached_property
-    def originals(self) -> np.ndarray:
-        """Every face rendered from its own shape and texture: ORIG, before luminance matching."""
+    def _rendered(self) -> tuple[np.ndarray, np.ndarray]:
         renderer, images = self.renderer, np.empty_like(self.textures)
+        alphas = np.empty(images.shape[:3], np.uint8)
 
         def render(index: int) -> None:
-            images[index] = renderer.warp(self.shapes[index]).draw(self.textures[index])
+            warp = renderer.warp(self.shapes[index])
+            images[index], alphas[index] = warp.draw(self.textures[index]), warp.alpha
 
         parallel_map(render, range(len(images)))
-        return images
+        return images, alphas
+
+    @property
+    def originals(self) -> np.ndarray:
+        """Every face rendered from its own shape and texture: ORIG, before luminance matching."""
+        return self._rendered[0]
+
+    @property
+    def alphas(self) -> np.ndarray:
+        """The mask of each of the `originals`."""
+        return self._rendered[1]
 
     def shape_gram(self, shapes: np.ndarray) -> np.ndarray:
         """Inner products of shapes inside the reference's mask, summed over the frame's pixels."""

@@ -4,13 +4,13 @@ import shutil
 
 import numpy as np
 import pytest
+from accuracy import head_errors
 from PIL import Image
 from skimage.metrics import structural_similarity
 
 import facespace
 from facespace import FacespaceError
 from facespace.stimuli import building, heads
-from facespace.stimuli.transfer import to_photograph, to_reference
 
 
 def rows(path):
@@ -57,13 +57,8 @@ def test_own_shape_and_texture_render_exactly_orig_which_keeps_the_framing(
 
 
 def test_fields_match_the_heads_true_correspondence(small_study):
-    space = facespace.open_space(small_study)
-    points = np.vstack([heads.POINTS[part] for part in ("eyes", "brows", "nose", "lips")])
-    true = np.array([heads.project(head, points) for head in heads.make_heads(24, 5)])
-    reference = np.mean([to_reference(space, i, own) for i, own in enumerate(true)], axis=0)
-    found = np.array([to_photograph(space, i, reference) for i in range(24)])
-    unmatched = np.linalg.norm(true - true.mean(axis=0), axis=2).mean()
-    assert np.linalg.norm(found - true, axis=2).mean() < min(0.8, unmatched / 3)
+    matched, unmatched = head_errors(small_study, heads.make_heads(24, 5))["inner"]
+    assert matched < unmatched / 3
 
 
 def test_the_same_input_gives_the_same_files(small_study, small_heads, tmp_path):

@@ -6,6 +6,7 @@ import shutil
 import cv2
 import numpy as np
 import pytest
+from accuracy import INNER, JAW, copied, held_out_errors, landmark_errors
 from PIL import Image, ImageDraw, ImageOps
 
 import facespace
@@ -16,8 +17,6 @@ from facespace.stimuli.separation import encode_sources
 from facespace.stimuli.templates import read_template
 
 pytestmark = pytest.mark.photographs
-INNER = [*range(34), 55, *range(62, 66), *range(67, 109)]
-JAW = [111, 114, *range(125, 134)]
 
 
 @pytest.fixture(scope="module")
@@ -25,27 +24,8 @@ def photos(london):
     return sorted(london.glob("[!.]*.jpg"))
 
 
-def copied(paths, folder):
-    folder.mkdir(exist_ok=True)
-    for path in paths:
-        shutil.copyfile(path, folder / path.name)
-    return folder
-
-
-def errors(study, photos, folder):
-    """Percent of the pupil distance, by face and point, from every tenth face's template."""
-    seeds = copied([photo.with_suffix(".tem") for photo in photos[::10]], folder / "seeds")
-    facespace.landmarks(study, seeds, folder / "found")
-    result = []
-    for photo in set(photos) - set(photos[::10]):
-        true = np.loadtxt(photo.with_suffix(".tem"), skiprows=1, max_rows=189)
-        found = np.loadtxt(folder / "found" / f"{photo.stem}.tem", skiprows=1, max_rows=189)
-        result.append(100 * np.hypot(*(found - true).T) / np.hypot(*(true[0] - true[1])))
-    return np.array(result)
-
-
 def test_landmarks_are_more_accurate_than_mediapipe(london_study, photos, tmp_path):
-    error = errors(london_study, photos, tmp_path)
+    error = landmark_errors(london_study, photos, tmp_path)
     assert error[:, INNER].mean() <= 2.15
     assert error[:, INNER].mean(axis=1).max() <= 5
     assert error[:, JAW].mean() <= 6
@@ -83,11 +63,16 @@ def test_the_average_face_has_its_pupils_where_the_frame_wants_them(london_study
     assert np.abs(np.mean(pupils, axis=0) - frame.NAMED_POINTS[:2]).max() < 1.5
 
 
+def test_new_faces_reconstruct_as_well_as_left_out_members(london_study, photos, tmp_path):
+    members, new = held_out_errors(london_study, photos[:52], photos[52:], tmp_path)
+    assert np.abs(new / members - 1).max() < 0.1
+
+
 def test_templates_constrain_the_match(photos, tmp_path):
     some = photos[:21]
     folder = copied([*some, *(photo.with_suffix(".tem") for photo in some)], tmp_path / "in")
     facespace.build(folder, tmp_path / "study", size=64)
-    error = errors(tmp_path / "study", some, tmp_path)
+    error = landmark_errors(tmp_path / "study", some, tmp_path)
     assert error[:, INNER].mean() < 1.3
     assert error[:, JAW].mean() < 2
 
