@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 from scipy.special import bdtrc
 
+from facespace.files import name_key
+
 from ..errors import FacespaceError
 from ..files import PathLike
 from .sources import DUPLICATE_REMEDY, Data, read_source
-from .trials import id_key
 from .wording import ALPHA, count, level_name, some
 
 CELL = ["subject", "components"]
@@ -90,10 +91,10 @@ def _remaining(data: Data) -> list[str]:
 
 
 def _exclude_named(data: Data) -> None:
-    known = {id_key(row["subject"]) for row in data.exclusions}
-    present = {id_key(name): name for name in _remaining(data)}
-    named = [id_key(name) for name in data.rules.exclude_subjects]
-    if unknown := [n for n in data.rules.exclude_subjects if id_key(n) not in {*known, *present}]:
+    known = {name_key(row["subject"]) for row in data.exclusions}
+    present = {name_key(name): name for name in _remaining(data)}
+    named = [name_key(name) for name in data.rules.exclude_subjects]
+    if unknown := [n for n in data.rules.exclude_subjects if name_key(n) not in {*known, *present}]:
         message = f"exclude_subjects names {some(unknown)}, who is not in {data.path.name}."
         if not data.mark:
             raise FacespaceError(f"{message} Its subjects are: {some(present.values(), 30)}.")

@@ -10,13 +10,15 @@ from typing import Any
 
 import pandas as pd
 
+from facespace.files import name_key
+
 from ..errors import FacespaceError
 from ..files import PathLike
 from ..sessions import FOLDERS, TRIAL_COLUMNS, Kind, Session, SessionInfo, read_sessions
 from ..settings import AnalysisSettings, validate
 from ..study import Study
 from ..tables import read_table
-from .trials import REQUIRED, id_key, parse_trials, read_trials
+from .trials import REQUIRED, parse_trials, read_trials
 from .wording import count, some
 
 DUPLICATE_REMEDY = "If they are different people, set separate_ids"
@@ -229,16 +231,16 @@ def _of_one_fingerprint(data: Data, study: Study, sessions: list[Session]) -> li
 def _by_subject(data: Data, sessions: list[Session]) -> dict[str, Session]:
     """Of sessions with one ID the first counts: it is valid, be they one person or two."""
     named = {}
-    taken = {id_key(session.info.subject) for session in sessions}
-    for same in _grouped(sessions, lambda session: id_key(session.info.subject)):
+    taken = {name_key(session.info.subject) for session in sessions}
+    for same in _grouped(sessions, lambda session: name_key(session.info.subject)):
         first, *later = sorted(same, key=_start) if len(same) > 1 else same
         name = first.info.subject
         named[name] = first
         for session in later:
             if data.rules.separate_ids:
                 labels = (f"{name} ({n})" for n in range(2, len(sessions) + 2))
-                label = next(label for label in labels if id_key(label) not in taken)
-                taken.add(id_key(label))
+                label = next(label for label in labels if name_key(label) not in taken)
+                taken.add(name_key(label))
                 named[label] = session
                 data.notes.append(f"{session.path.name} is analysed as subject {label}.")
                 continue

@@ -1,7 +1,6 @@
 """Trials as text, from a user's table or from session logs, to checked values."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from facespace.files import name_key
 
 from ..errors import FacespaceError
 from ..sessions import FOLDERS
@@ -30,11 +31,6 @@ UNIT_BOUNDARY = 100
 UNIT_SHARE = 0.05
 MAX_GROUPS = 12
 MAX_LEVELS = 20
-
-
-def id_key(name: str) -> str:
-    """An ID without its letter case, and with accents encoded in one way."""
-    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def read_trials(
@@ -131,7 +127,7 @@ def _each(cells: pd.Series, parse: Callable[[str], Any]) -> pd.Series:
 
 def _one_spelling(names: pd.Series) -> pd.Series:
     first: dict[str, str] = {}
-    return names.map({name: first.setdefault(id_key(name), name) for name in names.unique()})
+    return names.map({name: first.setdefault(name_key(name), name) for name in names.unique()})
 
 
 def _level(cell: str) -> int | None:

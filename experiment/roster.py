@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facespace.errors import FacespaceError
-from facespace.files import PathLike
+from facespace.files import PathLike, name_key
 from facespace.sessions import FOLDERS, Session, read_sessions
 from facespace.study import Study
 
 from .log import held, update_info
 from .plan import Plan, Slot
-from .subjects import active, design_change, find, free_slot, id_key
+from .subjects import active, design_change, find, free_slot
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def status(study: PathLike) -> Status:
         simulated=len(simulated),
         simulated_stale=any(s.info.fingerprint != opened.fingerprint for s in simulated),
         problems=[
-            *_clashes(sessions, "subject ID", lambda s: id_key(s.info.subject)),
+            *_clashes(sessions, "subject ID", lambda s: name_key(s.info.subject)),
             *_clashes(sessions, "slot", lambda s: s.info.slot),
             *([change] if change else []),
             *_unpaired(opened.folder / FOLDERS["real"]),

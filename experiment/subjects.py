@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import count
 
 from facespace.errors import FacespaceError
+from facespace.files import name_key
 from facespace.sessions import Session
 from facespace.study import Study
 
@@ -24,11 +25,6 @@ def clean_id(subject: str) -> str:
     return subject
 
 
-def id_key(subject: str) -> str:
-    """Equal for IDs that differ only in letter case or in how a character is encoded."""
-    return unicodedata.normalize("NFKC", subject).casefold()
-
-
 def active(sessions: Iterable[Session]) -> list[Session]:
     """The sessions that hold a slot."""
     return [s for s in sessions if s.info.withdrawn is None and s.info.kind == "real"]
@@ -36,8 +32,8 @@ def active(sessions: Iterable[Session]) -> list[Session]:
 
 def matching(sessions: list[Session], name: str) -> list[Session]:
     """The sessions with this subject ID or this file name."""
-    key = id_key(name.strip())
-    return [s for s in sessions if key in map(id_key, (s.info.subject, s.path.stem, s.path.name))]
+    key = name_key(name.strip())
+    return [s for s in sessions if key in map(name_key, (s.info.subject, s.path.stem, s.path.name))]
 
 
 def find(study: Study, sessions: list[Session], name: str) -> Session:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,11 @@ PathLike = str | os.PathLike[str]
 
 # What Excel and Notepad write: UTF-8, "Unicode text", and "ANSI" in western locales.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def name_key(name: str) -> str:
+    """What two names or IDs share if some file system, or some user, takes them for one."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def read_text(path: Path) -> str:

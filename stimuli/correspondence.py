@@ -62,7 +62,7 @@ class Match:
         """Which cells of the grid `shape` takes to within the photograph."""
         to_patch = np.linalg.solve(self.patch.origin, self.placement)
         points = frame.apply(to_patch, frame.centres(GRID) + shape)
-        return cv2.inRange(points, (0, 0), self.patch.pixels.shape[1::-1]) > 0  # type: ignore[call-overload]
+        return cv2.inRange(points, (0, 0), self.patch.pixels.shape[1::-1]) > 0
 
     def marks_in_frame(self) -> np.ndarray:
         if self.marks is None:

@@ -28,7 +28,7 @@ def measure(pictures: Sequence[Picture]) -> list[dict[str, float]]:
         inner = cv2.erode(inside, rim)
         dx, dy = (d.astype(np.float32) for d in cv2.spatialGradient(image))
         edge = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2)))
-        clipped = cv2.bitwise_not(cv2.inRange(image, 1, 254))  # type: ignore[call-overload]
+        clipped = cv2.bitwise_not(cv2.inRange(image, 1, 254))
         values = (
             *picture.luminance(),
             cv2.meanStdDev(cv2.Laplacian(image, cv2.CV_16S), mask=inner)[1].item(),

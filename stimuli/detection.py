@@ -26,6 +26,7 @@ LIKE_SIZE = 0.65  # a second face at least this wide, relative to the first, is 
 # Confidence: enough to try the match, which has its own check, and more than clutter reaches.
 FACE, SURE = 0.8, 1.5
 MIN_BOX_PX = 55  # a smaller face has too little detail to be worth the search
+PAD = 8  # pixels around a thumbnail, since a box is wider than a tightly cropped face
 MAX_CHOICES = 4
 MAX_BOXES = 6  # examined in each thumbnail
 SEARCH_SIZE, REACH = 64, 4  # the frame is searched at this size, this many pixels each way
@@ -112,10 +113,10 @@ def _search(patch: Patch, side: int, roll: float) -> list[_Found]:
     grey = cv2.resize(grey, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
     grey = np.log(grey + np.float32(10))
     grey -= 0.6 * cv2.GaussianBlur(grey, (0, 0), 14)  # light from one side misleads the cascade
-    grey = cv2.copyMakeBorder(grey, *[WINDOW // 3] * 4, cv2.BORDER_REPLICATE)  # for tight crops
+    grey = cv2.copyMakeBorder(grey, PAD, PAD, PAD, PAD, cv2.BORDER_REPLICATE)
     turn = cv2.getRotationMatrix2D(np.array(grey.shape[::-1]) / 2, roll, 1)
     grey = cv2.warpAffine(grey, turn, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
-    to_photograph = patch.origin @ frame.scaling(1 / factor) @ frame.scaling(1, *[-WINDOW // 3] * 2)
+    to_photograph = patch.origin @ frame.scaling(1 / factor) @ frame.scaling(1, -PAD, -PAD)
     to_photograph = to_photograph @ np.linalg.inv(np.vstack([turn, [0, 0, 1]]))
     found: list[_Found] = []
     for votes, centre, width in _boxes(grey, min(grey.shape) if side == SIDES[0] else 44):

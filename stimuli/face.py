@@ -57,7 +57,7 @@ class Warp:
             return image
         alpha = self.alpha if image.ndim == 2 else cv2.merge([self.alpha] * 3)
         image = cv2.multiply(image, alpha, scale=1 / 255)
-        return cv2.addWeighted(image, 1, ~alpha, self.background / 255, 0)
+        return cv2.addWeighted(image, 1, 255 - alpha, self.background / 255, 0)
 
 
 @dataclass(frozen=True)

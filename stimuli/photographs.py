@@ -2,7 +2,6 @@
 
 import io
 import os
-import unicodedata
 import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from PIL import Image, ImageCms, ImageOps
 from pillow_heif import register_heif_opener
 
 from facespace.errors import FacespaceError
+from facespace.files import name_key
 
 from . import frame
 
@@ -45,11 +45,6 @@ warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_MEGAPIXEL
 
 class Unusable(FacespaceError):
     """Why one photograph is left out, and the remedy. The caller names the file."""
-
-
-def name_key(name: str) -> str:
-    """What two names share if some file system, or some user, takes them for one."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def find_files(folder: Path, suffixes: Collection[str] = SUFFIXES, deep: bool = True) -> list[Path]:
@@ -108,7 +103,10 @@ def _as_srgb(image: Image.Image) -> Image.Image:
     if profile and b"sRGB" not in profile.replace(b"\0", b""):
         try:
             srgb = ImageCms.createProfile("sRGB")
-            return ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
+            image = (
+                ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
+                or image
+            )
         except ImageCms.PyCMSError:
             pass  # viewers also ignore a profile that does not fit the pixels
     return image if image.mode == "RGB" else image.convert("RGB")

@@ -8,13 +8,14 @@ import numpy as np
 from PIL import Image
 
 from facespace.errors import FacespaceError
+from facespace.files import name_key
 from facespace.settings.stimuli import StimulusSettings
 
 from . import frame, templates
 from .correspondence import Match
 from .detection import find_face
 from .face import as_bytes
-from .photographs import Patch, Unusable, by_stem, find_files, name_key, read_photograph
+from .photographs import Patch, Unusable, by_stem, find_files, read_photograph
 
 BACKGROUND_TOLERANCE = 10  # grey levels: a JPEG's ringing, and less than the darkest skin
 
@@ -115,7 +116,7 @@ def _segmented(patch: Patch, settings: StimulusSettings) -> tuple[Patch, np.ndar
     """A patch on the study's background, and 1 where it shows the head."""
     pixels = patch.pixels
     colour = np.median(np.vstack([pixels[0], pixels[:, 0], pixels[:, -1]]), axis=0)
-    pixels = cv2.copyMakeBorder(pixels, *[8] * 4, cv2.BORDER_CONSTANT, value=colour.tolist())
+    pixels = cv2.copyMakeBorder(pixels, 8, 8, 8, 8, cv2.BORDER_CONSTANT, value=colour.tolist())
     inside = ~cv2.inRange(pixels, colour - BACKGROUND_TOLERANCE, colour + BACKGROUND_TOLERANCE)
     outlines = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     inside = cv2.drawContours(np.zeros_like(inside), outlines, -1, 1, cv2.FILLED)

@@ -40,7 +40,7 @@ class Rendered:
 def displayed_size(study: Study) -> int | None:
     """The images' size on the screen in the latest real session, or else the latest pilot."""
     for kind in ("real", "pilot"):
-        infos = sorted((s.info for s in read_sessions(study, kind)), key=lambda info: info.started)  # type: ignore[arg-type]
+        infos = sorted((s.info for s in read_sessions(study, kind)), key=lambda info: info.started)
         if sizes := [info.display.image_px for info in infos if info.display]:
             return sizes[-1]
     return None

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from facespace.errors import FacespaceError
-from facespace.files import PathLike
+from facespace.files import PathLike, name_key
 from facespace.parallel import parallel_map
 from facespace.settings.stimuli import StimulusSettings
 from facespace.study import Study

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.stats import trim_mean
 
 from facespace.errors import FacespaceError
-from facespace.files import PathLike, staged
+from facespace.files import PathLike, name_key, staged
 
 from . import frame, templates
-from .photographs import by_stem, find_files, name_key
+from .photographs import by_stem, find_files
 from .space import Space, open_space
 from .templates import Template
 

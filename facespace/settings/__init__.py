@@ -22,8 +22,8 @@ S = TypeVar("S", bound=Section)
 class Settings(Section):
     """The settings of one study. The defaults are those of Troje & Vetter (1996)."""
 
-    format_version: Literal[1] = Field(1, description="Layout of this folder. Do not edit.")
-    seed: int = Field(1996, ge=0, description="Decides every random choice in the study.")
+    format_version: Literal[1] = Field(default=1, description="Layout of this folder. Do not edit.")
+    seed: int = Field(default=1996, ge=0, description="Decides every random choice in the study.")
     stimuli: StimulusSettings = StimulusSettings()
     experiment: ExperimentSettings = ExperimentSettings()
     analysis: AnalysisSettings = AnalysisSettings()

@@ -12,29 +12,40 @@ class StimulusSettings(Section):
     """How `build` turns photographs into stimuli. Build again after a change."""
 
     components: tuple[PositiveInt, ...] | None = Field(
-        None,
+        default=None,
         min_length=1,
         description='Component levels, such as [5, 15, 40]. With "" they are 5, 15 and 98, or '
         "5, 15 and N-2 for N faces below 100.",
     )
     size: int = Field(
-        256, ge=64, le=1024, multiple_of=2, description="Width and height in pixels: even, to 1024."
+        default=256,
+        ge=64,
+        le=1024,
+        multiple_of=2,
+        description="Width and height in pixels: even, to 1024.",
     )
-    colour: bool = Field(False, description="Colour stimuli, not grey.")
-    background: int = Field(0, ge=0, le=255, description="Grey level around the face, 0 to 255.")
+    colour: bool = Field(default=False, description="Colour stimuli, not grey.")
+    background: int = Field(
+        default=0, ge=0, le=255, description="Grey level around the face, 0 to 255."
+    )
     mask: Literal["face", "oval"] = Field(
-        "face", description='"face" follows each outline; "oval" is one window for every image.'
+        default="face",
+        description='"face" follows each outline; "oval" is one window for every image.',
     )
     match_luminance: bool = Field(
-        False, description="Give every image the same mean luminance and contrast inside its mask."
+        default=False,
+        description="Give every image the same mean luminance and contrast inside its mask.",
     )
     keep_head_size: bool = Field(
-        False, description="Keep differences in head size, for sets shot at one distance."
+        default=False, description="Keep differences in head size, for sets shot at one distance."
     )
     aligned: bool = Field(
-        False, description="The images are already segmented and framed: keep their framing."
+        default=False,
+        description="The images are already segmented and framed: keep their framing.",
     )
-    centre: bool = Field(False, description="With aligned: centre each face by its centroid.")
+    centre: bool = Field(
+        default=False, description="With aligned: centre each face by its centroid."
+    )
 
     @field_validator("components")
     @classmethod
