@@ -117,7 +117,7 @@ def _segmented(patch: Patch, settings: StimulusSettings) -> tuple[Patch, np.ndar
     pixels = patch.pixels
     colour = np.median(np.vstack([pixels[0], pixels[:, 0], pixels[:, -1]]), axis=0)
     pixels = cv2.copyMakeBorder(pixels, 8, 8, 8, 8, cv2.BORDER_CONSTANT, value=colour.tolist())
-    inside = ~cv2.inRange(pixels, colour - BACKGROUND_TOLERANCE, colour + BACKGROUND_TOLERANCE)
+    inside = 255 - cv2.inRange(pixels, colour - BACKGROUND_TOLERANCE, colour + BACKGROUND_TOLERANCE)
     outlines = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     inside = cv2.drawContours(np.zeros_like(inside), outlines, -1, 1, cv2.FILLED)
     if np.ptp([*colour, settings.background]) > 0:

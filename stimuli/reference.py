@@ -17,9 +17,8 @@ from .photographs import Patch, Unusable
 
 def named_points(matches: Sequence[Match], aligned: bool) -> np.ndarray:
     """The pupils and mouth of the average texture, from its match to the average synthetic head."""
-    mean = np.mean(
-        parallel_map(Match.texture, matches[:: -(-len(matches) // 48)]), axis=0, dtype=np.float32
-    ).astype(np.uint8)
+    textures = parallel_map(Match.texture, matches[:: -(-len(matches) // 48)])
+    mean = np.array(textures).mean(axis=0, dtype=np.float32).astype(np.uint8)
     placement = np.eye(3)
     if aligned:
         try:

@@ -16,7 +16,7 @@ DEGREE, ASYMMETRIC_DEGREE = 5, 2  # enough for a square jaw or a pointed chin, a
 
 @cache
 def _operators() -> tuple[np.ndarray, np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
-    """For each grid cell the polynomial's share and the jaw's direction; then the fits of x and y."""
+    """Each grid cell's share of the polynomial and direction of the jaw, and the two fits."""
     x, y = ((frame.centres(frame.GRID) - CENTRE) / RADII).reshape(-1, 2).T
     radius = np.hypot(x, y)
     start = 0.72 + 0.15 * np.exp(-(((y + 0.42) / 0.2) ** 2))  # the brows reach almost to the edge

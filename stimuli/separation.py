@@ -101,7 +101,7 @@ class _Matching:
     def mask(self, settings: StimulusSettings) -> np.ndarray:
         if settings.aligned:
             return _silhouette(self.group, settings.size)
-        seen = np.mean([p.match.seen(p.match.shape) for p in self.group], axis=0, dtype=np.float32)
+        seen = np.array([p.match.seen(p.match.shape) for p in self.group], np.float32).mean(axis=0)
         return filled(fit_outline(self.panel, resized(seen, frame.SIZE)), settings.size)
 
 
@@ -219,7 +219,7 @@ def encode_sources(
     matches = [placed.match for placed in group]
     if settings.aligned:  # each starts from its centroid, as the members did
         moments = cv2.moments(resized(space.mask, frame.SIZE))
-        start = np.float32([moments["m10"], moments["m01"]]) / np.float32(moments["m00"]) - 127.5
+        start = np.array([moments["m10"], moments["m01"]], np.float32) / moments["m00"] - 127.5
         matches = [replace(match, shape=match.shape - start) for match in matches]
     matches = correspond(matches, space.region, realign=not settings.aligned, panel=space.target())
     group = _with(group, matches)

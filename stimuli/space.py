@@ -20,7 +20,6 @@ from . import frame, pca
 from .correspondence import Panel
 from .face import Face, Renderer
 from .outline import filled, oval
-from .photographs import name_key
 from .pictures import decode, encode
 
 Point = tuple[float, float]

@@ -1,10 +1,10 @@
 """The command line. Each command is one Python call, whose result it prints."""
 
-import io
+import io  # noqa: I001
 import sys
 
 from ..errors import FacespaceError
-from . import analysis, experiment, stimuli, tools  # noqa: F401
+from . import stimuli, experiment, analysis, tools  # noqa: F401  (the order of --help)
 from .common import app
 
 

@@ -11,6 +11,7 @@ from ..errors import FacespaceError
 app = typer.Typer(
     help="Face stimuli from photographs, a match-to-sample experiment, and its analysis. "
     "New here? Try: facespace demo",
+    context_settings={"terminal_width": 100, "help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
