@@ -71,8 +71,8 @@ class Classification:
 
 
 def components_for(count: int) -> int:
-    """The paper's 50 for 200 faces, or as many in proportion: half the training set, and even."""
-    return 2 * (min(count, PAPER_FACES) * PAPER_COMPONENTS // PAPER_FACES // 2)
+    """The paper's 50 for 200 faces, or the even number that is nearest in proportion."""
+    return 2 * round(min(count / PAPER_FACES, 1) * PAPER_COMPONENTS / 2)
 
 
 def halves(signs: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

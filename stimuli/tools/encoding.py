@@ -131,14 +131,15 @@ def _reconstruct(
         "nothing of how well a new face is reconstructed."
         for index, twin in _twins(grams["texture"], len(known))
     ]
-    alphas = np.array(parallel_map(lambda shape: renderer.warp(shape).alpha, list(space.shapes)))
 
     def one(index: int) -> list[Row]:
         name, face = names[index], faces[names[index]]
         weights = {part: weights_at(pca, own[index], levels) for part, (pca, own) in fits.items()}
         shapes = combine(weights["shape"], space.shapes)
         textures = combine(weights["texture"], space.textures)
-        pixels, ghosts = (combine(weights["pixels"], data) for data in (space.originals, alphas))
+        pixels, ghosts = (
+            combine(weights["pixels"], data) for data in (space.originals, space.alphas)
+        )
         own = renderer.warp(face.shape)
         original = Picture(ORIG, None, own.draw(face.texture), own.alpha)
 

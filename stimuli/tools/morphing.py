@@ -18,7 +18,7 @@ from ..space import Space, open_space
 from .choosing import Texts, blend, chosen, indices, labels_of, mean_of, member, needed
 from .drawing import MAX_PERCENT, easel_for, scaled
 from .labels import Labels, as_list
-from .output import Made, file_stem, within
+from .output import MAX_SEED, Made, file_stem, within
 
 MAX_STEPS = 1000
 MAX_RANDOM = 10_000
@@ -155,7 +155,7 @@ def random_faces(
     within("--spread", spread, 0, MAX_SPREAD)
     space = open_space(study)
     n, seed = len(space.names), Study(study).settings.seed if seed is None else seed
-    within("--seed", seed, 0, 2**63)
+    within("--seed", seed, 0, MAX_SEED)
     series, keep = f"random{seed}" + f"_spread{spread:g}" * (spread != 1), []
     if components is not None:
         within("--components", components, 1, n - 1)

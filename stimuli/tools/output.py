@@ -20,6 +20,7 @@ from ..photographs import name_key
 
 MANIFEST = "manifest.csv"
 FIRST_COLUMNS = ("file", "tool", "series")
+MAX_SEED = 2**63 - 1
 MAX_NAME_BYTES = 60  # of users' text in one name: Windows allows 260 for the whole path
 Row = dict[str, Any]
 
@@ -33,7 +34,7 @@ def some(items: Iterable[Any], most: int = 12) -> str:
 def within(name: str, value: float, low: float, high: float) -> None:
     """Refuse an option that is out of range, or not a number."""
     if not low <= value <= high:
-        raise FacespaceError(f"{name} must be from {low:g} to {high:g}, not {value:g}.")
+        raise FacespaceError(f"{name} must be from {low} to {high}, not {value}.")
 
 
 def file_stem(text: str) -> str:

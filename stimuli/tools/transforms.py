@@ -123,7 +123,7 @@ def _dimension(
     if towards is None:
         numbers = pd.to_numeric(pd.Series(values[known]).str.replace(",", "."), errors="coerce")
         if not np.isfinite(numbers).all() or not numbers.std() > 0 or away_from is not None:
-            odd = values[known][~np.isfinite(numbers)]
+            odd = values[known][~np.isfinite(numbers) & numbers.notna().any()]
             raise FacespaceError(
                 f"Say which {column} is the positive direction, with --towards: "
                 f"{some(table.levels(column))}."

@@ -25,7 +25,7 @@ from .classification import (
     conditions_of,
     run_conditions,
 )
-from .output import some, within, writing
+from .output import MAX_SEED, some, within, writing
 
 TURN_SD_DEG = 3
 SHOWN = 8
@@ -52,7 +52,7 @@ def misalignment(
     """Classify the sex of synthetic heads that are aligned, shifted, and turned in depth."""
     within("--count", count, 16, 1000)
     within("--splits", splits, 1, MAX_SPLITS)
-    within("--seed", seed, 0, 2**63)
+    within("--seed", seed, 0, MAX_SEED)
     heads = make_heads(count, seed)
     turns = np.random.default_rng([seed, *b"turns"]).normal(0, TURN_SD_DEG, (count, 2))
     with writing(out, "misalignment") as output:

@@ -45,7 +45,7 @@ def test_halves_are_stratified_and_larger_than_the_fit(ones, others, seed):
         assert abs((signs[a] == sign).sum() - (signs[b] == sign).sum()) <= 1
     components = classification.components_for(len(signs))
     assert 2 <= components < min(len(a), len(b)) - 1 and components % 2 == 0
-    assert (components == 50) == (len(signs) >= 200)
+    assert components == pytest.approx(min(len(signs), 200) / 4, abs=1)
 
 
 def test_shuffled_labels_classify_at_chance(space):

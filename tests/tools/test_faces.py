@@ -123,14 +123,17 @@ def test_random_faces_repeat_with_their_seed_and_vary_as_the_study_does(make, sh
     assert np.abs(make(facespace.random_faces, 1, seed=1, components=23)[0] - many[0]).max() <= 2
 
 
-@given(st.integers(0, 23), st.floats(-12, 12))
-def test_no_extrapolation_folds_or_tears(space, index, factor):
-    shape = frame.unfolded(space.shapes[index] * factor)
-    assert frame.areas(shape).min() > 0
-    points = frame.centres(16)[4:12, 4:12].reshape(-1, 2)
-    there = frame.displace(shape, points)
-    seen = (np.abs(there - 127.5) < 120).all(axis=1)
-    assert np.abs(frame.displace(frame.inverted(shape), there) - points)[seen].max() < 2
+def test_no_extrapolation_folds_or_tears(space):
+    @given(st.integers(0, 23), st.floats(-12, 12))
+    def check(index, factor):
+        """Each place in the image shows the skin that the shape sends there."""
+        shape = frame.unfolded(space.shapes[index] * factor)
+        assert frame.areas(shape).min() > 0
+        places = frame.centres(32)[4:-4, 4:-4].reshape(-1, 2)
+        sources = frame.displace(frame.inverted(shape), places)
+        assert np.abs(frame.displace(shape, sources) - places).max() < 1.5
+
+    check()
 
 
 def test_what_gave_way_is_listed(small_study, tmp_path):
