@@ -6,6 +6,7 @@ from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from facespace import __version__
@@ -21,6 +22,7 @@ from facespace.study import MANIFEST_COLUMNS, MODES, Study
 from . import cues
 from .placing import Source, find_sources
 from .report import contact_sheet, displayed_size, render_stimuli, write_report
+from .screening import DOUBTFUL_SHARE
 from .separation import levels_for, separate
 from .space import Space, open_space
 
@@ -45,6 +47,12 @@ class Built:
         lines += [
             f"Check {a} and {b}: they may be one person. If so, remove one and build again."
             for a, b, _ in record.lookalikes
+        ]
+        typical = median(photograph.quality for photograph in record.photographs)
+        lines += [
+            f"Check {photograph.face}: its match is weak. The stimulus report shows it first."
+            for photograph in record.photographs
+            if photograph.quality < DOUBTFUL_SHARE * typical
         ]
         if self.reused:
             lines.append("The photographs are unchanged, so their correspondence was kept.")

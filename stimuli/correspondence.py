@@ -195,6 +195,7 @@ class _Level:
 
 def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
     a, b = (probes(images, np.flatnonzero(inside)) for images in (textures, targets))
+    a[:, 1::4] = b[:, 1::4] = 0  # colour says little about the fit: skin matches skin anywhere
     return np.vecdot(a, b) / (np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)) + 1e-9)
 
 

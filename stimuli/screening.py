@@ -12,12 +12,14 @@ from .detection import RESCUE
 from .features import features
 from .placing import Placed
 
-# A match fails below this share of the set's median quality, or with half of it given a template.
+# A match fails below this share of the set's median quality, or with less given a template.
 QUALITY_SHARE = 0.55
 MIN_QUALITY = 0.3  # whatever the median: things that are not faces reach this with each other
 MAX_CUT_OFF = 0.01  # share of the face that may lie beyond the photograph's edge
-# Different people reach 0.55 and 0.33 in the two measures of `likeness`, and poor copies 0.85.
-SAME_PHOTOGRAPH, SAME_PERSON = 0.76, 0.37
+# Different people reach 0.55 and 0.33 in the two measures of `_likeness`.
+SAME_DETAIL, SAME_PERSON = 0.76, 0.37
+SAME_VIEW = 0.93  # correlation of whole, unwarped views, which even a thumbnail reaches
+DOUBTFUL_SHARE = 0.7  # of the median quality: kept, but worth a look
 SIZE = 128
 
 
@@ -37,7 +39,7 @@ def fault(placed: Placed, typical_quality: float, cells: np.ndarray | None) -> s
     return None
 
 
-def likeness(matches: Sequence[Match], region: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _likeness(matches: Sequence[Match], region: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two measures (n, n) of what textures share in fine detail, beyond the average face's.
 
     The first is a correlation, also with one of them mirrored. The second is partial: it leaves out
@@ -63,6 +65,22 @@ def likeness(matches: Sequence[Match], region: np.ndarray) -> tuple[np.ndarray, 
     return np.maximum(plain, own @ mirrored.T), -precision / np.outer(scale, scale)
 
 
-def pairs(correlations: np.ndarray, above: float) -> list[tuple[int, int]]:
-    """Each earlier and later index whose likeness is `above` a level."""
-    return [(int(i), int(j)) for i, j in np.argwhere(np.triu(correlations, 1) > above)]
+def _same_view(first: Match, second: Match) -> bool:
+    views = [features(m.patch.sample(m.placement, 48))[4:-4, 8:-8, 0] for m in (first, second)]
+    return np.corrcoef(*map(np.ravel, views))[0, 1] > SAME_VIEW
+
+
+def compare(
+    matches: Sequence[Match], region: np.ndarray
+) -> tuple[list[tuple[int, int]], list[tuple[int, int, float]]]:
+    """The index pairs that are one photograph, and those that may be one person, with how alike."""
+    plain, partial = _likeness(matches, region)
+    close = np.argwhere(np.triu((plain > SAME_DETAIL) | (partial > SAME_PERSON), 1)).tolist()
+    return (
+        [
+            (i, j)
+            for i, j in close
+            if plain[i, j] > SAME_DETAIL or _same_view(matches[i], matches[j])
+        ],
+        [(i, j, float(partial[i, j])) for i, j in close],
+    )

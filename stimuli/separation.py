@@ -156,8 +156,10 @@ def separate(
         matched, mask = matching.group, matching.mask(settings)
         quality = float(np.median([placed.match.quality for placed in matched]))
         unfit = _faults(matched, quality, mask, settings)
-        copies, likeness = screening.likeness([placed.match for placed in matched], matching.region)
-        for pair in screening.pairs(copies, screening.SAME_PHOTOGRAPH):
+        copies, lookalikes = screening.compare(
+            [placed.match for placed in matched], matching.region
+        )
+        for pair in copies:
             # The copy with more pixels stays, or else the one with the shorter name.
             kept, copy = sorted(
                 (matched[i] for i in pair),
@@ -192,10 +194,7 @@ def separate(
             for name, placed in zip(names, matched, strict=True)
         ],
         excluded={path.relative_to(photos).as_posix(): excluded[path] for path in sorted(excluded)},
-        lookalikes=[
-            (names[i], names[j], float(likeness[i, j]))
-            for i, j in screening.pairs(likeness, screening.SAME_PERSON)
-        ],
+        lookalikes=[(names[i], names[j], likeness) for i, j, likeness in lookalikes],
     )
     return Space(
         record,

@@ -6,7 +6,9 @@ from facespace.parallel import parallel_map
 
 from .pictures import resized
 
-MAX_WEIGHT = 0.15  # of any one face in a blend
+# The most that one face weighs in a blend. Two photographs of one face would otherwise chase each
+# other and not the reference; at the coarse levels, though, a good lookalike is worth that risk.
+MAX_WEIGHT, MAX_COARSE_WEIGHT = 0.15, 0.4
 PROBE_SIZE = 128  # enough pixels to judge a likeness
 
 
@@ -47,8 +49,8 @@ class Targets:
         if without is not None:  # exactly the regression on the rest of the panel
             own = weights[np.arange(len(weights)), without] / self.inverse.diagonal()[without]
             weights -= own[:, None] * self.inverse[without]
-        # Two photographs of one face would otherwise follow each other, and not the reference.
-        excess = np.maximum(weights - max(MAX_WEIGHT, 2 / len(self.panel)), 0)
+        most = MAX_WEIGHT if len(self.panel[0]) >= PROBE_SIZE else MAX_COARSE_WEIGHT
+        excess = np.maximum(weights - max(most, 2 / len(self.panel)), 0)
         others = (np.abs(weights) > 1e-9) & (excess == 0)
         weights += (
             others * (excess.sum(axis=1) / np.maximum(others.sum(axis=1), 1))[:, None] - excess
