@@ -16,8 +16,8 @@ from .placing import Placed
 QUALITY_SHARE = 0.55
 MIN_QUALITY = 0.3  # whatever the median: things that are not faces reach this with each other
 MAX_CUT_OFF = 0.01  # share of the face that may lie beyond the photograph's edge
-# Different people reach 0.55 and 0.33 in the two measures of `_likeness`.
-SAME_DETAIL, SAME_PERSON = 0.76, 0.37
+# Different people reach 0.55 and 0.33 in the two measures of `_likeness`, and more in a small set.
+SAME_DETAIL, SAME_PERSON = 0.76, 0.35
 SAME_VIEW = 0.93  # correlation of whole, unwarped views, which even a thumbnail reaches
 DOUBTFUL_SHARE = 0.7  # of the median quality: kept, but worth a look
 SIZE = 128
@@ -75,7 +75,9 @@ def compare(
 ) -> tuple[list[tuple[int, int]], list[tuple[int, int, float]]]:
     """The index pairs that are one photograph, and those that may be one person, with how alike."""
     plain, partial = _likeness(matches, region)
-    close = np.argwhere(np.triu((plain > SAME_DETAIL) | (partial > SAME_PERSON), 1)).tolist()
+    close = np.argwhere(
+        np.triu((plain > SAME_DETAIL) | (partial > SAME_PERSON + 1 / len(plain)), 1)
+    ).tolist()
     return (
         [
             (i, j)

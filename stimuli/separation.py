@@ -77,6 +77,7 @@ class _Matching:
             range(len(group)), key=lambda i: (not group[i].source.template, i * 0.618 % 1)
         )
         chosen, rest = sorted(order[:PANEL]), order[PANEL:]
+        self.members = {group[i].source.path for i in chosen}
         start = np.mean([group[i].match.shape for i in chosen], axis=0)
         group = _with(group, [replace(p.match, shape=p.match.shape - start) for p in group])
         self.region = face_region()
@@ -168,11 +169,13 @@ def separate(
             if not {kept.source.path, copy.source.path} & unfit.keys():
                 name = kept.source.path.relative_to(photos).as_posix()
                 unfit[copy.source.path] = f"near-duplicate of {name}. Keep one of them."
-        if not unfit:
-            break
         excluded |= unfit
+        if not unfit.keys() & matching.members:  # or else they have shaped the others' matches
+            break
         group = [placed for placed in group if placed.source.path not in unfit]
 
+    stems = [placed.source.path.stem for placed in matched]
+    matched = [placed for placed in matched if placed.source.path not in unfit]
     matched = _framed(matched, settings, [placed.match.placement for placed in matched])
     contours = cv2.findContours(resized(mask, 512) >> 7, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     outline = max(contours[0], key=len)[::8, 0] / 2 - 0.25
@@ -194,7 +197,11 @@ def separate(
             for name, placed in zip(names, matched, strict=True)
         ],
         excluded={path.relative_to(photos).as_posix(): excluded[path] for path in sorted(excluded)},
-        lookalikes=[(names[i], names[j], likeness) for i, j, likeness in lookalikes],
+        lookalikes=[
+            (stems[i], stems[j], alike)
+            for i, j, alike in lookalikes
+            if {stems[i], stems[j]} <= {*names}
+        ],
     )
     return Space(
         record,
