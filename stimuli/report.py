@@ -56,7 +56,7 @@ def render_stimuli(
 ) -> list[Rendered]:
     """Render and measure every stimulus. With a `folder`, write the PNG files there."""
     finish = finishing(space)
-    variance = space.pixel_components.variances.sum() / space.textures[0].size
+    variance = space.pixel_variance
     tile = min(TILE, int((SHEET_PIXELS / len(space.names) / (2 + 4 * len(levels))) ** 0.5))
     tile = 64 if 64 < tile < TILE else tile
 

@@ -141,6 +141,11 @@ class Space:
     def pixel_components(self) -> pca.Components:
         return pca.Components(pca.gram(self.originals))
 
+    @property
+    def pixel_variance(self) -> float:
+        """The originals' variance per pixel and channel, in which the papers express errors."""
+        return float(self.pixel_components.variances.sum() / self.textures[0].size)
+
     def save(self, folder: Path) -> None:
         (folder / "space.json").write_text(self.record.model_dump_json(indent=1), "utf-8")
         arrays = {name: getattr(self, name) for name in _ARRAYS}

@@ -19,7 +19,7 @@ from .choosing import labels_of, needed
 from .drawing import output_for
 from .groups import compare_groups, group_lines
 from .output import Made
-from .projection import components_of, ladder, pixel_variance, remaining
+from .projection import components_of, ladder, remaining
 
 PAPER_LEVEL = 98
 # Values rendered for every k, at most: 200 faces at 256 px in grey, or 100 in colour.
@@ -116,7 +116,7 @@ def image_errors(space: Space, levels: Sequence[int]) -> np.ndarray:
         ]
 
     errors = parallel_map(batch, range(0, len(pairs), step), "Reconstructing")
-    return np.concatenate(errors).reshape(n, len(levels)) / pixel_variance(space)
+    return np.concatenate(errors).reshape(n, len(levels)) / space.pixel_variance
 
 
 def _combined(space: Space, best: float, also: Sequence[int], every_k: bool) -> np.ndarray:

@@ -17,7 +17,7 @@ from ..space import open_space
 from .drawing import output_for
 from .illustrations import along, leading
 from .output import Made
-from .projection import components_of, ladder, pixel_variance
+from .projection import components_of, ladder
 from .scoring import standard
 
 TILE = 256  # a multiple of JPEG's blocks, so that no picture bleeds into the next
@@ -31,7 +31,7 @@ def explore(study: PathLike, *, components: int | None = None, out: PathLike | N
     shares, pcas = leading(space, components, 8), components_of(space)
     count = len(shares["shape"])
     levels = [0, *ladder(len(space.names) - 2)]
-    variance = pixel_variance(space)
+    variance = space.pixel_variance
 
     with output_for(study, space, out, "explore") as output:
 

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from facespace.errors import FacespaceError
-from facespace.files import PathLike
+from facespace.files import PathLike, name_key
 from facespace.tables import column_key, read_table
 
-from ..photographs import SUFFIXES, name_key
+from ..photographs import SUFFIXES
 from .output import some
 
 NAMING = ("face", "id", "file", "filename", "name", "photo", "photograph", "image", "stimulus")

@@ -7,12 +7,11 @@ import numpy as np
 from PIL import Image
 
 from facespace.errors import FacespaceError
-from facespace.files import PathLike
+from facespace.files import PathLike, name_key
 from facespace.parallel import parallel_map
 from facespace.study import Study
 
 from ..face import Face
-from ..photographs import name_key
 from ..pictures import resized
 from ..space import Space, open_space
 from .choosing import Texts, blend, chosen, indices, labels_of, mean_of, member, needed

@@ -10,13 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from facespace.errors import FacespaceError
-from facespace.files import PathLike, staged
+from facespace.files import PathLike, name_key, staged
 from facespace.records import csv_text, write_records
 from facespace.sessions import FOLDERS
 from facespace.study import Study
 from facespace.tables import read_table
-
-from ..photographs import name_key
 
 MANIFEST = "manifest.csv"
 FIRST_COLUMNS = ("file", "tool", "series")

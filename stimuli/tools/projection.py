@@ -16,11 +16,6 @@ def components_of(space: Space) -> dict[str, Components]:
     }
 
 
-def pixel_variance(space: Space) -> float:
-    """What divides an image's mean squared error in equation 3."""
-    return space.pixel_components.variances.sum() / space.textures[0].size
-
-
 def grams_of(
     space: Space, images: np.ndarray, textures: np.ndarray, shapes: np.ndarray
 ) -> dict[str, np.ndarray]:

@@ -11,6 +11,7 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 from PIL import Image
@@ -178,6 +179,16 @@ class Outsider:
     def begin(self, left="left", right="right"):
         """The instructions, the two keys, and the screen before the first trial."""
         return [self.read(key) for key in ("space", left, right, "space")]
+
+    def guess(self, enough=lambda: False):
+        """Press every key in turn, without looking, until the command ends or has had `enough`."""
+        deadline = time.monotonic() + PATIENCE_S
+        for key in cycle(("space", "left", "right")):
+            if self.process.poll() is not None or enough():
+                return
+            assert time.monotonic() < deadline, "The session never ended."
+            self.press(key)
+            time.sleep(0.15)
 
     def faces(self):
         found = self.until(find_faces)

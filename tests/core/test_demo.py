@@ -1,0 +1,30 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+import facespace
+
+
+def test_the_demo_runs_with_no_screen(cli, tmp_path):
+    environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+    result = cli("demo", cwd=tmp_path, env=environment)
+    study = tmp_path / "data/demo"
+    assert result.returncode == 0, result.stderr
+    assert len(list(study.glob("stimuli/*/*.png"))) == 1300
+    assert (study / "synthetic_heads.csv").read_text().count("female") == 50
+    assert len(list(study.glob("simulated/*.csv"))) == 24
+    assert "simulated" in (study / "report/index.html").read_text("utf-8")
+    assert "index.html" in result.stdout
+    assert result.stdout.endswith("--subject me --pilot\n")
+
+
+def test_the_demo_leaves_another_study_alone(small_study):
+    with pytest.raises(facespace.FacespaceError, match="study of other faces"):
+        facespace.demo(small_study)
+
+
+def test_the_command_line_loads_nothing_heavy():
+    code = "import sys, facespace.cli; print({'numpy', 'pandas', 'psychopy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,57 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+import typer
+
+import facespace
+from facespace.cli import app
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_options_and_links_exist(page):
+    commands, text = typer.main.get_command(app).commands, page.read_text("utf-8")
+    for name, rest in re.findall(r"(?:^ *|`)facespace (\w+)([^`\n]*)", text, re.MULTILINE):
+        if name in commands:
+            known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
+            assert set(re.findall(r" (--[\w-]+)", rest)) <= known | {"--help"}, name + rest
+    assert set(re.findall(r"`facespace (\w+)", text)) <= set(commands)
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_python_page_runs_and_names_every_function(tmp_path, monkeypatch):
+    text = (ROOT / "docs/python.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+    assert (tmp_path / "caricature.png").exists()
+    assert [name for name in facespace.__all__ if not re.search(rf"\b{name}\b", text)] == []
+
+
+def test_a_wheel_would_hold_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {
+        ".".join(path.parent.relative_to(ROOT).parts)
+        for area in ("facespace", "stimuli", "experiment", "analysis")
+        for path in (ROOT / area).rglob("*.py")
+    }
+    assert {name.removeprefix("facespace.") for name in listed} == {
+        name.removeprefix("facespace.") for name in found
+    }
+
+
+def test_the_example_table_is_analysed_as_simulated(tmp_path):
+    results = facespace.analyse(ROOT / "data/simulated_trials.csv", out=tmp_path)
+    assert "SIMULATED" in str(results)
+    assert len(results.anova) == 6
