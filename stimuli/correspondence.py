@@ -148,13 +148,14 @@ class _Level:
         cv2.remap(self.images[i], where, None, 1, self.textures[i], cv2.BORDER_REPLICATE)
 
     def _step(self, stride: float, start: int) -> None:
-        part = slice(start, start + BATCH)
-        sums = np.array(list(map(flow.evidence, self.textures[part], self.targets[part])))
-        for match, shape, own in zip(self.matches[part], self.shapes[part], sums, strict=True):
-            own *= match.seen(shape) * np.float32(self.weight)
+        sums = []
+        for i in range(len(self.matches))[part := slice(start, start + BATCH)]:
+            match, shape = self.matches[i], self.shapes[i]
+            weights = self.weight * self.region * match.seen(shape)
+            sums.append(flow.evidence(self.textures[i], self.targets[i], weights))
             if len(given := match.marks_in_frame()) in self.marks:
-                flow.add_marks(own, shape, self.marks[len(given)], given)
-        self.shapes[part] = flow.improved(self.shapes[part], sums * self.region, stride, self.size)
+                flow.add_marks(sums[-1], shape, self.marks[len(given)], given)
+        self.shapes[part] = flow.improved(self.shapes[part], np.array(sums), stride, self.size)
 
     def run(self, rounds: int, panel: Targets | None, without: np.ndarray | None = None) -> None:
         """Flow towards a `panel`, less the member that `without` names, or else to each other."""

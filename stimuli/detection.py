@@ -124,7 +124,9 @@ def _search(patch: Patch, side: int, roll: float) -> list[_Found]:
             break
         pupils = BOX_POINTS * width + centre
         box = to_photograph @ frame.similarity(frame.NAMED_POINTS[:2], pupils)
-        placement, likeness = _refined(patch, _refined(patch, box)[0])
+        placement, likeness = _refined(patch, box)
+        if abs(np.log(complex(*np.linalg.solve(box, placement)[:2, 0]))) > 0.15:
+            placement, likeness = _refined(patch, placement)  # it may have met the search's limit
         found.append(_Found(placement, min(votes / 8, 1.5) + 2 * likeness))
     return [face for face in found if face.confidence >= FACE]
 

@@ -33,24 +33,30 @@ def _prior(count: int) -> tuple[np.ndarray, np.ndarray]:
     return cosines[:, :count].astype(np.float32), np.array(sd, np.float32)[:, :count, :count].copy()
 
 
-def evidence(texture: np.ndarray, target: np.ndarray) -> np.ndarray:
+def evidence(texture: np.ndarray, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Lucas and Kanade's sums (5, GRID, GRID) xx, xy, yy, xt, yt for two images of features.
 
-    Cells in which the two disagree, as under a fringe or a beard, count for less.
+    Cells count by their `weights`, and less where the two disagree, as under a fringe or a beard.
     """
-    both, residual = texture + target, texture - target
-    scale = len(target) / SIZE / 4
-    dx, dy = (cv2.Sobel(both, -1, x, 1 - x, ksize=1, scale=scale) for x in (1, 0))
-    pairs = ((dx, dx), (dx, dy), (dy, dy), (dx, residual), (dy, residual), (residual, residual))
-    pooled = [cv2.resize(a * b, (GRID, GRID), interpolation=cv2.INTER_AREA) for a, b in pairs]
-    sums = np.array(pooled) @ np.ones(target.shape[2], np.float32)
-    misfit = cv2.GaussianBlur(sums[5], (3, 3), 0.7)
-    return sums[:5] / (1 + misfit)
+    sums, size = np.zeros((6, GRID, GRID), np.float32), len(target)
+    x, y, width, height = cv2.boundingRect((weights > 0).view(np.uint8))
+    box = np.array([y // 4, -(-(y + height) // 4), x // 4, -(-(x + width) // 4)]) * 4
+    cells, pixels = (np.s_[a:b, c:d] for a, b, c, d in (box, box * size // GRID))
+    if width:  # the box is in fours of cells, which are whole pixels at every level
+        both, change = texture[pixels] + target[pixels], texture[pixels] - target[pixels]
+        dx, dy = (cv2.Sobel(both, -1, x, 1 - x, ksize=1, scale=size / SIZE / 4) for x in (1, 0))
+        pairs = ((dx, dx), (dx, dy), (dy, dy), (dx, change), (dy, change), (change, change))
+        shape = weights[cells].shape[::-1]
+        pooled = [cv2.resize(a * b, shape, interpolation=cv2.INTER_AREA) for a, b in pairs]
+        sums[:, *cells] = np.array(pooled) @ np.ones(target.shape[2], np.float32)
+    return sums[:5] * (weights / (1 + cv2.GaussianBlur(sums[5], (3, 3), 0.7)))
 
 
 def add_marks(sums: np.ndarray, shape: np.ndarray, points: np.ndarray, marks: np.ndarray) -> None:
     """Add to one face's `evidence` that the reference's `points` lie at a user's `marks`."""
-    error = displace(shape, points) - marks
+    inside = ((points > 0) & (points < SIZE - 1)).all(axis=1)
+    points = points[inside]
+    error = displace(shape, points) - marks[inside]
     column, row = np.clip((points + 0.5) * GRID // SIZE, 0, GRID - 1).astype(int).T
     for plane, value in ((0, 1), (2, 1), (3, error[:, 0]), (4, error[:, 1])):
         np.add.at(sums[plane], (row, column), MARK_WEIGHT * value)

@@ -95,9 +95,12 @@ def inverted(shape: np.ndarray) -> np.ndarray:
     """The shape that leads from a face back to the reference. `shape` must not fold."""
     step = np.float32(GRID / SIZE)
     forward, back = shape * step, -shape * step
-    for _ in range(24):  # a damped fixed point, which holds up to a threefold stretch
+    for _ in range(30):  # a damped fixed point, which holds for any stretch that `unfolded` leaves
         there = cv2.remap(forward, _indices(GRID) + back, None, 1, borderMode=cv2.BORDER_REPLICATE)
-        back = cv2.addWeighted(back, 0.4, there, -0.6, 0)
+        miss = there + back
+        back = cv2.scaleAdd(miss, -0.75, back)
+        if cv2.norm(miss, cv2.NORM_INF) < 1 / 32:  # the resolution of `remap`
+            break
     return back / step
 
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from facespace.distance import grey
 from facespace.errors import FacespaceError
 from facespace.files import name_key
 from facespace.settings.stimuli import StimulusSettings
@@ -58,8 +59,9 @@ class Placed:
             match = replace(
                 match, patch=_segmented(patch, settings)[0] if settings.aligned else patch
             )
-        texture = match.texture(settings.size)
-        return texture if settings.colour else cv2.cvtColor(texture, cv2.COLOR_RGB2GRAY)
+        if not settings.colour:
+            match = replace(match, patch=replace(match.patch, pixels=grey(match.patch.pixels)))
+        return match.texture(settings.size)
 
 
 def place(source: Source, settings: StimulusSettings) -> Placed:

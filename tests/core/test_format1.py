@@ -1,4 +1,4 @@
-"""A study as release 1.0.0 stored it: five synthetic heads, and a scripted and simulated subjects."""
+"""A study as release 1.0.0 stored it: synthetic heads, with scripted and simulated subjects."""
 
 import shutil
 from pathlib import Path
