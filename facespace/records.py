@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from .files import write_atomic
@@ -27,9 +28,9 @@ def unescape(cell: str) -> str:
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     """Rows of cells as lines of CSV."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(escape, row) for row in rows)
-    return text.getvalue()
+    lines: list[str] = []  # the writer quotes a stray CR only if its own lines end with one
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(escape, row) for row in rows)
+    return "".join(f"{line[:-2]}\n" for line in lines)
 
 
 def write_records(path: Path, columns: Sequence[str], rows: Iterable[Mapping[Any, Any]]) -> None:

@@ -95,11 +95,13 @@ def inverted(shape: np.ndarray) -> np.ndarray:
     """The shape that leads from a face back to the reference. `shape` must not fold."""
     step = np.float32(GRID / SIZE)
     forward, back = shape * step, -shape * step
+    close = 0
     for _ in range(30):  # a damped fixed point, which holds for any stretch that `unfolded` leaves
         there = cv2.remap(forward, _indices(GRID) + back, None, 1, borderMode=cv2.BORDER_REPLICATE)
         miss = there + back
         back = cv2.scaleAdd(miss, -0.75, back)
-        if cv2.norm(miss, cv2.NORM_INF) < 1 / 32:  # the resolution of `remap`
+        close += cv2.norm(miss, cv2.NORM_INF) < 1 / 32  # the resolution of `remap`
+        if close == 3:
             break
     return back / step
 

@@ -66,7 +66,7 @@ def test_a_student_can_follow_the_tutorial(cli, screen, small_heads, tmp_path, m
     subject.process.wait(60)
 
     typed("withdraw")
-    assert re.search(r"001.*done.*002.*withdrawn", typed("status"), re.DOTALL)
+    assert re.search(r"done .* 001\n.*withdrawn .* 002", typed("status"), re.DOTALL)
     assert "1 subject" in typed("analyse")
     typed("export")
     assert not commands
