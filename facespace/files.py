@@ -12,7 +12,8 @@ from .errors import FacespaceError
 
 PathLike = str | os.PathLike[str]
 
-# What Excel and Notepad write: UTF-8, "Unicode text", and "ANSI" in western locales.
+# What Excel and Notepad write: UTF-8, "Unicode text", and "ANSI" in western locales, in the order
+# of preference: text that is valid UTF-8 is never anything else.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -25,7 +26,8 @@ def read_text(path: Path) -> str:
     """The text of a file that a user may have saved from any editor or spreadsheet."""
     from charset_normalizer import from_path
 
-    text = from_path(path, cp_isolation=ENCODINGS, threshold=1.0).best()
+    readings = from_path(path, cp_isolation=ENCODINGS, threshold=1.0)
+    text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None:
         raise FacespaceError(f"{path} is not a text file. Save it again as UTF-8 text.")
     return str(text)

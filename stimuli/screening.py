@@ -67,7 +67,7 @@ def _likeness(matches: Sequence[Match], region: np.ndarray) -> tuple[np.ndarray,
 
 def _same_view(first: Match, second: Match) -> bool:
     views = [features(m.patch.sample(m.placement, 48))[4:-4, 8:-8, 0] for m in (first, second)]
-    return np.corrcoef(*map(np.ravel, views))[0, 1] > SAME_VIEW
+    return np.corrcoef(views[0].ravel(), views[1].ravel())[0, 1] > SAME_VIEW
 
 
 def compare(

@@ -17,7 +17,7 @@ SCHEMES = {
     68: (slice(36, 42), slice(42, 48), slice(48, 68)),
 }
 _NUMBER = r"([-+]?\d+(?:[.,]\d*)?(?:e[-+]?\d\d?)?)"
-_POINT = re.compile(rf"\(?{_NUMBER}(?:\s*[;,]\s+|\s+|;){_NUMBER}\)?|([-+\d.]+),([-+\d.]+)", re.I)
+_POINT = re.compile(rf"\(?{_NUMBER}(?:\s*[;,]\s+|\s+|;){_NUMBER}\)?|([-+\d.e]+),([-+\d.e]+)", re.I)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ def read_template(path: Path) -> Template:
     """Read either format. Three points are pupils and mouth in any order, and need no count."""
     if path.stat().st_size > MAX_BYTES:
         raise FacespaceError(f"{path} is too large for a template (over 1 MB). Remove it.")
-    lines = [(n, line.strip(" \t;,")) for n, line in enumerate(read_text(path).splitlines(), 1)]
+    lines = [
+        (n, line.replace('"', "").strip(" \t;,"))
+        for n, line in enumerate(read_text(path).splitlines(), 1)
+    ]
     skipped = ("#", "version", "{", "}")
     lines = [(n, line) for n, line in lines if line and not line.lower().startswith(skipped)]
     header = re.fullmatch(r"(?:n_points\s*:\s*)?(\d+)", lines[0][1], re.I) if lines else None

@@ -54,6 +54,11 @@ class StimulusSettings(Section):
             raise ValueError("levels must be distinct and increasing, such as 5,15,98")
         return levels
 
+    @field_validator("mask", mode="before")
+    @classmethod
+    def _any_case(cls, mask: object) -> object:
+        return mask.lower() if isinstance(mask, str) else mask
+
     @model_validator(mode="after")
     def _centre_is_for_aligned(self) -> Self:
         if self.centre and not self.aligned:

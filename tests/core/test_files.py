@@ -34,10 +34,10 @@ def test_a_staged_folder_changes_only_on_success(tmp_path, replace):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_settings_open_as_notepad_saves_them(tmp_path, encoding):
-    text = '[experiment]\r\ninstructions = "Wählen Sie, s\'il vous plaît."\r\n'
+    text = '[experiment]\r\ninstructions = "Wählen Sie, s\'il vous plaît\xa0!"\r\n'
     (tmp_path / "study.toml").write_bytes(text.encode(encoding))
     settings = load(tmp_path / "study.toml")[0]
-    assert settings.experiment.instructions == "Wählen Sie, s'il vous plaît."
+    assert settings.experiment.instructions == "Wählen Sie, s'il vous plaît\xa0!"
 
 
 @pytest.mark.parametrize(

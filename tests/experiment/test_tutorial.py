@@ -67,7 +67,7 @@ def test_a_student_can_follow_the_tutorial(cli, screen, small_heads, tmp_path, m
 
     typed("withdraw")
     assert re.search(r"done .* 001\n.*withdrawn .* 002", typed("status"), re.DOTALL)
-    assert "1 subject" in typed("analyse")
+    assert "1 real subject" in typed("analyse")
     typed("export")
     assert not commands
     exported = (lab / "study/export/trials.csv").read_text("utf-8-sig").splitlines()[1:]
