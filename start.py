@@ -28,7 +28,8 @@ def install(extras: str) -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing into .venv. The first time takes a few minutes.", flush=True)
-    venv.create(ROOT / ".venv", with_pip=True, symlinks=sys.platform != "win32")
+    if not shutil.which("pip", path=PROGRAMS):
+        venv.create(ROOT / ".venv", with_pip=True, symlinks=sys.platform != "win32")
     command = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check"]
     if subprocess.call([*command, "-e", f".{extras}"], cwd=ROOT):
         sys.exit("The installation failed. Check the connection and pip's message above.")
@@ -54,8 +55,7 @@ def install_system_packages() -> None:
 def main(job: str = "", *arguments: str) -> int | str | None:
     if job == "demo":
         install("")
-        program = PROGRAMS / "facespace"
-        return subprocess.call([os.path.relpath(program), "demo", *arguments])
+        return subprocess.call([str(PROGRAMS / "facespace"), "demo", *arguments])
     if job == "test":
         install_system_packages()
         install("[dev]")

@@ -139,7 +139,7 @@ def main(london: Path, parts: list[str]) -> None:
     if "other" in parts:
         other["`demo`"] = job("demo", "demo", fresh="demo")
         other["`heads`"] = job("heads", "made", fresh="made", count=100, seed=1, size=256)
-        other["`misalignment`"] = job("misalignment", out="turned", fresh="turned")
+        other["`misalignment`"] = job("misalignment", "turned", fresh="turned")
         print(f"\n`--help`: {measured(sys.executable, '-m', 'facespace', '--help')[0]:.2f} s")
     table({"": other})
     if "subjects" in parts:

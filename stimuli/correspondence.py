@@ -103,7 +103,7 @@ def shared_marks(matches: Sequence[Match]) -> dict[int, np.ndarray]:
     """Where templates lie in the reference, for each number of points that several faces have."""
     groups: dict[int, list[np.ndarray]] = {}
     for match in matches:
-        if len(marks := match.marks_in_frame()):
+        if len(marks := match.marks_in_frame()) > 3:  # three rough clicks only say where to start
             points = frame.displace(frame.inverted(match.shape), marks)
             groups.setdefault(len(points), []).append(points)
     return {count: np.mean(group, axis=0) for count, group in groups.items() if len(group) > 1}
@@ -154,7 +154,7 @@ class _Level:
             weights = self.weight * self.region * match.seen(shape)
             sums.append(flow.evidence(self.textures[i], self.targets[i], weights))
             if len(given := match.marks_in_frame()) in self.marks:
-                flow.add_marks(sums[-1], shape, self.marks[len(given)], given)
+                flow.add_marks(sums[-1], shape, self.region, self.marks[len(given)], given)
         self.shapes[part] = flow.improved(self.shapes[part], np.array(sums), stride, self.size)
 
     def run(self, rounds: int, panel: Targets | None, without: np.ndarray | None = None) -> None:
@@ -221,12 +221,10 @@ def correspond(
                 else level.results(core(region, size))
             )
         if realign:
-            done = parallel_map(partial(_settled, marks), done)
+            done = parallel_map(_settled, done)
     return [replace(match, shape=frame.unfolded(match.shape)) for match in done]
 
 
-def _settled(marks: Mapping[int, np.ndarray], match: Match) -> Match:
+def _settled(match: Match) -> Match:
     match = match.aligned(STEADY_POINTS)
-    if len(match.marks_in_frame()) in marks.keys() - {3}:  # the user has drawn the outline
-        return match
     return replace(match, shape=rounded(match.shape))

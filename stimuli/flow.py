@@ -11,7 +11,7 @@ import numpy as np
 
 from .frame import GRID, SIZE, displace
 
-MARK_WEIGHT = 10.0  # a clicked point counts as if its error had an SD of a third of a unit
+MARK_WEIGHT = 16.0  # a clicked point counts as if its error had an SD of a quarter of a unit
 
 COSINES = 40  # each way: the shortest wave is 13 units, about the height of an eye
 SHAPE_SD = 5.0  # of a displacement, in units of the frame
@@ -52,14 +52,14 @@ def evidence(texture: np.ndarray, target: np.ndarray, weights: np.ndarray) -> np
     return sums[:5] * (weights / (1 + cv2.GaussianBlur(sums[5], (3, 3), 0.7)))
 
 
-def add_marks(sums: np.ndarray, shape: np.ndarray, points: np.ndarray, marks: np.ndarray) -> None:
-    """Add to one face's `evidence` that the reference's `points` lie at a user's `marks`."""
-    inside = ((points > 0) & (points < SIZE - 1)).all(axis=1)
-    points = points[inside]
-    error = displace(shape, points) - marks[inside]
+def add_marks(
+    sums: np.ndarray, shape: np.ndarray, region: np.ndarray, points: np.ndarray, marks: np.ndarray
+) -> None:
+    """Add to one face's `evidence` that the `points` in the `region` lie at a user's `marks`."""
+    error = displace(shape, points) - marks
     column, row = np.clip((points + 0.5) * GRID // SIZE, 0, GRID - 1).astype(int).T
     for plane, value in ((0, 1), (2, 1), (3, error[:, 0]), (4, error[:, 1])):
-        np.add.at(sums[plane], (row, column), MARK_WEIGHT * value)
+        np.add.at(sums[plane], (row, column), MARK_WEIGHT * region[row, column] * value)
 
 
 def improved(shapes: np.ndarray, sums: np.ndarray, stride: float, size: int) -> np.ndarray:
