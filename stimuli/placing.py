@@ -115,9 +115,12 @@ def _framed(
 
 
 def _segmented(patch: Patch, settings: StimulusSettings) -> tuple[Patch, np.ndarray]:
-    """A patch on the study's background, and 1 where it shows the head."""
+    """A patch on the study's background, and 1 where it shows the head, or all of a scene."""
     pixels = patch.pixels
-    colour = np.median(np.vstack([pixels[0], pixels[:, 0], pixels[:, -1]]), axis=0)
+    border = np.vstack([pixels[0], pixels[:, 0], pixels[:, -1]])
+    colour = np.median(border, axis=0)
+    if (np.abs(border - colour).max(axis=1) <= 1).mean() < 0.5:  # it was not cut out
+        return patch, np.ones(pixels.shape[:2], np.uint8)
     pixels = cv2.copyMakeBorder(pixels, 8, 8, 8, 8, cv2.BORDER_CONSTANT, value=colour.tolist())
     inside = 255 - cv2.inRange(pixels, colour - BACKGROUND_TOLERANCE, colour + BACKGROUND_TOLERANCE)
     outlines = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]

@@ -66,8 +66,8 @@ def _likeness(matches: Sequence[Match], region: np.ndarray) -> tuple[np.ndarray,
 
 
 def _same_view(first: Match, second: Match) -> bool:
-    views = [features(m.patch.sample(m.placement, 48))[4:-4, 8:-8, 0] for m in (first, second)]
-    return np.corrcoef(views[0].ravel(), views[1].ravel())[0, 1] > SAME_VIEW
+    a, b = (features(m.patch.sample(m.placement, 48))[6:-6, 10:-10, 0] for m in (first, second))
+    return np.corrcoef([a.ravel(), b.ravel(), b[:, ::-1].ravel()])[0, 1:].max() > SAME_VIEW
 
 
 def compare(
@@ -78,11 +78,5 @@ def compare(
     close = np.argwhere(
         np.triu((plain > SAME_DETAIL) | (partial > SAME_PERSON + 1 / len(plain)), 1)
     ).tolist()
-    return (
-        [
-            (i, j)
-            for i, j in close
-            if plain[i, j] > SAME_DETAIL or _same_view(matches[i], matches[j])
-        ],
-        [(i, j, float(partial[i, j])) for i, j in close],
-    )
+    copies = [(i, j) for i, j in close if _same_view(matches[i], matches[j])]
+    return copies, [(i, j, float(partial[i, j])) for i, j in close]

@@ -32,10 +32,11 @@ def levels_for(
     levels = settings.components or (5, 15, int(np.clip(count - 2, 16, 98)))
     if levels[-1] <= count - 2:
         return levels
-    left_out = "".join(f"\n  Left out {file}: {why}" for file, why in excluded.items())
+    left_out = "".join(f"\n  Left out {file}: {why}" for file, why in sorted(excluded.items()))
     lower = f", or give --components of at most {count - 2}" if count > 2 else ""
+    wanted = f"{levels[-1]} components" if settings.components else "the default levels"
     raise FacespaceError(
-        f"Too few faces: {photos} has {count} usable photographs, and {levels[-1]} components need "
+        f"Too few faces: {photos} has {count} usable photographs, and {wanted} need "
         f"at least {levels[-1] + 2}. Add photographs (JPEG, PNG, TIFF, BMP, WebP or HEIC){lower}."
         f"{left_out}"
     )

@@ -101,6 +101,16 @@ def test_centring_colour_and_background(tmp_path):
         assert np.abs(np.argwhere(image[..., 2] < 235).mean(axis=0) - 159.5).max() < 1
 
 
+def test_an_aligned_image_with_a_shaded_wall_is_kept_whole(tmp_path):
+    wall = np.linspace(150, 220, 256)[:, None].astype(np.uint8)
+    images = [heads.render(head)[..., 1] for head in heads.make_heads(4, 1)]
+    images = [np.where(image > 0, image, wall) for image in images]
+    for i, image in enumerate(images):
+        Image.fromarray(image).save(tmp_path / f"{i}.png")
+    built = facespace.build(tmp_path, tmp_path / "study", aligned=True, components=[1])
+    assert np.abs(built.space.originals - np.array(images, float)).mean() < 2
+
+
 def test_head_size_is_removed_unless_it_is_kept(tmp_path):
     (tmp_path / "in").mkdir()
     for i, head in enumerate(heads.make_heads(8, 2)):
