@@ -26,13 +26,13 @@ def measure(pictures: Sequence[Picture]) -> list[dict[str, float]]:
     for picture in pictures:
         image, inside = grey(picture.image)[box], picture.alpha[box] >> 7
         inner = cv2.erode(inside, rim)
-        dx, dy = (d.astype(np.float32) for d in cv2.spatialGradient(image))
-        edge = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2)))
+        edge = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2))).view(bool)
+        slopes = np.hypot(*(d[edge] / 8 for d in cv2.spatialGradient(image)))
         clipped = cv2.bitwise_not(cv2.inRange(image, 1, 254))
         values = (
             *picture.luminance(),
             cv2.meanStdDev(cv2.Laplacian(image, cv2.CV_16S), mask=inner)[1].item(),
-            cv2.mean(cv2.magnitude(dx, dy), edge)[0] / 8,
+            float(slopes.sum()) / max(len(slopes), 1),
             cv2.countNonZero(inside) / covered.size,
             cv2.mean(original.ssim(_Moments(image)), pictures[0].alpha[box] >> 7)[0],
             cv2.mean(clipped, inner)[0] / 255,
