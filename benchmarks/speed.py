@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 import venv
 from pathlib import Path
 from typing import Any
@@ -31,18 +30,24 @@ start = time.perf_counter()
 function(*{arguments!r}, **{options!r})
 print(time.perf_counter() - start)
 """
+# A process inherits its parent's peak memory, so a small one starts each job.
+TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.check_call(sys.argv[1:])
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 FUNCTIONS = {"random": "random_faces", "heads": "write_heads"}
 FLAGS = {"source": "from"}
 
 
 def measured(*command: Any) -> tuple[float, float, str]:
     """A process's seconds, peak megabytes and output."""
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, usage.ru_maxrss / 1024, output
+    *output, last = subprocess.check_output(
+        [sys.executable, "-c", TIMER, *map(str, command)], text=True
+    ).splitlines()
+    seconds, kilobytes = map(float, last.split())
+    return seconds, kilobytes / 1024, "\n".join(output)
 
 
 def job(name: str, *arguments: str, fresh: str = "", **options: Any) -> tuple[float, float, float]:
@@ -102,7 +107,7 @@ def face_jobs(count: int) -> dict[str, tuple[float, float, float]]:
         ("classify", [], {"labels": labels}),
         ("encode", [str(new)], {}),
         ("morph", [first, second], {}),
-        ("transform", [], {"labels": labels}),
+        ("transform", [], {"labels": labels, "towards": "male"}),
         *[(tool, [], {}) for tool in ("sheets", "scores", "average", "random")],
         *[(tool, [], {}) for tool in ("caricature", "symmetrise", "explore")],
     ]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import trim_mean
 
 from facespace.errors import FacespaceError
 from facespace.files import PathLike, name_key, staged
@@ -65,7 +64,8 @@ def landmarks(study: PathLike, source: PathLike, out: PathLike) -> Transferred:
                 f"{len(seeds[first].points)}. Give templates of one kind."
             )
         _check_fit(space, index, seed, given[index])
-    points = trim_mean([to_reference(space, i, seed.points) for i, seed in seeds.items()], 0.1)
+    placed = np.sort([to_reference(space, i, seed.points) for i, seed in seeds.items()], axis=0)
+    points = placed[len(seeds) // 10 : len(seeds) - len(seeds) // 10].mean(axis=0)  # trimmed
     curves = max((seed.curves for seed in seeds.values()), key=len)
     made = {
         name: seeds.get(index) or Template(to_photograph(space, index, points), curves)
