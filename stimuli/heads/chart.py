@@ -31,7 +31,7 @@ def window(u_max: int, v_min: int, v_max: int) -> tuple[slice, slice]:
 
 def mirrored(half: np.ndarray, sign: int = 1) -> np.ndarray:
     """The map that is `half` on the right, and `sign` times its mirror image on the left."""
-    left = cv2.flip(half, 1)
+    left: np.ndarray = cv2.flip(half, 1)
     left *= sign
     return np.hstack([left, half])
 
