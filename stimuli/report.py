@@ -23,7 +23,7 @@ from .reconstruction import Picture, finishing, for_each_face
 from .space import Space, open_space
 
 TILE = 128  # pixels of a picture in the report
-SHEET_PIXELS = 12_000_000  # at most, so that any viewer opens the contact sheet
+SHEET_PIXELS = 24_000_000  # at most, so that any viewer opens the contact sheet
 MAX_DISPLAY_PX = 2048
 
 
