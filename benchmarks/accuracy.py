@@ -15,13 +15,14 @@ from london_variants import VARIANTS, write_variant
 
 import facespace
 from facespace.distance import mean_squared_error
-from facespace.stimuli import frame, heads, pca
-from facespace.stimuli.face import Face
-from facespace.stimuli.placing import find_sources
-from facespace.stimuli.separation import encode_sources
-from facespace.stimuli.space import Space
-from facespace.stimuli.templates import read_template
-from facespace.stimuli.transfer import to_photograph, to_reference
+from facespace.stimuli import synthetic as heads
+from facespace.stimuli.matching.framing import find_sources
+from facespace.stimuli.matching.landmarks import to_photograph, to_reference
+from facespace.stimuli.matching.separation import encode_sources
+from facespace.stimuli.photos.templates import read_template
+from facespace.stimuli.space import frame, pca
+from facespace.stimuli.space.face import Face
+from facespace.stimuli.space.stored import Space
 
 INNER = [*range(34), 55, *range(62, 66), *range(67, 109)]  # eyes, base of the nose, brows, lips
 JAW = [111, 114, *range(125, 134)]

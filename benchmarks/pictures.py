@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from facespace.stimuli.pictures import sheet
-from facespace.study import Study
+from facespace.stimuli.space.images import sheet
+from facespace.study.folder import Study
+from facespace.study.paper import built_stimuli
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests" / "experiment"))
@@ -28,7 +29,10 @@ CHROMIUM = (
 
 
 def main(study: Study, work: Path) -> None:
-    files = {(s.face, s.mode, s.components): study.stimuli / s.file for s in study.manifest}
+    files = {
+        (s.face, s.mode, s.components): study.stimuli / s.file
+        for s in built_stimuli(study.stimulus_set)
+    }
     rows = [
         [np.asarray(Image.open(files[face, *condition]).resize((176, 176))) for condition in SHOWN]
         for face in ("head003", "head006")

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import facespace
 from facespace import papers
-from facespace.stimuli.tools.classification import REPRESENTATIONS, Classification
-from facespace.stimuli.tools.evaluation import Evaluation
+from facespace.stimuli.evaluation.classification import REPRESENTATIONS, Classification
+from facespace.stimuli.evaluation.errors import Evaluation
 
 HEADS, SEED = 100, 1996
 LABELS = "london_info.csv"

@@ -20,8 +20,8 @@ from PIL import Image
 
 import facespace
 from facespace.parallel import parallel_map
-from facespace.stimuli import heads
-from facespace.stimuli.templates import Template
+from facespace.stimuli import synthetic as heads
+from facespace.stimuli.photos.templates import Template
 
 CALL = """
 import time, facespace

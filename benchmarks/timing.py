@@ -20,9 +20,9 @@ from typing import Any
 
 import numpy as np
 
-from facespace.experiment.plan import Plan
-from facespace.sessions import read_sessions
-from facespace.study import Study
+from facespace.experiment.design.plan import Plan
+from facespace.study.folder import Study
+from facespace.study.sessions import read_sessions
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "experiment"))
 from outsider import PATIENCE_S, find_faces, is_text, make_study, outsider

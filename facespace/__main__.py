@@ -1,3 +1,3 @@
-from .cli import main
+from facespace.cli import main
 
 main()

@@ -1,16 +1,16 @@
-"""Work on every core, with a progress bar."""
+"""Work on every core."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
 import cv2
-from rich.console import Console
-from rich.progress import track
 from threadpoolctl import ThreadpoolController
+
+from facespace.progress import with_progress
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -32,15 +32,8 @@ def one_thread_each() -> Iterator[None]:
         cv2.setNumThreads(threads)
 
 
-def with_progress(items: Iterable[A], label: str, total: int | None = None) -> Iterable[A]:
-    """`items`, and meanwhile a progress bar, if there is a `label` and a terminal."""
-    if label and (console := Console(stderr=True)).is_terminal:
-        return track(items, f"{label:<24}", total, console=console)
-    return items
-
-
 def parallel_map(function: Callable[[A], B], items: Sequence[A], label: str = "") -> list[B]:
-    """`function` of each item, in order. With a `label`, a terminal shows a progress bar.
+    """`function` of each item, in order. With a `label`, it is a step of the job's progress.
 
     Threads serve because numpy, OpenCV and Pillow release the interpreter lock.
     """

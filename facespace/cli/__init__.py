@@ -3,9 +3,11 @@
 import io  # noqa: I001
 import sys
 
-from ..errors import FacespaceError
-from . import stimuli, experiment, analysis, tools  # noqa: F401  (the order of --help)
-from .common import app
+from facespace.cli import stimuli, experiment, analysis, tools  # noqa: F401  (the order of --help)
+from facespace.cli.common import app
+from facespace.cli.messages import with_options
+from facespace.cli.progress import progress_bars
+from facespace.errors import FacespaceError
 
 
 def main() -> None:
@@ -13,11 +15,14 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # a redirected Windows console is not Unicode
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="facespace")
+        with progress_bars():
+            app(prog_name="facespace")
     except FacespaceError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {with_options(str(error), command=sys.argv[1])}")
     except OSError as error:
+        file = error.filename2 or error.filename
+        cause = f"{file}: {error.strerror}" if file else str(error)
         sys.exit(
-            f"Error: {error.filename2 or error.filename or 'a file'}: {error.strerror or error}. "
+            f"Error: {cause}. "
             "Check the path, that no other program has the file open, and that the disk has room."
         )

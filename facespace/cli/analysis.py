@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import FacespaceError
-from .common import OutOption, app
+from facespace.cli.common import OutOption, app
+from facespace.errors import FacespaceError
 
 SOURCE_HELP = "A study folder, or a table with a row a trial (CSV, TSV or .xlsx)."
 Source = Annotated[Path, typer.Argument(metavar="STUDY_OR_CSV", help=SOURCE_HELP)]
@@ -64,7 +64,7 @@ def analyse(
     rule: SetOption = None,
 ) -> None:
     """Run the MODE x QUALITY ANOVA, and write a report with text, tables and figures."""
-    from ..analysis.report import analyse
+    from facespace.analysis.analyse import analyse
 
     print(analyse(source, out=out, **_reading(data, column, rt_unit, rule)))
 
@@ -79,7 +79,7 @@ def export(
     rule: SetOption = None,
 ) -> None:
     """Write a tidy trial table, cell means for JASP and SPSS, and a BIDS data set."""
-    from ..analysis.exports import export
+    from facespace.analysis.export.tables import export
 
     print(export(source, out=out, **_reading(data, column, rt_unit, rule)))
 
@@ -106,7 +106,7 @@ def power(
     rule: SetOption = None,
 ) -> None:
     """Say how many subjects a group needs: from data, a stated effect, or the 1996 paper."""
-    from ..analysis.planning import power
+    from facespace.analysis.models.power import power
 
     print(
         power(

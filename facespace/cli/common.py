@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import FacespaceError
+from facespace.errors import FacespaceError
 
 app = typer.Typer(
     help="Face stimuli from photographs, a match-to-sample experiment, and its analysis. "
@@ -30,3 +30,21 @@ def whole_numbers(text: str | None, option: str) -> list[int] | None:
         return None if text is None else [int(part) for part in re.findall(r"[^,;\s]+", text)]
     except ValueError:
         raise FacespaceError(f"{option} takes whole numbers, as in 5,15,98, not {text}.") from None
+
+
+def names(text: str | None) -> list[str] | None:
+    """The names in an option such as `group,orientation`."""
+    if text is None:
+        return None
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def pairs(items: list[str] | None, option: str) -> dict[str, str]:
+    """The values of a repeatable option such as `--set NAME=VALUE`, by name."""
+    values = {}
+    for item in items or []:
+        name, equals, value = item.partition("=")
+        if not equals:
+            raise FacespaceError(f"{option} {item} has no equals sign. Write: {option} NAME=VALUE")
+        values[name.strip()] = value.strip()
+    return values

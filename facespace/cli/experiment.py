@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from .common import StudyArgument, app
+from facespace.cli.common import StudyArgument, app
 
 Screen = Annotated[int, Option(metavar="N", help="Which screen to use, from 1.")]
 Width = Annotated[
@@ -45,7 +45,7 @@ def run(
 ) -> None:
     """Run one subject. Escape stops the session, and loses no trial."""
     options = dict(locals())
-    from facespace.experiment.runner import run
+    from facespace.experiment.sessions.run import run
 
     typer.echo(run(**options))
 
@@ -63,7 +63,7 @@ def check(
 ) -> None:
     """Check this computer: refresh rate, dropped frames, keyboard and ruler."""
     options = dict(locals())
-    from facespace.experiment.checkup import check
+    from facespace.experiment.lab.checkup import check
 
     result = check(**options)
     typer.echo(result)
@@ -73,7 +73,7 @@ def check(
 @app.command()
 def status(study: StudyArgument) -> None:
     """Show who is done, partial or withdrawn, and which slots are open."""
-    from facespace.experiment.roster import status
+    from facespace.experiment.sessions.status import status
 
     typer.echo(status(study))
 
@@ -86,7 +86,7 @@ def withdraw(
     undo: Annotated[bool, Option("--undo", help="Take a withdrawal back.")] = False,
 ) -> None:
     """Leave a subject out of analyses and exports, and free the slot."""
-    from facespace.experiment.roster import withdraw
+    from facespace.experiment.sessions.status import withdraw
 
     typer.echo(withdraw(study, subject, reason, undo=undo))
 
@@ -99,6 +99,6 @@ def simulate(
     ] = None,
 ) -> None:
     """Fill the design with simulated subjects, who look at the images."""
-    from facespace.experiment.simulation import simulate
+    from facespace.experiment.sessions.simulate import simulate
 
     typer.echo(simulate(study, subjects=subjects))

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 import facespace
-
-from .common import StudyArgument, app, whole_numbers
+from facespace.cli.common import StudyArgument, app, whole_numbers
 
 
 @app.command()

@@ -7,9 +7,8 @@ from typing import Annotated, Any
 import typer
 
 import facespace
-
-from ..errors import FacespaceError
-from .common import OutOption, StudyArgument, app, whole_numbers
+from facespace.cli.common import OutOption, StudyArgument, app, whole_numbers
+from facespace.errors import FacespaceError
 
 LABELS_HELP = "A table with a row for each face (CSV, TSV or .xlsx)."
 END_HELP = "A face, the word average, or with --labels a group such as sex=male."

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from facespace import settings
-from facespace.analysis.results import Results
-from facespace.analysis.screening import load
-from facespace.records import write_records
-from facespace.sessions import FOLDERS, TRIAL_COLUMNS, SessionInfo
-from facespace.study import MODES, Study
+from facespace.analysis.report.results import Results
+from facespace.analysis.trials.exclusions import load
+from facespace.files.records import write_records
+from facespace.study import settings
+from facespace.study.folder import Study
+from facespace.study.paper import MODES
+from facespace.study.sessions import FOLDERS, TRIAL_COLUMNS, SessionInfo
 
 CASES = Path(__file__).with_name("cases")
 LEVELS = (5, 15, 98)

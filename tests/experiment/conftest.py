@@ -3,10 +3,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from facespace.experiment.log import SessionLog
-from facespace.experiment.plan import Plan
-from facespace.experiment.rows import Response, file_stem, new_info, trial_cells
-from facespace.study import Study
+from facespace.experiment.design.plan import Plan
+from facespace.experiment.sessions.log import SessionLog
+from facespace.experiment.sessions.rows import Response, file_stem, new_info, trial_cells
+from facespace.study.folder import Study
 
 from .outsider import make_study, outsider
 

@@ -16,9 +16,9 @@ from itertools import cycle
 import numpy as np
 from PIL import Image
 
-from facespace import settings
-from facespace.records import write_records
-from facespace.study import MANIFEST_COLUMNS, MODES
+from facespace.files.records import write_records
+from facespace.study import settings
+from facespace.study.paper import MANIFEST_COLUMNS, MODES
 
 PATIENCE_S = 90
 

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from facespace.sessions import read_sessions
-from facespace.stimuli import heads
-from facespace.study import Study
+from facespace.stimuli import synthetic as heads
+from facespace.study.folder import Study
+from facespace.study.sessions import read_sessions
 
 from .outsider import configure
 

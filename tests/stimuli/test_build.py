@@ -10,7 +10,8 @@ from skimage.metrics import structural_similarity
 
 import facespace
 from facespace import FacespaceError
-from facespace.stimuli import building, heads
+from facespace.stimuli import build as building
+from facespace.stimuli import synthetic as heads
 
 
 def rows(path):

@@ -1,0 +1,1 @@
+"""The data for other programs and for sharing: tables and BIDS."""

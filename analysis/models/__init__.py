@@ -1,0 +1,1 @@
+"""The statistics: data frames go in and come out."""

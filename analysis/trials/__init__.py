@@ -1,0 +1,1 @@
+"""From sessions or tables to checked trials, exclusions and cell means."""

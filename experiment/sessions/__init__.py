@@ -1,0 +1,1 @@
+"""Sessions: the log, slots, status, withdrawal, running and simulating."""

@@ -1,0 +1,34 @@
+from .analysis.analyse import analyse as analyse
+from .analysis.export.tables import export as export
+from .analysis.models.power import power as power
+from .demonstration import demo as demo
+from .errors import Cancelled as Cancelled
+from .errors import FacespaceError as FacespaceError
+from .experiment.lab.checkup import check as check
+from .experiment.sessions.run import run as run
+from .experiment.sessions.simulate import simulate as simulate
+from .experiment.sessions.status import status as status
+from .experiment.sessions.status import withdraw as withdraw
+from .progress import Progress as Progress
+from .stimuli.build import build as build
+from .stimuli.evaluation.classification import classify as classify
+from .stimuli.evaluation.encoding import encode as encode
+from .stimuli.evaluation.errors import evaluate as evaluate
+from .stimuli.evaluation.explorer import explore as explore
+from .stimuli.evaluation.misalignment import misalignment as misalignment
+from .stimuli.evaluation.scores import scores as scores
+from .stimuli.evaluation.sheets import sheets as sheets
+from .stimuli.matching.landmarks import landmarks as landmarks
+from .stimuli.operations.morph import average as average
+from .stimuli.operations.morph import morph as morph
+from .stimuli.operations.morph import random_faces as random_faces
+from .stimuli.operations.transform import caricature as caricature
+from .stimuli.operations.transform import symmetrise as symmetrise
+from .stimuli.operations.transform import transform as transform
+from .stimuli.photos.london import fetch as fetch
+from .stimuli.sets.report import audit as audit
+from .stimuli.space.face import Face as Face
+from .stimuli.space.stored import open_space as open_space
+from .stimuli.synthetic import write_heads as write_heads
+
+__version__: str

@@ -1,0 +1,48 @@
+"""Wording the settings that a message names as the options of a command."""
+
+import ast
+import re
+from typing import Any
+
+import typer
+
+from facespace.cli.common import app
+from facespace.errors import SETTING
+
+
+def with_options(message: str, command: str) -> str:
+    """`steps` becomes --steps, `resume=True` --resume, and `rt_unit='ms'` --rt-unit ms.
+
+    A command's parameters have the names of its function's keywords. A setting that is none of
+    them is one of `study.toml`, and keeps its name.
+    """
+    commands = typer.main.get_command(app).commands  # type: ignore[attr-defined]
+    options = {p.name: p for p in commands[command].params if p.param_type_name == "option"}
+
+    def reword(setting: re.Match[str]) -> str:
+        is_in_a_file = "study.toml" in message and "." in setting["name"]
+        option = None if is_in_a_file else options.get(setting["name"].rpartition(".")[2])
+        if option is None:
+            return setting[0].strip("`")
+        if setting["value"] is None:
+            return option.opts[0]
+        try:
+            value = ast.literal_eval(setting["value"])
+        except (ValueError, SyntaxError):  # a placeholder, such as NAME
+            value = setting["value"]
+        return _as_typed(option, value)
+
+    return SETTING.sub(reword, message)
+
+
+def _as_typed(option: Any, value: object) -> str:
+    flag = option.opts[0]
+    if value is True:
+        return flag
+    if value is False:
+        return option.secondary_opts[0] if option.secondary_opts else f"no {flag}"
+    if isinstance(value, dict):
+        return " ".join(_as_typed(option, f"{name}={item}") for name, item in value.items())
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    needs_quotes = re.search(r"[^\w=,.+/-]", text)
+    return f'{flag} "{text}"' if needs_quotes else f"{flag} {text}"

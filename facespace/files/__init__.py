@@ -1,0 +1,1 @@
+"""Files: the one writer of output folders, and tables, pages and figures."""

@@ -1,0 +1,1 @@
+"""The study folder, where the three areas meet: settings, design, stimuli and sessions."""

@@ -1,0 +1,223 @@
+"""Session files: a CSV of trials and a JSON of circumstances, with one stem."""
+
+import csv
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from facespace.errors import FacespaceError
+from facespace.files.records import parse_records
+from facespace.files.text import read_text
+from facespace.files.writer import writing
+from facespace.study.design import Level
+from facespace.study.folder import Study
+from facespace.study.withdrawals import Withdrawn, add_withdrawals, read_withdrawals
+
+Kind = Literal["real", "simulated", "pilot"]
+FOLDERS: dict[Kind, str] = {"real": "sessions", "simulated": "simulated", "pilot": "pilot"}
+
+TRIAL_COLUMNS = (
+    "subject",
+    "mode",
+    "components",
+    "block",  # from 1; practice is block 0
+    "trial",  # from 1 in each block
+    "face",
+    "correct",
+    "rt",  # seconds; empty after a timeout
+    "status",  # ok, practice, timeout, or repeated (shown again after an interruption)
+    "correct_side",
+    "key",
+    "file",
+    "onset",
+    "fixation_s",
+    "kind",
+)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Participant(Record):
+    age: int | None = None
+    gender: str | None = None
+    vision: str | None = None
+
+
+class Display(Record):
+    screen_width_cm: float
+    distance_cm: float
+    resolution_px: tuple[int, int]
+    image_px: int
+    extent_deg: float
+    refresh_hz: float | None = None
+    gamma: float | None = None  # of the PsychoPy monitor; None if no correction was applied
+    screen: int = 1
+    source: str = ""  # where the width and the distance came from
+    extent_px: int | None = None
+    pixel_ratio: float = 1.0  # 2 on a Retina screen
+    vsync: bool | None = None
+    renderer: str = ""
+
+
+class SessionInfo(Record):
+    """The JSON file. Times are ISO 8601 with their offset."""
+
+    subject: str
+    kind: Kind
+    slot: int | None  # from 1
+    group: dict[str, Level]  # the subject's level of each between-subject factor
+    order: tuple[Level, ...]  # each block's level, or levels joined by ", "; empty if unblocked
+    trials_per_block: int
+    fingerprint: str
+    seed: int
+    settings: dict[str, Any]  # the [experiment] section
+    started: str
+    finished: str | None = None
+    withdrawn: str | None = None  # the reason
+    participant: Participant = Participant()
+    display: Display | None = None  # simulated subjects have none
+    instructions: str = ""  # as shown
+    versions: dict[str, str] = {}
+    interruptions: tuple[dict[str, Any], ...] = ()
+    observer: str = ""  # for a simulated subject, the model that answered, in words
+
+    @model_validator(mode="before")
+    @classmethod
+    def _group_of_format_1(cls, values: Any) -> Any:
+        """Format 1 knew one between-subject factor, and gave it a key of its own."""
+        if isinstance(values, dict) and "mode" in values:
+            return values | {"group": values.get("group", {}) | {"mode": values["mode"]}}
+        return values
+
+    @property
+    def mode(self) -> Level | None:
+        """The subject's group in the paper's Design."""
+        return self.group.get("mode")
+
+    @property
+    def identity(self) -> tuple[str, str, int | None]:
+        """What all copies of one session share."""
+        return self.subject, self.started, self.slot
+
+    @property
+    def blocks(self) -> int:
+        return max(1, len(self.order))
+
+    def as_json(self) -> str:
+        """The file's text. Programs written for format 1 find `mode` where it always was."""
+        values = self.model_dump(mode="json")
+        if self.mode is not None:
+            values["mode"] = self.mode
+        return json.dumps(values, indent=2, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Session:
+    """One subject's pair of files. `path` is the JSON."""
+
+    path: Path
+    info: SessionInfo
+
+    @property
+    def log(self) -> Path:
+        return self.path.with_suffix(".csv")
+
+    @cached_property
+    def trials(self) -> list[dict[str, str]]:
+        """The completed trials. A last line that a crash cut short is not one."""
+        whole = self.parts[0]
+        with suppress(UnicodeDecodeError, csv.Error):
+            return parse_records(whole.decode("utf-8-sig"))
+        raise FacespaceError(
+            f"{self.log} is no longer a UTF-8 table: it may have been saved from a spreadsheet. "
+            "Restore it from a backup, or save it as CSV UTF-8."
+        )
+
+    @cached_property
+    def parts(self) -> tuple[bytes, bytes]:
+        """The log's whole rows, and the torn rest. A row that lacks only its line end is whole."""
+        content = self.log.read_bytes() if self.log.exists() else b""
+        end = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
+        columns = content.splitlines()[0].count(b",") + 1 if end else 0
+        last_line = content[end:]
+        if last_line.endswith(f",{self.info.kind}".encode()):  # `kind` is the last column
+            cells = next(csv.reader([last_line.decode(errors="replace")]))
+            end = len(content) if len(cells) == columns else end
+        return content[:end], content[end:]
+
+    @property
+    def planned(self) -> int:
+        """The trials of the whole session, without practice."""
+        return self.info.blocks * self.info.trials_per_block
+
+    @property
+    def completed(self) -> int:
+        """The trials so far, without practice. Lines are counted, as parsing is slow."""
+        rows = sum(bool(line.strip(b",; \0")) for line in self.parts[0].splitlines()[1:])
+        return max(0, rows - int(self.info.settings.get("practice_trials", 0)))
+
+    @property
+    def state(self) -> Literal["done", "partial", "withdrawn"]:
+        if self.info.withdrawn is not None:
+            return "withdrawn"
+        return "done" if self.completed >= self.planned else "partial"
+
+
+def read_info(path: Path) -> SessionInfo:
+    try:
+        return SessionInfo.model_validate_json(read_text(path))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise FacespaceError(
+            f"{path} is not a session record ({problem['msg']}, at {problem['loc']}). "
+            "Restore it from a backup, or move it out of this folder."
+        ) from None
+
+
+def read_sessions(study: Study, kind: Kind = "real") -> list[Session]:
+    """The study's sessions of one kind, withdrawn and partial ones too, by file name.
+
+    Every copy of a withdrawn session is marked as withdrawn, whatever its own file says.
+    """
+    paths = sorted((study.folder / FOLDERS[kind]).glob("[!.]*.json"))
+    infos = [read_info(path) for path in paths]
+    reasons = _reasons_for_withdrawal(study, infos) if kind == "real" else {}
+    sessions = []
+    for path, info in zip(paths, infos, strict=True):
+        current = {
+            "withdrawn": reasons.get(info.identity, info.withdrawn),
+            "fingerprint": _fingerprint_today(study, info),
+        }
+        sessions.append(Session(path, info.model_copy(update=current)))
+    return sessions
+
+
+def _reasons_for_withdrawal(study: Study, infos: list[SessionInfo]) -> dict[Any, str]:
+    """Each withdrawn session's reason. One known only to its own file joins the list."""
+    reasons = {entry.identity: entry.reason for entry in read_withdrawals(study)}
+    unlisted = [
+        Withdrawn(subject=info.subject, started=info.started, slot=info.slot, reason=info.withdrawn)
+        for info in infos
+        if info.withdrawn is not None and info.identity not in reasons
+    ]
+    if unlisted:  # it came from another booth, or from release 1
+        could_not_write = suppress(FacespaceError, OSError)  # an archived study still opens
+        with could_not_write, writing(study.folder, "withdraw", adds=True) as draft:
+            add_withdrawals(draft, study, unlisted)
+    return reasons | {entry.identity: entry.reason for entry in unlisted}
+
+
+def _fingerprint_today(study: Study, info: SessionInfo) -> str:
+    """Sessions of release 1 are pooled with later ones, though their fingerprint covered less."""
+    is_from_release_1 = info.versions.get("facespace", "").startswith("1.")
+    with suppress(FacespaceError):  # the stimuli may have been left out of a shared study
+        if is_from_release_1 and info.fingerprint == study.fingerprint_in_release_1:
+            return study.fingerprint
+    return info.fingerprint

@@ -1,0 +1,66 @@
+"""The `[stimuli]` section."""
+
+from itertools import pairwise
+from typing import Literal, Self
+
+from pydantic import Field, PositiveInt, field_validator, model_validator
+
+from facespace.study.settings.base import Section
+
+
+class StimulusSettings(Section):
+    """How `build` turns photographs into stimuli. Build again after a change."""
+
+    components: tuple[PositiveInt, ...] | None = Field(
+        default=None,
+        min_length=1,
+        description='Component levels, such as [5, 15, 40]. With "" they are 5, 15 and 98, or '
+        "5, 15 and N-2 for N faces below 100.",
+    )
+    size: int = Field(
+        default=256,
+        ge=64,
+        le=1024,
+        multiple_of=2,
+        description="Width and height in pixels: even, to 1024.",
+    )
+    colour: bool = Field(default=False, description="Colour stimuli, not grey.")
+    background: int = Field(
+        default=0, ge=0, le=255, description="Grey level around the face, 0 to 255."
+    )
+    mask: Literal["face", "oval"] = Field(
+        default="face",
+        description='"face" follows each outline; "oval" is one window for every image.',
+    )
+    match_luminance: bool = Field(
+        default=False,
+        description="Give every image the same mean luminance and contrast inside its mask.",
+    )
+    keep_head_size: bool = Field(
+        default=False, description="Keep differences in head size, for sets shot at one distance."
+    )
+    aligned: bool = Field(
+        default=False,
+        description="The images are already segmented and framed: keep their framing.",
+    )
+    centre: bool = Field(
+        default=False, description="With aligned: centre each face by its centroid."
+    )
+
+    @field_validator("components")
+    @classmethod
+    def _increasing(cls, levels: tuple[int, ...] | None) -> tuple[int, ...] | None:
+        if levels and any(low >= high for low, high in pairwise(levels)):
+            raise ValueError("levels must be distinct and increasing, such as 5,15,98")
+        return levels
+
+    @field_validator("mask", mode="before")
+    @classmethod
+    def _any_case(cls, mask: object) -> object:
+        return mask.lower() if isinstance(mask, str) else mask
+
+    @model_validator(mode="after")
+    def _centre_is_for_aligned(self) -> Self:
+        if self.centre and not self.aligned:
+            raise ValueError("centre needs aligned. Photographs are centred in any case")
+        return self

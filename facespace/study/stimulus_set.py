@@ -1,0 +1,47 @@
+"""A stimulus set: a folder of images, and one manifest that lists and describes them."""
+
+import csv
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from facespace.errors import FacespaceError
+from facespace.files.ledger import checksum
+from facespace.files.records import parse_records
+from facespace.files.text import read_text
+
+MANIFEST = "manifest.csv"
+RESTORE = "Restore it from a backup or, if no subject has been run, make the study again."
+
+
+@dataclass(frozen=True)
+class StimulusSet:
+    """Each of the `rows` has `file` and `sha256`, and then whatever describes that image."""
+
+    folder: Path
+    rows: list[dict[str, str]]
+
+    @classmethod
+    def read(cls, folder: Path) -> "StimulusSet":
+        try:
+            rows = parse_records(read_text(folder / MANIFEST))
+        except (FileNotFoundError, csv.Error):
+            rows = []
+        if not rows or not {"file", "sha256"} <= rows[0].keys():
+            raise FacespaceError(f"{folder / MANIFEST} is missing or has been edited. {RESTORE}")
+        return cls(folder, rows)
+
+    @cached_property
+    def checksums(self) -> dict[str, str]:
+        """Each file's SHA-256, by its path from `folder`."""
+        return {row["file"]: row["sha256"] for row in self.rows}
+
+    def content(self, file: str) -> bytes:
+        """An image's bytes, if they are the ones that the manifest lists."""
+        path = self.folder / file
+        if not path.is_file():
+            raise FacespaceError(f"{path} is missing. {RESTORE}")
+        content = path.read_bytes()
+        if checksum(content) != self.checksums.get(file):
+            raise FacespaceError(f"{path} has changed since it was made. {RESTORE}")
+        return content

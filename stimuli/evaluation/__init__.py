@@ -1,0 +1,1 @@
+"""The papers' errors, classification and figures, for a study's own faces."""

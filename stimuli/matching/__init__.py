@@ -1,0 +1,1 @@
+"""Dense correspondence, which splits each face into shape and texture."""

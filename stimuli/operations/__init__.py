@@ -1,0 +1,1 @@
+"""Face operations: a space goes in and faces come out. No files."""

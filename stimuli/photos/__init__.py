@@ -1,0 +1,1 @@
+"""Photographs: reading them, finding the face, templates, and the London set."""

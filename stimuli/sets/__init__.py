@@ -1,0 +1,1 @@
+"""Stimulus sets: writing one with its manifest, labels, cues and the report."""

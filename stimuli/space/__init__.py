@@ -1,0 +1,1 @@
+"""The face space: geometry, faces, the renderer, PCA and reconstructions."""

@@ -1,1 +1,0 @@
-"""The papers' evaluations and figures, and tools that make new faces from a built study."""

@@ -1,0 +1,141 @@
+"""Power is checked against simulated studies, each analysed by the plain formulas below."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import linalg, stats
+
+from facespace import FacespaceError
+from facespace.analysis.models.anova import corrected, mixed_anova
+from facespace.analysis.models.power import _estimated, power
+from facespace.analysis.report.notation import EFFECTS
+
+from ..makers import case, saved
+
+STUDIES = 20_000  # a standard error of at most 0.0035
+
+
+def studies(eta2, n, groups, variances, count=STUDIES):
+    """Cell means by study, group, subject and level, in which every effect has the size `eta2`.
+
+    `variances` are those of the orthonormal contrasts between levels.
+    """
+    rng = np.random.default_rng(1996)
+    k = len(variances) + 1
+    slope = np.linspace(-1, 1, groups) / np.linspace(-1, 1, groups).std()
+    sd = np.sqrt([1, *variances])
+    means = np.sqrt(eta2 / (1 - eta2)) * sd * np.column_stack([slope, *[1 + slope] * (k - 1)])
+    scores = means[:, None] + sd * rng.standard_normal((count, groups, n, k))
+    return scores @ linalg.helmert(k, full=True)
+
+
+def p_values(y):
+    _, groups, n, k = y.shape
+    z = y @ linalg.helmert(k, full=True).T
+    cell = z.mean(2)
+    grand = cell.mean(1)
+    errors = z - cell[:, :, None]
+    s = np.einsum("sgni,sgnj->sij", errors, errors)
+    within = np.trace(s[:, 1:, 1:], axis1=1, axis2=2)
+    eps = within**2 / (k - 1) / (s[:, 1:, 1:] ** 2).sum((1, 2))
+    between, df = n * ((cell - grand[:, None]) ** 2).sum(1), groups * (n - 1)
+    tests = [
+        (between[:, 0], groups - 1, s[:, 0, 0], df, 1),
+        (groups * n * (grand[:, 1:] ** 2).sum(1), k - 1, within, df * (k - 1), eps),
+        (between[:, 1:].sum(1), (groups - 1) * (k - 1), within, df * (k - 1), eps),
+    ]
+    return np.array([stats.f.sf(a / i / (b / j), i * e, j * e) for a, i, b, j, e in tests])
+
+
+def as_table(study):
+    groups, n, k = study.shape
+    index = pd.MultiIndex.from_arrays([np.repeat(range(groups), n), range(groups * n)])
+    table = pd.DataFrame(study.reshape(-1, k), index)
+    return table.rename_axis(index=["mode", "subject"], columns="components")
+
+
+def test_the_simulation_runs_the_test_that_analyse_reports():
+    y = studies(0.1, 6, 4, (1, 0.2), count=5)
+    for study, expected in zip(y, p_values(y).T, strict=True):
+        found = [corrected(row)[2] for row in mixed_anova(as_table(study)).to_dict("records")]
+        assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("eta2", "n", "groups", "variances"),
+    [
+        (0, 6, 4, (1, 1)),
+        (0, 12, 2, (1,)),
+        (0, 6, 4, (1, 0.2)),
+        (0.14, 6, 4, (1, 1)),
+        (0.3, 4, 4, (1, 1)),
+        (0.06, 30, 2, (1,)),
+        (0.14, 9, 3, (1, 0.2)),
+        (0.1, 10, 3, (1, 0.5, 0.2)),
+    ],
+)
+def test_power_equals_the_share_of_significant_simulated_studies(eta2, n, groups, variances):
+    epsilon = sum(variances) ** 2 / len(variances) / np.square(variances).sum()
+    design = {"groups": groups, "levels": len(variances) + 1, "epsilon": epsilon}
+    found = power(eta2=eta2, per_group=n, **design).table["power"].to_numpy()
+    simulated = (p_values(studies(eta2, n, groups, variances)) < 0.05).mean(1)
+    assert found == pytest.approx(simulated, abs=0.02 if eta2 else 0.006)
+    if not eta2:
+        assert found[0] == pytest.approx(0.05) and simulated == pytest.approx(0.05, abs=0.01)
+
+
+def test_the_size_is_the_smallest_that_reaches_the_target():
+    table = power(eta2=0.06, target=0.9).table
+    for i, row in table.iterrows():
+        below, at = (
+            power(eta2=0.06, per_group=row["needed"] - d).table["power"][i] for d in (1, 0)
+        )
+        assert below < 0.9 <= at
+        assert row["counterbalanced"] % 6 == 0 and 0 <= row["counterbalanced"] - row["needed"] < 6
+    assert power(eta2=0).table["needed"].isna().all()
+    assert power(eta2=0.999).table["needed"].tolist() == [2, 2, 2]
+
+
+def test_effects_from_small_pilots_are_right_on_average():
+    sizes = [
+        [effect[2] for effect in _estimated({"error_rate": as_table(study)})[0]]
+        for study in studies(0.4, 4, 4, (1, 1), count=50)
+    ]
+    f2 = np.array(sizes) / (1 - np.array(sizes))
+    assert f2.mean(0) == pytest.approx(0.4 / 0.6, rel=0.15)  # uncorrected, 50% to 100% too high
+
+
+def test_the_command_plans_from_data(cli, tmp_path):
+    path = saved(case("d_missing_block"), tmp_path)
+    run = cli("power", path, "--target", "0.9")
+    assert "90% power" in run.stdout and "23 subjects" in run.stdout and "Subject 09" in run.stdout
+    assert all(name in run.stdout for name in EFFECTS.values())
+
+
+def test_the_papers_weakest_rt_effect_needs_more_than_its_six():
+    table = power().table.set_index(["measure", "effect"])["needed"]
+    assert table["rt", "mode"] <= 6 < table["rt", "mode:components"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"eta2": 14}, "--eta2 is 14"),
+        ({"eta2": float("nan")}, "--eta2 is nan"),
+        ({"eta2": 0.1, "epsilon": 0.3}, "from 0.5 to 1"),
+        ({"eta2": 0.1, "groups": 1}, "--groups"),
+        ({"target": 80}, "--target"),
+        ({"per_group": 1}, "--per-group"),
+        ({"levels": 4}, "add --eta2"),
+        ({"data": "pilot"}, "need a study"),
+        ({"source": "a.csv", "eta2": 0.1}, "not both"),
+    ],
+)
+def test_impossible_requests_are_refused(options, message):
+    with pytest.raises(FacespaceError, match=message):
+        power(**options)
+
+
+def test_too_small_a_pilot_is_explained(trials, tmp_path):
+    with pytest.raises(FacespaceError, match=r"no estimate of an effect.*there are too few"):
+        power(saved(trials.query("subject < '05'"), tmp_path))

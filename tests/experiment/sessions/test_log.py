@@ -1,0 +1,110 @@
+import errno
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from facespace import FacespaceError
+from facespace.experiment.design.plan import Plan
+from facespace.experiment.sessions import log as log_module
+from facespace.experiment.sessions.log import SessionLog
+from facespace.experiment.sessions.rows import Response, trial_cells
+from facespace.experiment.sessions.run import run
+from facespace.study.folder import Study
+from facespace.study.sessions import read_sessions
+
+
+def answer_next(log, study):
+    plan = Plan.of(Study(study))
+    trial = plan.schedule(plan.slot(log.info.slot))[log.done]
+    log.showing()
+    log.append(trial_cells(log.info, trial, "a.png", Response("left", 0.5, 1.0, 1.0)))
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.floats(0, 1, exclude_max=True), st.sampled_from([b"", b"\0" * 40]))
+def test_a_log_cut_at_any_byte_resumes_to_the_same_file(study, sit, share, padding):
+    shutil.rmtree(study / "sessions", ignore_errors=True)
+    path = sit(study, '被験者,"é"', 1)
+    whole = path.with_suffix(".csv").read_bytes()
+    path.with_suffix(".csv").write_bytes(whole[: int(share * len(whole))] + padding)
+    with ExitStack() as stack:
+        log = SessionLog(path, stack)
+        while log.done < 9:
+            answer_next(log, study)
+    assert path.with_suffix(".csv").read_bytes() == whole
+
+
+def test_the_trial_that_a_full_disk_refused_is_kept_and_added_once(study, sit, monkeypatch):
+    path = sit(study, "a", 1, trials=2)
+    before = path.with_suffix(".csv").read_bytes()
+
+    def full_disk(file, text):
+        file.write(text.encode()[:10])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with ExitStack() as stack, monkeypatch.context() as patch:
+        log = SessionLog(path, stack)
+        patch.setattr(log_module, "_write", full_disk)
+        with pytest.raises(FacespaceError, match=r"No space left.*--resume"):
+            answer_next(log, study)
+    assert path.with_suffix(".csv").read_bytes() == before
+    for _ in range(2):
+        with ExitStack() as stack:
+            assert SessionLog(path, stack).done == 3
+    assert [row["trial"] for row in read_sessions(Study(study))[0].trials] == ["1", "2", "3"]
+
+
+def test_the_log_knows_whether_the_next_trial_has_been_seen(study, sit):
+    path = sit(study, "a", 1, trials=2)
+    with ExitStack() as stack:
+        log = SessionLog(path, stack)
+        assert log.shown == 2
+        log.showing()
+    with ExitStack() as stack:
+        assert SessionLog(path, stack).shown == 3
+
+
+def test_one_session_cannot_be_open_twice(study, sit):
+    path = sit(study, "a", 1, trials=2)
+    with ExitStack() as stack:
+        SessionLog(path, stack)
+        with pytest.raises(FacespaceError, match="is running now"):
+            SessionLog(path, stack)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.replace("007,", "7,").encode(),
+        lambda text: text.replace(",", ";").encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: (text + text.splitlines(True)[-1]).encode(),
+    ],
+)
+def test_a_log_saved_from_a_spreadsheet_is_not_appended_to(study, sit, edit):
+    log = sit(study, "007", 1, trials=4).with_suffix(".csv")
+    log.write_bytes(edited := edit(log.read_text()))
+    with pytest.raises(FacespaceError, match=r"007_.*spreadsheet.*backup"):
+        run(study, "007", resume=True)
+    assert log.read_bytes() == edited
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_other_line_ends_and_a_missing_last_one_lose_no_trial(study, sit, ending):
+    path = sit(study, "a", 1, trials=4)
+    log = path.with_suffix(".csv")
+    log.write_bytes(ending.join(log.read_bytes().splitlines()))
+    with ExitStack() as stack:
+        answer_next(SessionLog(path, stack), study)
+    [session] = read_sessions(Study(study))
+    assert [row["trial"] for row in session.trials] == list("12312") and session.completed == 5
+
+
+def test_a_crash_after_the_last_trial_needs_no_window_to_finish(study, sit):
+    sit(study, "a", 1)
+    assert run(study, "a", resume=True).session.info.finished
+    with pytest.raises(FacespaceError, match="nothing to --resume"):
+        run(study, "a", resume=True)

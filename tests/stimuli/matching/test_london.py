@@ -1,0 +1,139 @@
+"""Real photographs, judged against the templates that the London set's authors placed."""
+
+import csv
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from accuracy import INNER, JAW, copied, held_out_errors, landmark_errors
+from PIL import Image, ImageDraw, ImageOps
+
+import facespace
+from facespace import FacespaceError
+from facespace.stimuli.matching.framing import find_sources
+from facespace.stimuli.matching.separation import encode_sources
+from facespace.stimuli.photos.templates import read_template
+from facespace.stimuli.space import frame
+
+pytestmark = pytest.mark.photographs
+
+
+@pytest.fixture(scope="module")
+def photos(london):
+    return sorted(london.glob("[!.]*.jpg"))
+
+
+def test_landmarks_are_more_accurate_than_mediapipe(london_study, photos, tmp_path):
+    error = landmark_errors(london_study, photos, tmp_path)
+    assert error[:, INNER].mean() <= 2.15
+    assert error[:, INNER].mean(axis=1).max() <= 5
+    assert error[:, JAW].mean() <= 6
+    given, found = photos[0].with_suffix(".tem"), tmp_path / "found" / f"{photos[1].stem}.tem"
+    assert found.read_text().split("\n")[190:] == given.read_text().split("\n")[190:]
+
+
+def test_landmarks_never_overwrite_a_corrected_template(london_study, photos, tmp_path):
+    seeds = copied([photos[0].with_suffix(".tem")], tmp_path / "seeds")
+    facespace.landmarks(london_study, seeds, tmp_path / "out")
+    copied([photos[1].with_suffix(".tem")], seeds)
+    facespace.landmarks(london_study, seeds, tmp_path / "out")
+    copied([photos[2].with_suffix(".tem")], tmp_path / "out")
+    with pytest.raises(FacespaceError, match=f"{photos[2].stem}.*would be lost"):
+        facespace.landmarks(london_study, seeds, tmp_path / "out")
+
+
+def test_correspondence_beats_pixels_and_does_not_fold(london_study):
+    with (london_study / "stimuli/cues.csv").open() as file:
+        error = {(r["mode"], r["components"]): float(r["error"]) for r in csv.DictReader(file)}
+    assert error["BTH", "15"] < error["PIX", "15"]
+    assert error["BTH", "98"] < 0.46 * error["PIX", "98"]
+    space = facespace.open_space(london_study)
+    assert len(list(london_study.glob("stimuli/*/*.png"))) == 1326
+    assert min(frame.areas(shape).min() for shape in space.shapes) > 0
+    assert not space.record.lookalikes
+
+
+def test_the_average_face_has_its_pupils_where_the_frame_wants_them(london_study, photos):
+    placements = [p.placement for p in facespace.open_space(london_study).record.photographs]
+    pupils = [
+        frame.apply(np.linalg.inv(placement), read_template(photo.with_suffix(".tem")).points[:2])
+        for placement, photo in zip(placements, photos, strict=True)
+    ]
+    assert np.abs(np.mean(pupils, axis=0) - frame.NAMED_POINTS[:2]).max() < 1.5
+
+
+def test_new_faces_reconstruct_as_well_as_left_out_members(london_study, photos, tmp_path):
+    members, new = held_out_errors(london_study, photos[:52], photos[52:], tmp_path)
+    assert np.abs(new / members - 1).max() < 0.1
+
+
+def test_templates_constrain_the_match(photos, tmp_path):
+    some = photos[:21]
+    folder = copied([*some, *(photo.with_suffix(".tem") for photo in some)], tmp_path / "in")
+    facespace.build(folder, tmp_path / "study", size=64)
+    error = landmark_errors(tmp_path / "study", some, tmp_path)
+    assert error[:, INNER].mean() < 1.3
+    assert error[:, JAW].mean() < 2
+
+
+def test_unfit_photographs_are_named_and_leave_no_trace(cli, photos, tmp_path):
+    folder = copied(photos[:18], tmp_path / "in")
+    facespace.build(folder, tmp_path / "clean", size=64)
+    small = [Image.open(photo).reduce(3) for photo in photos[:22]]
+    (folder / "=broken.jpg").write_bytes(photos[30].read_bytes()[:9000])
+    shutil.copyfile(photos[0], folder / f"{photos[0].stem} copy.jpg")
+    ImageOps.mirror(small[1]).save(folder / "mirrored.png")
+    small[2].rotate(8).crop((50, 30, 420, 440)).save(folder / "turned.jpg", quality=60)
+    Image.fromarray(np.hstack(small[18:20])).save(folder / "two.jpg")
+    Image.new("RGB", (200, 200), "grey").save(folder / "<b>wall.jpg")
+    ImageDraw.Draw(small[20]).rectangle((140, 170, 310, 240), "black")
+    small[20].save(folder / "covered.jpg")
+    chin = read_template(photos[21].with_suffix(".tem")).points[129, 1]
+    small[21].crop((0, 0, 450, (chin - 50) // 3)).save(folder / "cut.jpg")
+
+    result = cli("build", folder, tmp_path / "study", "--size", 64)
+    with (tmp_path / "study/stimuli/excluded.csv").open() as file:
+        reasons = {row["file"]: row["reason"] for row in csv.DictReader(file)}
+    expected = {
+        "'=broken.jpg": "unreadable",
+        f"{photos[0].stem} copy.jpg": f"duplicate of {photos[0].name}",
+        "mirrored.png": f"near-duplicate of {photos[1].name}",
+        "turned.jpg": f"near-duplicate of {photos[2].name}",
+        "two.jpg": "several faces",
+        "<b>wall.jpg": "no face",
+        "covered.jpg": "no face",
+        "cut.jpg": "the photograph's edge",
+    }
+    assert {file: why[: len(expected[file])] for file, why in reasons.items()} == expected
+    assert all(reason in result.stdout for reason in reasons.values())
+    assert "<b>wall" not in (tmp_path / "study/stimuli/report.html").read_text("utf-8")
+    manifests = [(tmp_path / s / "stimuli/manifest.csv").read_text() for s in ("clean", "study")]
+    assert manifests[0] == manifests[1]
+
+
+def test_three_points_rescue_a_face_and_a_second_sitting_is_flagged(photos, tmp_path):
+    folder = copied(photos[:18], tmp_path / "in")
+    pair = np.hstack([np.asarray(Image.open(photo)) for photo in photos[18:20]])
+    Image.fromarray(pair).save(folder / "pair.jpg")
+    points = read_template(photos[19].with_suffix(".tem")).named_points() + np.array([1350, 0])
+    np.savetxt(folder / "pair.tem", points + 6)
+    rng = np.random.default_rng(0)
+    wobble = cv2.resize(rng.normal(0, 7, (9, 9, 2)), (1350, 1350)) + np.indices((1350, 1350)).T
+    again = cv2.GaussianBlur(cv2.imread(photos[4]), (0, 0), 2.5)
+    again = cv2.remap(again, wobble.astype("f", order="C"), None, cv2.INTER_LINEAR)
+    blotches = cv2.resize(rng.normal(1, 0.1, (150, 150)), (1350, 1350))[..., None]
+    cv2.imwrite(folder / "again.jpg", cv2.convertScaleAbs(again * blotches))
+
+    built = facespace.build(folder, tmp_path / "study", size=64)
+    assert not built.space.record.excluded
+    assert [pair[:2] for pair in built.space.record.lookalikes] == [(photos[4].stem, "again")]
+    (alone,) = encode_sources(built.space, find_sources(copied(photos[19:20], tmp_path / "one")))[
+        0
+    ].values()
+    rescued = built.space.renderer.render(built.space.face("pair"))
+    assert np.abs(built.space.renderer.render(alone) * 1.0 - rescued).mean() < 2
+
+    np.savetxt(folder / "pair.tem", points * 3)
+    with pytest.raises(FacespaceError, match=r"pair\.tem.*2700 x 1350"):
+        facespace.build(folder, tmp_path / "study")

@@ -1,0 +1,44 @@
+"""The commands and Python calls in docs/tools.md run as they are written."""
+
+import inspect
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+import facespace
+from facespace.cli import app
+
+MANUAL = (Path(__file__).parents[3] / "docs" / "tools.md").read_text("utf-8")
+
+
+def test_the_manuals_commands_run(small_study, small_heads, tmp_path, monkeypatch):
+    study = shutil.copytree(small_study, tmp_path / "study")
+    shutil.copy(small_study / "labels.csv", tmp_path)
+    shutil.copy(small_heads / "head007.png", tmp_path / "visitor.png")
+    monkeypatch.chdir(tmp_path)
+    stimuli = sorted(study.glob("stimuli/**/*"))
+    commands = re.findall(r"^facespace (\w+ study.*)$", MANUAL, re.MULTILINE)
+    assert len({command.split()[0] for command in commands}) == 12
+    for command in commands:
+        result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+        assert result.exit_code == 0 and "Wrote" in result.output, command
+    assert sorted(study.glob("stimuli/**/*")) == stimuli
+    assert {"errors.csv", "classification.csv"} < {path.name for path in study.glob("report/*")}
+    assert (study / "tools/transform/head001_sex=male_shape_-50.png").exists()
+    exec(re.search(r"```python\n(import .*?)```", MANUAL, re.DOTALL)[1])
+    assert (tmp_path / "mixture.png").exists()
+
+
+def test_the_manuals_calls_fit_the_functions():
+    calls = re.findall(r"^facespace\.(\w+)(\(.*\))", MANUAL, re.MULTILINE)
+    assert len({name for name, _ in calls}) == 13
+    for name, arguments in calls:
+        eval(f"bind{arguments}", {"bind": inspect.signature(getattr(facespace, name)).bind})
+
+
+def test_a_mistyped_percentage_is_a_message(cli, small_study, tmp_path):
+    result = cli("caricature", small_study, "--percent", "half", "--out", tmp_path)
+    assert result.returncode == 1 and "--percent takes percentages" in result.stderr
