@@ -26,6 +26,12 @@ class Face:
     def __add__(self, other: "Face") -> "Face":
         return Face(self.shape + other.shape, self.texture + other.texture)
 
+    def __radd__(self, other: int) -> "Face":
+        """`sum(faces)` starts by adding the first face to 0."""
+        if isinstance(other, int) and other == 0:
+            return self
+        return NotImplemented
+
     def __sub__(self, other: "Face") -> "Face":
         return Face(self.shape - other.shape, self.texture - other.texture)
 

@@ -11,9 +11,10 @@ import cv2
 import numpy as np
 
 SIZE = 256
+CENTRE = (SIZE - 1) / 2  # the frame's middle, in x and in y. Faces are symmetric about this x
 GRID = 64  # shapes hold no detail finer than this, so a spline through the grid loses nothing
 # The average face's pupils (left in the image first), and the middle of its mouth.
-NAMED_POINTS = np.array([[93.5, 98], [161.5, 98], [127.5, 172]])
+NAMED_POINTS = np.array([[93.5, 98], [161.5, 98], [CENTRE, 172]])
 PUPIL_DISTANCE = 68
 MIN_AREA = 0.2  # a patch of skin squeezed below this share of its area is about to fold
 MAX_STRAIN = 1.5  # steeper displacements smear the skin, and defeat `inverted`
