@@ -26,7 +26,7 @@ from .stimuli.operations.transform import caricature as caricature
 from .stimuli.operations.transform import symmetrise as symmetrise
 from .stimuli.operations.transform import transform as transform
 from .stimuli.photos.london import fetch as fetch
-from .stimuli.sets.report import audit as audit
+from .stimuli.sets.audit import audit as audit
 from .stimuli.space.face import Face as Face
 from .stimuli.space.stored import open_space as open_space
 from .stimuli.synthetic import write_heads as write_heads

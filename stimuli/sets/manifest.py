@@ -1,0 +1,66 @@
+"""A set's manifest: `file`, `sha256`, and then whatever describes each file."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
+
+from facespace.errors import FacespaceError
+from facespace.files.records import csv_text
+from facespace.study.stimulus_set import MANIFEST
+
+Row = dict[str, Any]
+
+TOOL_COLUMNS = {"file", "sha256", "tool", "series"}  # every tool's manifest has these
+NUMBER_COLUMNS = {
+    *("percent", "shape_percent", "texture_percent", "sd"),
+    *("n", "seed", "spread", "components"),
+    *("smoothed_px", "clipped", "cut_off"),
+}
+
+
+def table_text(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str:
+    """A CSV table. Where a row lacks a column, its cell is empty."""
+    lines: list[Sequence[Any]] = [columns]
+    for row in rows:
+        lines.append([row.get(column) for column in columns])
+    return csv_text(lines)
+
+
+def manifest_text(rows: Sequence[Row]) -> str:
+    """The manifest of these files, with every column that any of them has."""
+    columns = dict.fromkeys(["file", "sha256"])
+    for row in rows:
+        columns.update(dict.fromkeys(row))
+    return table_text(list(columns), rows)
+
+
+def read_tool_manifest(folder: Path) -> list[Row]:
+    """The rows for the files that are still in a tool's folder. A spreadsheet may have saved it."""
+    path = folder / MANIFEST
+    if not path.exists():
+        return []
+    from facespace.files.tables import read_table  # here, as a build has no other use for pandas
+
+    table = read_table(path, TOOL_COLUMNS)
+    if not TOOL_COLUMNS.issubset(table.columns):
+        raise FacespaceError(
+            f"{path} was not written by these tools, and would be replaced. "
+            "Name another folder with `out`."
+        )
+    rows = []
+    for row in table.to_dict("records"):
+        name = Path(row["file"])
+        is_inside = not name.is_absolute() and ".." not in name.parts
+        if is_inside and (folder / name).is_file():
+            rows.append(_with_numbers(row))
+    return rows
+
+
+def _with_numbers(row: Row) -> Row:
+    """A row with its numbers as numbers. As text, -50 would be quoted, like a formula."""
+    for column in NUMBER_COLUMNS.intersection(row):
+        with suppress(InvalidOperation):  # it is empty, or holds a user's note
+            row[column] = Decimal(row[column].replace(",", "."))  # which keeps every digit
+    return row

@@ -1,0 +1,102 @@
+"""Rendering and measuring the stimuli of the 1996 experiment."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
+
+from facespace.distance import mean_squared_error
+from facespace.stimuli.sets import cues
+from facespace.stimuli.sets.manifest import Row
+from facespace.stimuli.sets.writer import SetWriter
+from facespace.stimuli.space.images import encode, resized
+from facespace.stimuli.space.reconstructions import Picture, finishing, for_each_face
+from facespace.stimuli.space.stored import Space
+from facespace.study.paper import MODES
+
+PREVIEW_PX = 128  # the size of a picture in the report
+PREVIEW_MARGIN_PX = 12  # background that the report cuts from each side
+MAX_SHEET_PIXELS = 24_000_000  # so that any viewer opens the contact sheet
+
+
+@dataclass(frozen=True)
+class RenderedFace:
+    """One face's stimuli: ORIG, and then each mode at each level."""
+
+    rows: list[Row]  # of the manifest
+    displayed_rows: list[Row]  # the same, measured at the size on the screen
+    strip: bytes  # all of them in a row, as a JPEG for the report
+    tiles: list[np.ndarray]  # each in small, for the contact sheet
+
+    @property
+    def captions(self) -> list[str]:
+        """`ORIG`, `TEX 5`, and so on."""
+        return [condition_name(row["mode"], row["components"], " ") for row in self.rows]
+
+
+def condition_name(mode: str, components: int | None, separator: str = "") -> str:
+    """`ORIG`, or a name such as `TEX5`."""
+    return mode if components is None else f"{mode}{separator}{components}"
+
+
+def render_faces(
+    space: Space, levels: Sequence[int], display_px: int | None, writer: SetWriter | None = None
+) -> list[RenderedFace]:
+    """Render and measure every stimulus. With a `writer`, add the PNG files to its set."""
+    finish = finishing(space)
+    variance = space.pixel_variance
+    tile_px = _tile_px(len(space.names), len(levels))
+
+    def render(index: int, unfinished: list[Picture]) -> RenderedFace:
+        face = space.names[index]
+        pictures = [finish(picture) for picture in unfinished]
+        rows = []
+        for picture, plain, measures in zip(
+            pictures, unfinished, cues.measure(pictures), strict=True
+        ):
+            mse = mean_squared_error(plain.image, unfinished[0].image)
+            row = {
+                "face": face,
+                "mode": picture.mode,
+                "components": picture.components,
+                "mse": round(mse, 4),
+                "error": round(mse / variance, 5),
+                **measures,
+            }
+            if writer:
+                condition = condition_name(picture.mode, picture.components)
+                file = f"{picture.mode}/{face}_{condition}.png"
+                row = writer.add(file, encode(picture.image), **row)
+            rows.append(row)
+
+        previews = [resized(picture.image, PREVIEW_PX) for picture in pictures]
+        narrow = [image[:, PREVIEW_MARGIN_PX:-PREVIEW_MARGIN_PX] for image in previews]
+        return RenderedFace(
+            rows=rows,
+            displayed_rows=_measured_at(display_px, pictures, rows) if display_px else rows,
+            strip=encode(np.hstack(narrow), ".jpg"),
+            tiles=[resized(image, tile_px) for image in previews],
+        )
+
+    return for_each_face(space, levels, render, "Rendering stimuli")
+
+
+def _tile_px(faces: int, levels: int) -> int:
+    """The size of a picture on the contact sheet."""
+    columns = 2 + len(MODES) * levels  # with the name and ORIG
+    largest = int(math.sqrt(MAX_SHEET_PIXELS / (faces * columns)))
+    if largest >= PREVIEW_PX:
+        return PREVIEW_PX
+    return min(largest, PREVIEW_PX // 2)  # halving is much the quickest way to shrink
+
+
+def _measured_at(size_px: int, pictures: Sequence[Picture], rows: Sequence[Row]) -> list[Row]:
+    """The pictures' rows, with their cues measured after resizing as a session does."""
+    shown = []
+    for picture in pictures:
+        image = Image.fromarray(picture.image).resize((size_px, size_px), Image.Resampling.LANCZOS)
+        alpha = resized(picture.alpha, size_px)
+        shown.append(replace(picture, image=np.asarray(image), alpha=alpha))
+    return [row | measures for row, measures in zip(rows, cues.measure(shown), strict=True)]
