@@ -1,187 +1,167 @@
-"""Trials as text, from a user's table or from session logs, to checked values."""
+"""Cells of text to checked levels and measures, in the same way for sessions and for tables."""
 
 import re
-from collections.abc import Callable, Mapping
-from difflib import get_close_matches
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-import numpy as np
 import pandas as pd
 
-from facespace.analysis.report.notation import count, some
+from facespace.analysis.trials.roles import Roles
+from facespace.analysis.trials.rows import Rows, each, has_no_answer, has_no_value, numbers, truths
 from facespace.errors import FacespaceError
-from facespace.files.tables import column_key, read_table
 from facespace.files.text import name_key
+from facespace.study.conditions import as_levels
+from facespace.study.design import Design, Factor, Level, level_text
 from facespace.study.paper import MODES
-from facespace.study.sessions import FOLDERS
+from facespace.wording import some
 
-REQUIRED = ("subject", "mode", "components", "correct", "rt")
-OPTIONAL = ("block", "trial", "face", "status", "kind")
-STATUSES = ("ok", "practice", "timeout", "repeated")
-MISSING = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-", ".")
-TRUTH = {
-    **dict.fromkeys(("true", "yes", "correct", "wahr", "vrai", "verdadero", "vero", "waar"), 1),
-    **dict.fromkeys(("false", "no", "incorrect", "falsch", "faux", "falso", "onwaar"), 0),
-}
-
-# No task like this one takes 100 s, or less than 100 ms, on more than a few trials.
-UNIT_BOUNDARY = 100
-UNIT_SHARE = 0.05
 MAX_GROUPS = 12
 MAX_LEVELS = 20
+MAX_TABLE_LEVELS = 101  # a morph in steps of 1%
+MAX_RESPONSES = 50
+STRAY_MARKS = " .,;:_'\"`´"
+STRAY_ROWS = 2  # so few rows under a name of their own are a slip, not a condition
+MIN_SUBJECTS_TO_COMPARE = 3
 
 
-def read_trials(
-    path: Path, columns: Mapping[str, str], rt_unit: str | None
-) -> tuple[pd.DataFrame, list[str]]:
-    """A user's trial table, checked and with `rt` in seconds, and notes on how it was read."""
-    if rt_unit not in (None, "s", "ms"):
-        raise FacespaceError(f"The RT unit is s or ms, not {rt_unit!r}.")
-    text = _select_columns(path, columns)
-    if text.empty:
-        raise FacespaceError(f"{path} has a header but no trials. Give a table with a row a trial.")
-    text = text.assign(source=str(path), row=text.index).reset_index(drop=True)
+def one_spelling(cells: pd.Series, known: Iterable[str] = ()) -> pd.Series:
+    """Names that differ only in letter case, all spelled as in `known` or as they first are."""
+    known = list(known)
+    first = {name_key(name): name for name in known}
 
-    notes = []
-    for name, known in (("status", STATUSES), ("kind", tuple(FOLDERS))):
-        text[name] = text[name].str.casefold()
-        if unknown := sorted(set(text[name]) - {*known, ""}):
-            notes.append(f"These values of the {name} column have no effect: {some(unknown)}.")
-        text[name] = text[name].where(text[name].isin(known), known[0] if name == "status" else "")
-    text.loc[text["block"].str.casefold() == "practice", "status"] = "practice"
-    unanswered = (
-        (text["status"] == "ok")
-        & text["rt"].str.casefold().isin(MISSING)
-        & (_each(text["correct"], _truth) == 0)
+    def spelling(name: str) -> str:
+        return name if name in known else first.setdefault(name_key(name), name)
+
+    return each(cells, spelling, str)
+
+
+def subjects_of(rows: Rows) -> pd.Series:
+    rows.refuse(rows["subject"] == "", "subject", "Every trial must have the subject's ID.")
+    return one_spelling(rows["subject"])
+
+
+def levels_of(rows: Rows, name: str, is_trial: pd.Series, planned: Factor | None) -> pd.Series:
+    """A factor's level in each row. Practice needs none, and decides nothing about the others."""
+    cells = rows[name]
+    known = [level_text(level) for level in planned.levels] if planned else []
+    is_blank = has_no_value(cells) & ~cells.isin(known)
+    rows.refuse(
+        is_blank & is_trial,
+        name,
+        "Every trial needs a level. If such rows are no trials, choose the others with `where`.",
     )
-    if unanswered.any():
-        text.loc[unanswered, "status"] = "timeout"
-        notes.append(
-            f"{count(unanswered.sum(), 'error')} with no RT counted as timeouts "
-            f"(rows {some(text['row'][unanswered])})."
-        )
+    cells = one_spelling(_in_the_papers_spelling(name, cells, is_trial), known)
+    found = cells[is_trial].unique().tolist()
+    if planned and not planned.is_numeric:
+        return cells.mask(is_blank)
+    values = as_levels(cell.replace("−", "-") for cell in found)
+    if any(isinstance(value, str) for value in values.values()):
+        if planned:
+            rows.refuse(is_trial & numbers(cells).isna(), name, "It must be a number.")
+        return cells.mask(is_blank)
+    levels = numbers(cells)
+    if (levels.dropna() % 1 == 0).all() and (levels.dropna().abs() < 2**53).all():
+        return levels.astype("Int64" if levels.hasnans else "int64")
+    return levels
 
-    trials = parse_trials(text)
-    _refuse(text, trials["rt"] == 0, "rt", "a time above 0. For a timeout, leave it empty")
-    _check_marks(text, rt_unit)
-    _check_unit(trials, path, rt_unit)
-    return trials.assign(rt=trials["rt"] / (1000 if rt_unit == "ms" else 1)), notes
+
+def _in_the_papers_spelling(name: str, cells: pd.Series, is_trial: pd.Series) -> pd.Series:
+    """`tex` is TEX, and `REC05` is 5."""
+    if name == "mode" and cells[is_trial].str.upper().isin(MODES).any():
+        return each(cells, lambda cell: cell.upper() if cell.upper() in MODES else cell, str)
+    if name == "components":
+        return each(cells, lambda cell: re.sub(r"(?i)^(rec[ _-]?)?0*(?=\d+$)", "", cell), str)
+    return cells
 
 
-def parse_trials(text: pd.DataFrame) -> pd.DataFrame:
-    """Typed trials from their text, whose `source` and `row` columns locate a bad value."""
-    practice, timeout = text["status"] == "practice", text["status"] == "timeout"
-    trials = text.assign(
-        subject=_one_spelling(text["subject"]),
-        mode=_one_spelling(text["mode"]).map(lambda m: m.upper() if m.upper() in MODES else m),
-        components=_each(text["components"], _level),
-        correct=_each(text["correct"], _truth).mask(timeout, 0),
-        rt=_number(text["rt"]).mask(timeout),
-    )
-    _refuse(text, text["subject"] == "", "subject", "the subject's ID, in every row")
-    _refuse(text, text["mode"] == "", "mode", "the group, such as TEX, in every row")
-    for name, bad, wanted in (
-        ("components", trials["components"].isna(), "a whole number, such as 5 or REC05"),
-        ("correct", trials["correct"].isna(), "1 or 0, or TRUE or FALSE"),
-        ("rt", ~timeout & ~trials["rt"].between(0, np.inf, "left"), "a time, such as 1.25"),
-    ):
-        _refuse(text, bad & ~practice, name, wanted)
-    for name, limit in (("mode", MAX_GROUPS), ("components", MAX_LEVELS)):
-        if (found := trials[name].nunique()) > limit:
+def refuse_slips(rows: Rows, trials: pd.DataFrame, roles: Roles) -> None:
+    """Name the row of a mistyped level, which would otherwise cost its subject or the ANOVA."""
+    for name in roles.factors:
+        if name == roles.psychometric:
+            rows.refuse(numbers(rows[name]).isna(), name, "`psychometric` needs a number.")
+            continue
+        levels = trials[name]
+        sizes = levels.value_counts()
+        limit = MAX_GROUPS if name in roles.between else MAX_TABLE_LEVELS
+        if len(sizes) > limit:
+            setting = "between" if name in roles.between else "within"
             raise FacespaceError(
-                f"{text['source'].iloc[0]} has {found} different values of {name}, and the limit "
-                f"is {limit}. Check that this is the right column."
+                f"{rows.places['file'].iloc[0]} has {len(sizes):,} different values of {name}, and "
+                f"the limit is {limit}. Check that `{setting}` names the right column."
             )
-    return trials.astype({"components": "Int64", "correct": "Int64"})
-
-
-def _select_columns(path: Path, columns: Mapping[str, str]) -> pd.DataFrame:
-    """The table's columns under our names; the optional ones that it lacks are empty."""
-    theirs = {name: name for name in REQUIRED + OPTIONAL}
-    mapped = {column_key(ours): column_key(name) for ours, name in columns.items()}
-    if unknown := sorted(set(mapped) - set(theirs)):
-        raise FacespaceError(
-            f"There is no column {unknown[0]} to map. Write --column OURS=YOURS, "
-            f"where OURS is one of: {', '.join(theirs)}."
-        )
-    theirs = {ours: name for ours, name in theirs.items() if name not in mapped.values()} | mapped
-    table = read_table(path, {*theirs.values(), "quality"})
-    if "components" not in table and "components" not in mapped and "quality" in table:
-        theirs["components"] = "quality"  # the paper's name for the factor
-    if missing := [n for n in dict.fromkeys([*REQUIRED, *mapped]) if theirs.get(n) not in table]:
-        unused = [name for name in table if name not in theirs.values()]
-        guess = get_close_matches(missing[0], unused, n=1, cutoff=0.4) or ["YOURS"]
-        raise FacespaceError(
-            f"{path} has no column {', '.join(theirs.get(n, n) for n in missing)}. Its columns "
-            f"are: {some(table.columns, 30)}. Rename them, or say which is which, "
-            f'as in: --column "{missing[0]}={guess[0]}"'
-        )
-    return pd.DataFrame({n: table.get(theirs.get(n), "") for n in REQUIRED + OPTIONAL})
-
-
-def _each(cells: pd.Series, parse: Callable[[str], Any]) -> pd.Series:
-    return cells.map({cell: parse(cell) for cell in cells.unique()}).astype(float)
-
-
-def _one_spelling(names: pd.Series) -> pd.Series:
-    first: dict[str, str] = {}
-    return names.map({name: first.setdefault(name_key(name), name) for name in names.unique()})
-
-
-def _level(cell: str) -> int | None:
-    match = re.fullmatch(r"(?:rec[ _-]?)?(\d{1,6})(?:[.,]0{1,2})?", cell, re.IGNORECASE)
-    return int(match[1]) if match else None
-
-
-def _truth(cell: str) -> int | None:
-    return int(cell[0]) if re.fullmatch(r"[01]([.,]0+)?", cell) else TRUTH.get(cell.casefold())
-
-
-def _number(cells: pd.Series) -> pd.Series:
-    return pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
-
-
-def _refuse(text: pd.DataFrame, bad: pd.Series, column: str, wanted: str) -> None:
-    if bad.any():
-        first, others = text[bad].iloc[0], bad.sum() - 1
-        raise FacespaceError(
-            f"{first['source']}, row {first['row']}: {column} is "
-            f"{repr(first[column][:40]) if first[column] else 'empty'}. It must be {wanted}."
-            + (f" The same goes for {count(others, 'more row')}." if others else "")
+        is_slip = levels.isin(_misspelt(sizes.index))
+        if name in roles.between:
+            is_slip |= _is_outside_its_group(levels, trials["subject"])
+        else:
+            is_slip |= _is_stray(levels, trials["subject"])
+        usual = sorted(levels[~is_slip].unique())
+        rows.refuse(
+            is_slip,
+            name,
+            f"It looks like a slip: elsewhere the levels are {some(map(level_text, usual))}"
+            f"{', one for each subject' if name in roles.between else ''}. Correct that cell.",
         )
 
 
-def _check_marks(text: pd.DataFrame, rt_unit: str | None) -> None:
-    """Refuse a mark that could separate either decimals or thousands, as in 1,460."""
-    rt = text["rt"]
-    comma, point = (rt.str.contains(rf"\d{mark}\d") for mark in (",", r"\."))
-    if comma.any() and point.any():
-        rarer = min(comma, point, key=np.sum)
-        _refuse(text, rarer, "rt", "written with the same decimal mark as the other rows")
-    grouped = rt.str.fullmatch(r"[1-9]\d?[.,]\d{3}")
-    whole_ms = rt.str.fullmatch(r"[1-9]\d\d").any()
-    if (rt_unit == "ms" or whole_ms) and grouped.equals(comma | point):
-        _refuse(text, grouped, "rt", "written with no thousands separator, if in milliseconds")
+def _misspelt(commonest_first: Sequence[Level]) -> list[Level]:
+    """The levels that differ from a commoner one only by a stray mark, as `TEX.` does."""
+    first: dict[str, Level] = {}
+    return [
+        level
+        for level in commonest_first
+        if isinstance(level, str) and first.setdefault(level.rstrip(STRAY_MARKS), level) != level
+    ]
 
 
-def _check_unit(trials: pd.DataFrame, path: Path, rt_unit: str | None) -> None:
-    timed = trials.dropna(subset="rt")
-    if rt_unit == "s":
-        return
-    odd = (timed["rt"] >= UNIT_BOUNDARY) != (rt_unit == "ms")
-    share = odd.groupby(timed["subject"]).mean()
-    # Anticipations are common, so it takes more of them to suggest seconds.
-    suspects = share.index[share > (0.3 if rt_unit == "ms" else UNIT_SHARE)]
-    if len(suspects):
-        first = timed[odd & timed["subject"].isin(suspects)].iloc[0]
-        everyone = len(suspects) == len(share)
+def _is_outside_its_group(levels: pd.Series, subjects: pd.Series) -> pd.Series:
+    """Whether a row is one of the very few that put its subject in a second group."""
+    alike = levels.groupby([subjects, levels]).transform("size")
+    in_main_group = alike.groupby(subjects).transform("max")
+    return (alike <= STRAY_ROWS) & (in_main_group > 2 * alike)
+
+
+def _is_stray(levels: pd.Series, subjects: pd.Series) -> pd.Series:
+    """Whether a row is one of very few with its level, while the other levels are everybody's."""
+    size = levels.groupby(levels).transform("size")
+    if subjects.nunique() < MIN_SUBJECTS_TO_COMPARE:
+        return size * 2 * STRAY_ROWS < size.median() / subjects.nunique()
+    is_rare = size <= STRAY_ROWS
+    is_everybodys = subjects.groupby(levels).transform("nunique") > subjects.nunique() / 2
+    return is_rare & ~is_everybodys & is_everybodys[~is_rare].all() & (is_rare.mean() < 0.1)
+
+
+def correct_of(rows: Rows, status: pd.Series) -> pd.Series:
+    """1 or 0. A timeout is an error."""
+    correct = truths(rows["correct"]).mask(status == "timeout", 0)
+    remedy = "It must be 1 or 0, or TRUE or FALSE."
+    if has_no_answer(rows["correct"])[correct.isna()].all():
+        remedy += " If such rows have no right answer, choose the others with `where`."
+    rows.refuse(correct.isna() & (status != "practice"), "correct", remedy)
+    return correct.astype("Int64" if correct.hasnans else "int64")
+
+
+def answers_of(rows: Rows, name: str, status: pd.Series, planned: Design | None) -> pd.Series:
+    """Any other measure: as numbers if it mostly is, and otherwise as the answers' names."""
+    is_trial = status != "practice"
+    known = planned.responses if planned and name == "response" else ()
+    cells = one_spelling(rows[name], known)
+    is_given = (status != "timeout") & (~has_no_answer(cells) | cells.isin(known))
+    values = numbers(cells).where(is_given)
+    if planned and known:
+        is_numeric = planned.task == "rate" and numbers(pd.Series(known, dtype=str)).notna().all()
+    else:
+        is_numeric = values[is_trial & is_given].notna().mean() > 0.5
+    if is_numeric:
+        is_bad = is_trial & is_given & values.isna()
+        rows.refuse(is_bad, name, "It must be a number, as in the other rows, or empty.")
+        return values
+
+    answers = cells.where(is_given)
+    sizes = answers[is_trial].value_counts()
+    if len(sizes) > MAX_RESPONSES and not known:
         raise FacespaceError(
-            f"{path}: the RTs{'' if everyone else f' of subject {some(suspects)}'} look like "
-            f"{'seconds' if rt_unit else 'milliseconds'} (row {first['row']} has {first['rt']:g}). "
-            + (
-                "If they are, say so: --rt-unit " + ("s" if rt_unit else "ms")
-                if everyone and odd.mean() > 1 - UNIT_SHARE
-                else "Other rows do not. Bring them all to one unit, and name it with --rt-unit."
-            )
+            f"`measure` names {name}, which has {len(sizes):,} different texts. A measure has "
+            f"numbers, or at most {MAX_RESPONSES} named answers. Check that it is the right column."
         )
+    if not known:
+        rows.refuse(is_trial & answers.isin(_misspelt(sizes.index)), name, "Correct that slip.")
+    return answers

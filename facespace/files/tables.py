@@ -2,12 +2,10 @@
 
 import csv
 import io
-import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
-from itertools import islice
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -24,8 +22,23 @@ MAX_ROWS = 1_100_000  # just above a full Excel sheet
 MAX_CELLS = 30_000_000
 HEADER_ROWS = 50  # how far down titles and notes may push the header
 SEPARATORS = ",;\t|"
+WORKBOOKS = (".xlsx", ".xlsm")
+NOT_READ = (".xls", ".xlsb", ".ods", ".numbers", ".sav", ".jasp", ".psydat", ".edat2", ".edat3")
+EPRIME_LOG = "*** Header Start ***"
 
-Rows = list[list[str]]
+Grid = list[list[str]]  # a sheet's or a file's cells, with titles, notes and empty rows
+
+
+class EmptyTable(FacespaceError):
+    """A file has no cell with anything in it."""
+
+
+@dataclass(frozen=True)
+class _Header:
+    """A row that may be the header. `rank` says how well it fits."""
+
+    index: int
+    rank: tuple[Any, ...]
 
 
 def column_key(name: str) -> str:
@@ -33,43 +46,94 @@ def column_key(name: str) -> str:
     return "_".join(name.casefold().split())
 
 
-def read_table(path: Path, expected: Collection[str] = ()) -> pd.DataFrame:
+def read_table(
+    path: Path,
+    expected: Collection[str] = (),
+    prefer: Callable[[pd.DataFrame], Any] | None = None,
+) -> pd.DataFrame:
     """A CSV, TSV or .xlsx table as stripped text, indexed by the row numbers that the user sees.
 
-    Columns are named by `column_key`. The header is the first row that has most of the
-    `expected` names or, if none has any, the first row that is as wide as the table. Empty rows,
-    repeats of the header and columns with no name are left out.
+    Columns are named by `column_key`. Empty rows, repeats of the header and columns with no name
+    are left out.
+
+    The header is the first row that has most of the `expected` names or, if none has any, the
+    first that is as wide as the table. `prefer` overrules that: it is given the table that each
+    sheet and each possible header would make, and the highest score wins. Sheets that tie are
+    refused.
     """
     if not path.is_file():
         raise FacespaceError(f"{path} is not a file. Check the path.")
-    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".sav", ".jasp"):
+    if path.suffix.lower() in NOT_READ:
         raise FacespaceError(f"{path} is in a format that is not read. Save it as .xlsx or CSV.")
-    _check_size(path, path.stat().st_size)
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-    rows = _workbook_rows(path, expected) if is_workbook else _text_rows(path, expected)
-    if not any(map(any, rows)):
-        raise FacespaceError(f"{path} is empty. Give a table with a header and rows.")
+    _check_megabytes(path, path.stat().st_size)
+    is_workbook = path.suffix.lower() in WORKBOOKS
+    grids = _sheets(path) if is_workbook else {"": _split_text(path, expected)}
+    grids = {name: grid for name, grid in grids.items() if any(map(any, grid))}
+    if not grids:
+        raise EmptyTable(f"{path} is empty. Give a table with a header and rows.")
 
-    top = _find_header(rows, expected)[1]
-    names = [column_key(name) for name in rows[top]]
-    for name, count in Counter(names).items():
-        if count > 1 and name in expected:
-            raise FacespaceError(f"{path} has {count} columns named {name}. Keep one of them.")
-    body, width = {}, len(names)
-    for number, row in enumerate(rows[top + 1 :], top + 2):
-        if any(row[width:]) and not is_workbook:
+    headers = {name: _best_header(grid, expected, prefer) for name, grid in grids.items()}
+    best_rank = max(header.rank for header in headers.values())
+    best_sheets = [name for name, header in headers.items() if header.rank == best_rank]
+    if len(best_sheets) > 1:
+        raise FacespaceError(
+            f"{path} has several sheets that could be the table: {', '.join(best_sheets)}. "
+            "Put all the rows on one sheet, and save that sheet alone."
+        )
+    grid, top = grids[best_sheets[0]], headers[best_sheets[0]].index
+    _check_shape(path, grid, top, expected)
+    return _table_below(grid, top)
+
+
+def _names_in(row: list[str], expected: Collection[str]) -> int:
+    return len({column_key(cell) for cell in row}.intersection(expected))
+
+
+def _best_header(
+    grid: Grid, expected: Collection[str], prefer: Callable[[pd.DataFrame], Any] | None
+) -> _Header:
+    top_rows = grid[:HEADER_ROWS]
+    filled = [sum(map(bool, row)) for row in top_rows]
+    widths = Counter(width for width in filled if width > 1)
+    usual_width = widths.most_common(1)[0][0] if widths else max(filled)
+
+    headers = []
+    for index, row in enumerate(top_rows):
+        names = _names_in(row, expected)
+        if names or filled[index] >= usual_width:
+            score = prefer(_table_below(grid, index)) if prefer else 0
+            headers.append(_Header(index, (score, names)))
+    # Of rows with as many expected names, a title such as "Face" is narrower than the header.
+    return max(headers, key=lambda h: (h.rank, filled[h.index] if h.rank[1] else 0))
+
+
+def _table_below(grid: Grid, top: int) -> pd.DataFrame:
+    header, width = grid[top], len(grid[top])
+    body = {}
+    for number, row in enumerate(grid[top + 1 :], top + 2):
+        cells = row if len(row) == width else (row + [""] * width)[:width]
+        if any(cells) and cells != header:
+            body[number] = cells
+    names = pd.Index([column_key(name) for name in header])
+    table = pd.DataFrame(list(body.values()), index=list(body), columns=names, dtype=str)
+    return table.loc[:, ~names.duplicated() & (names != "")]
+
+
+def _check_shape(path: Path, grid: Grid, top: int, expected: Collection[str]) -> None:
+    for name, times in Counter(map(column_key, grid[top])).items():
+        if times > 1 and name in expected:
+            raise FacespaceError(f"{path} has {times} columns named {name}. Keep one of them.")
+    width = len(grid[top])
+    for number, row in enumerate(grid[top + 1 :], top + 2):
+        if any(row[width:]):
             raise FacespaceError(
                 f"{path}, row {number}, has {len(row)} cells, and the header has {width}. A value "
                 "may hold the separator, such as a decimal comma: put it in double quotes, or "
                 "save the table as .xlsx. If it is an extra column, give it a name."
             )
-        if any(row[:width]) and row != rows[top]:
-            body[number] = row[:width] + [""] * (width - len(row))
-    table = pd.DataFrame(list(body.values()), index=list(body), columns=names, dtype=str)
-    return table.loc[:, ~table.columns.duplicated() & (table.columns != "")]
 
 
-def _check_size(path: Path, size: int) -> None:
+def _check_megabytes(path: Path, size: int) -> None:
     if size > MAX_MEGABYTES * 1e6:
         raise FacespaceError(
             f"{path} holds {size / 1e6:.0f} MB, and the limit is {MAX_MEGABYTES} MB. "
@@ -77,94 +141,75 @@ def _check_size(path: Path, size: int) -> None:
         )
 
 
-def _find_header(rows: Rows, expected: Collection[str]) -> tuple[tuple[int, int], int]:
-    """The header's score (expected names, then filled cells) and its index."""
-    scores = []
-    for row in rows[:HEADER_ROWS]:
-        found = len({column_key(cell) for cell in row}.intersection(expected))
-        scores.append((found, sum(map(bool, row))))
-    best = max(scores, default=(0, 0))
-    if not best[0]:  # a stray wide row of data is no header
-        widths = Counter(filled for _, filled in scores if filled > 1).most_common(1)
-        usual = widths[0][0] if widths else best[1]
-        best = next((score for score in scores if score[1] >= usual), best)
-    return best, scores.index(best) if scores else 0
+def _check_cells(path: Path, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise FacespaceError(
+            f"{path} is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
+            "Remove the rows and columns that are not needed."
+        )
 
 
-def _collect(path: Path, rows: Iterator[list[str]]) -> Rows:
-    """The rows with their cells stripped, within the limits."""
-    collected: Rows = []
+def _cleaned(row: list[str]) -> list[str]:
+    return [unescape(cell) if "'" in cell else cell for cell in map(str.strip, row)]
+
+
+def _split_text(path: Path, expected: Collection[str]) -> Grid:
+    text = read_text(path)
+    if text.startswith(EPRIME_LOG):
+        raise FacespaceError(
+            f"{path} is E-Prime's own log, which is no table. Merge the .edat files with E-Merge, "
+            "and export the result from E-DataAid as text for Excel."
+        )
+    grid: Grid = []
     width = 0
     try:
-        for row in rows:
-            collected.append([unescape(c) if "'" in c else c for c in map(str.strip, row)])
+        for row in _rows(text, _separator(text, expected), strict=True):
+            grid.append(_cleaned(row))
             width = max(width, len(row))
-            if len(collected) > MAX_ROWS or len(collected) * width > MAX_CELLS:
-                raise FacespaceError(
-                    f"{path} is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
-                    "Remove the rows and columns that are not needed."
-                )
+            _check_cells(path, len(grid), width)
     except csv.Error as error:
         raise FacespaceError(
-            f"{path}, row {len(collected) + 1}, cannot be read ({error}). "
+            f"{path}, row {len(grid) + 1}, cannot be read ({error}). "
             "Look there for a double quote that is stray or never closed."
         ) from None
-    return collected
+    return grid
 
 
-def _text_rows(path: Path, expected: Collection[str]) -> Rows:
-    text = read_text(path)
-
-    def split(separator: str, strict: bool) -> Iterator[list[str]]:
-        lines = io.StringIO(text, newline="")
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-    def score(separator: str) -> tuple[int, int, int]:
-        """Expected names found, then rows that split alike, then the width of those."""
-        with suppress(csv.Error):
-            rows = list(islice(split(separator, False), HEADER_ROWS))
-            for width, alike in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
-                return _find_header(rows, expected)[0][0], alike, width
-        return 0, 0, 0
-
-    return _collect(path, split(max(SEPARATORS, key=score), True))
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _workbook_rows(path: Path, expected: Collection[str]) -> Rows:
-    """The rows of the one visible sheet that has most of the expected names."""
-    from openpyxl import load_workbook
+def _separator(text: str, expected: Collection[str]) -> str:
+    """The separator that brings out the expected names, or else splits most lines alike."""
+    lines = text[:1_000_000].splitlines()[:HEADER_ROWS]
 
+    def fit(separator: str) -> tuple[int, int]:
+        rows = [[cell.strip(' "') for cell in line.split(separator)] for line in lines]
+        names = max((_names_in(row, expected) for row in rows), default=0)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return names, max(widths.values(), default=0)
+
+    return max(SEPARATORS, key=fit)
+
+
+def _sheets(path: Path) -> dict[str, Grid]:
+    """The visible sheets of a workbook."""
     try:
         with ZipFile(path) as archive:
-            _check_size(path, sum(part.file_size for part in archive.infolist()))
-        with (
-            warnings.catch_warnings(action="ignore"),  # about styles that openpyxl would not keep
-            closing(load_workbook(path, read_only=True, data_only=True)) as book,
-        ):
-            sheets = {}
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # some programs record them wrongly
+            _check_megabytes(path, sum(part.file_size for part in archive.infolist()))
+        # openpyxl warns of styles that it would not keep.
+        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(path, "openpyxl") as file:
+            grids = {}
+            for sheet in file.book.worksheets:
                 if sheet.sheet_state == "visible":
-                    cells = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
-                    sheets[sheet.title] = _collect(path, cells)
+                    _check_cells(path, sheet.max_row or 0, sheet.max_column or 0)
+                    cells = file.parse(sheet.title, header=None, dtype=object, na_filter=False)
+                    rows = cells.fillna("").astype(str).to_numpy().tolist()
+                    grids[sheet.title] = [_cleaned(row) for row in rows]
+            return grids
     except (BadZipFile, KeyError, ValueError, SyntaxError):  # XML errors are SyntaxErrors
         raise FacespaceError(
             f"{path} is not an Excel workbook, is damaged or has a password. "
             "Open it and save it again as .xlsx or CSV."
         ) from None
-    found = {n: _find_header(r, expected)[0][0] for n, r in sheets.items() if any(map(any, r))}
-    best = [name for name in found if found[name] == max(found.values())]
-    if len(best) > 1:
-        raise FacespaceError(
-            f"{path} has several sheets that could be the table: {', '.join(best)}. "
-            "Put all the rows on one sheet, and save that sheet alone."
-        )
-    return sheets[best[0]] if best else []
-
-
-def _cell_text(cell: Any) -> str:
-    if cell.value is None:
-        return ""
-    if type(cell.value) is int and re.fullmatch("00+", cell.number_format or ""):
-        return str(cell.value).zfill(len(cell.number_format))  # 1, which the sheet shows as 001
-    return str(cell.value)

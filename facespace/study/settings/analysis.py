@@ -8,7 +8,7 @@ from facespace.study.settings.base import Section
 
 
 class AnalysisSettings(Section):
-    """Trimming and exclusion rules. All are off by default, as in the paper."""
+    """Trimming and exclusion rules. By default, as in the paper, no response is trimmed."""
 
     rt_min_s: float | None = Field(
         default=None, gt=0, le=10, description="Leave out trials faster than this, such as 0.2."
@@ -20,14 +20,25 @@ class AnalysisSettings(Section):
         default=None,
         ge=1,
         description="Leave out trials more than this many standard deviations from the mean of "
-        "their subject and level, such as 2.5.",
+        "their subject and condition, such as 2.5.",
+    )
+    keep_pauses: bool = Field(
+        default=False,
+        description="Keep RTs that are above 30 s and ten times the median of their subject and "
+        "condition. Otherwise they are taken for pauses.",
     )
     exclude_repeated: bool = Field(
         default=False, description="Leave out trials that were shown again after an interruption."
     )
     exclude_at_chance: bool = Field(
         default=False,
-        description="Leave out subjects whose accuracy is not significantly above 50%.",
+        description="Leave out subjects whose accuracy is not significantly above chance.",
+    )
+    chance: float | None = Field(
+        default=None,
+        gt=0,
+        lt=1,
+        description='The share of right answers that guessing gives. With "", the task decides.',
     )
     max_error_rate: float | None = Field(
         default=None,
@@ -47,16 +58,19 @@ class AnalysisSettings(Section):
     )
     fingerprint: str | None = Field(
         default=None,
-        description='Analyse the sessions with this fingerprint. With "", the commonest one.',
+        description='Analyse the sessions with this fingerprint. With "", that of most finished '
+        "sessions.",
     )
 
     @field_validator("exclude_subjects", mode="before")
     @classmethod
-    def _split(cls, ids: Any) -> Any:
-        return [part.strip() for part in ids.split(",")] if isinstance(ids, str) else ids or ()
+    def _split_at_commas(cls, ids: Any) -> Any:
+        if isinstance(ids, str):
+            return [part.strip() for part in ids.split(",") if part.strip()]
+        return ids or ()
 
     @model_validator(mode="after")
-    def _ordered(self) -> Self:
+    def _check_rt_range(self) -> Self:
         if self.rt_min_s and self.rt_max_s and self.rt_min_s >= self.rt_max_s:
             raise ValueError("rt_min_s must be below rt_max_s")
         return self
