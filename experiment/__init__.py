@@ -1,1 +1,1 @@
-"""The match-to-sample experiment: plan, session log, display and simulated observer."""
+"""Experiments: their design, five tasks, the sessions, and the lab's screen and keyboard."""

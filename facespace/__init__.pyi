@@ -8,7 +8,8 @@ from .experiment.lab.checkup import check as check
 from .experiment.sessions.run import run as run
 from .experiment.sessions.simulate import simulate as simulate
 from .experiment.sessions.status import status as status
-from .experiment.sessions.status import withdraw as withdraw
+from .experiment.sessions.withdrawal import withdraw as withdraw
+from .experiment.setup.new import new as new
 from .progress import Progress as Progress
 from .stimuli.build import build as build
 from .stimuli.evaluation.classification import classify as classify

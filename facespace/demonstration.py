@@ -1,19 +1,23 @@
-"""Jobs that span the three areas."""
+"""`facespace demo`: the 1996 study from start to end, which spans the three areas."""
 
 import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import facespace
 from facespace.errors import FacespaceError
-from facespace.files.text import PathLike, write_atomic
+from facespace.files.text import PathLike
+from facespace.files.writer import writing
+from facespace.progress import ProgressCallback, report, reporting_to
 from facespace.study.folder import Study
 from facespace.study.settings import load
+
+if TYPE_CHECKING:
+    from facespace.analysis.report.results import Results
 
 HEADS = 100
 LABELS = "synthetic_heads.csv"  # also marks a study as the demo's
@@ -22,14 +26,13 @@ LABELS = "synthetic_heads.csv"  # also marks a study as the demo's
 @dataclass(frozen=True)
 class Demo:
     study: Study
-    analysis: Any
+    analysis: "Results"
 
     def __str__(self) -> str:
         quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-        script = Path(sys.argv[0])  # the way that this user starts facespace
-        program = (
-            [str(script)] if script.stem == "facespace" else [sys.executable, "-m", "facespace"]
-        )
+        program = [sys.executable, "-m", "facespace"]
+        if Path(sys.argv[0]).stem == "facespace":  # the way that this user starts it
+            program = [sys.argv[0]]
         command = quote([*program, "run", str(self.study.folder), "--subject", "me", "--pilot"])
         return (
             f"{self.analysis}\n\n"
@@ -40,20 +43,40 @@ class Demo:
         )
 
 
-def demo(
-    study: PathLike = "data/demo", *, progress: Callable[[str], None] = lambda _: None
-) -> Demo:
-    """Build a study of synthetic heads, fill it with simulated subjects, and analyse it."""
+def demo(study: PathLike = "data/demo", *, progress: ProgressCallback | None = None) -> Demo:
+    """Build a study of synthetic heads, fill it with simulated subjects, and analyse it.
+
+    Parameters
+    ----------
+    study
+        The folder to make, or an earlier demo's.
+    progress
+        Is told of each step, and may raise `Cancelled`. The steps that are finished then stay.
+
+    Returns
+    -------
+    Demo
+        The `study`, and its `analysis` as `analyse` returns it.
+
+    Examples
+    --------
+    >>> facespace.demo("demo").analysis.anova
+    """
     folder = Study(study)
+    folder.recover()
     if folder.manifest_file.exists() and not (folder.folder / LABELS).exists():
         raise FacespaceError(f"{study} is a study of other faces. Name a new folder for the demo.")
-    with tempfile.TemporaryDirectory() as heads:
-        progress(f"1/4 Making {HEADS} synthetic heads")
-        facespace.write_heads(heads, HEADS, load(folder.settings_file)[0].seed)
-        progress("2/4 Building the stimuli")
-        facespace.build(heads, study, aligned=True)
-        write_atomic(folder.folder / LABELS, Path(heads, "labels.csv").read_bytes())
-    progress("3/4 Simulating subjects")
-    facespace.simulate(study)
-    progress("4/4 Analysing\n")
-    return Demo(folder, facespace.analyse(study))
+    with reporting_to(progress):
+        with tempfile.TemporaryDirectory() as heads:
+            report(f"1/4 Making {HEADS} synthetic heads")
+            settings, _ = load(folder.settings_file)
+            facespace.write_heads(heads, HEADS, settings.seed)
+            # The labels come first, so that a demo that is stopped can be run again.
+            with writing(folder.folder, "demo", is_study=True) as draft:
+                draft.write(LABELS, Path(heads, "labels.csv").read_bytes())
+            report("2/4 Building the stimuli")
+            facespace.build(heads, study, aligned=True)
+        report("3/4 Simulating subjects")
+        facespace.simulate(study)
+        report("4/4 Analysing")
+        return Demo(folder, facespace.analyse(study))

@@ -6,17 +6,21 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 
 from facespace.errors import FacespaceError
 from facespace.experiment.lab import calibration
 from facespace.experiment.lab.calibration import Calibration
-from facespace.experiment.lab.geometry import Geometry, Layout, lay_out
+from facespace.experiment.lab.geometry import Geometry
 from facespace.experiment.lab.keyboard import Keyboard
+from facespace.experiment.lab.layout import Layout, Needs, lay_out
 from facespace.experiment.lab.window import Window, screen_size
 from facespace.study.sessions import Display
-from facespace.study.settings import Settings
+from facespace.study.settings.experiment import ExperimentSettings
+
+BOTH = 2  # measures: the screen's width and the viewing distance
 
 
 @dataclass(frozen=True)
@@ -38,63 +42,53 @@ class Booth:
 
     @property
     def versions(self) -> dict[str, str]:
-        names = ("psychtoolbox", "pyglet", "pillow", "numpy")
-        return {"psychopy": sys.modules["psychopy"].__version__} | {n: version(n) for n in names}
+        libraries = {name: version(name) for name in ("psychtoolbox", "pyglet", "pillow", "numpy")}
+        return {"psychopy": sys.modules["psychopy"].__version__} | libraries
 
 
 @contextmanager
 def open_booth(
-    settings: Settings,
+    settings: ExperimentSettings,
+    needs: Needs,
     given: Calibration,
     *,
+    background: int,
     screen: int,
     calibrate: bool = False,
     may_ask: bool = True,
     windowed: bool = False,
 ) -> Iterator[Booth]:
-    """Options come first, then a PsychoPy monitor, then memory, and last the on-screen ruler.
-
-    `calibrate` ignores what is remembered. The ruler is shown only then or if `may_ask`.
-    """
-    task, known = settings.experiment, given.checked()
+    """Open the window. What is not known of the screen is measured, if `calibrate` or `may_ask`."""
     size = screen_size(screen)
-    sources = ["from the options"] if _measures(known) else []
-    if _measures(known) < 2 and not known.monitor and not calibrate:
-        known = known.over(calibration.recall(screen, size))
-        sources += ["remembered"] if known != given else []
-    monitor = None
-    if known.monitor:
-        monitor, described = calibration.psychopy_monitor(known.monitor, size)
-        known = known.over(described)
-        sources.append(f"PsychoPy monitor {known.monitor}")
-    if _measures(known) < 2:
+    known, monitor, sources = _known_of_screen(given.checked(), screen, size, calibrate)
+    if known.measures_known < BOTH:
         if not (calibrate or may_ask):
             raise FacespaceError(
                 f"The width of screen {screen} ({size[0]} x {size[1]}) and the viewing distance "
-                "are not both known, and are never guessed. Give --screen-width-cm and "
-                "--distance-cm, or --monitor NAME, or measure them once with --calibrate."
+                "are not both known, and are never guessed. Give `screen_width_cm` and "
+                "`distance_cm`, or `monitor=NAME`, or measure them once with `calibrate=True`."
             )
         sources.append("measured")
 
     with ExitStack() as stack:
-        background = settings.stimuli.background
         window = Window(
-            screen, background=background, windowed=windowed, monitor=monitor, font=task.font
+            screen, background=background, windowed=windowed, monitor=monitor, font=settings.font
         )
         stack.enter_context(closing(window))
-        keyboard = stack.enter_context(closing(Keyboard(window, [task.left_key, task.right_key])))
+        keyboard = Keyboard(window, [settings.left_key, settings.right_key])
+        stack.enter_context(closing(keyboard))
         stack.enter_context(keyboard.catching_signals())
 
         width_cm = known.screen_width_cm or calibration.measure_width(window, keyboard)
         distance_cm = known.distance_cm or calibration.measure_distance(window, keyboard)
         geometry = Geometry(width_cm, distance_cm, window.screen_px)
-        layout = lay_out(geometry, task.extent_deg, window.size_px)
+        layout = lay_out(geometry, settings, needs, window.size_px)
         measured = Calibration(screen_width_cm=width_cm, distance_cm=distance_cm)
         try:
-            calibration.remember(screen, size, measured.over(known))
+            calibration.remember(screen, size, measured.filled_from(known))
         except OSError as error:  # a locked-down lab computer can still run with the options
             sources.append(f"cannot be saved for next time: {error.strerror}")
-        is_corrected = monitor is not None and not monitor.gammaIsDefault()
+        corrects_gamma = monitor is not None and not monitor.gammaIsDefault()
         record = Display(
             screen_width_cm=width_cm,
             distance_cm=distance_cm,
@@ -104,7 +98,7 @@ def open_booth(
             extent_deg=round(geometry.to_deg(layout.extent_px), 4),
             refresh_hz=round(1 / window.frames.period_s, 2),
             vsync=window.frames.vsync,
-            gamma=float(np.mean(monitor.getGamma())) if monitor and is_corrected else None,
+            gamma=float(np.mean(monitor.getGamma())) if corrects_gamma else None,
             screen=screen,
             source=", ".join(sources),
             pixel_ratio=window.pixel_ratio,
@@ -115,5 +109,21 @@ def open_booth(
         yield Booth(window, keyboard, geometry, layout, record)
 
 
-def _measures(known: Calibration) -> int:
-    return (known.screen_width_cm is not None) + (known.distance_cm is not None)
+def _known_of_screen(
+    given: Calibration, screen: int, size: tuple[int, int], calibrate: bool
+) -> tuple[Calibration, Any, list[str]]:
+    """The measures, any PsychoPy monitor, and where the measures came from.
+
+    Options come first, then a monitor, and then memory, which `calibrate` ignores.
+    """
+    known, monitor = given, None
+    sources = ["from the options"] if given.measures_known else []
+    if given.measures_known < BOTH and not given.monitor and not calibrate:
+        known = given.filled_from(calibration.recall(screen, size))
+        if known != given:
+            sources.append("remembered")
+    if known.monitor:
+        monitor, described = calibration.psychopy_monitor(known.monitor, size)
+        known = known.filled_from(described)
+        sources.append(f"PsychoPy monitor {known.monitor}")
+    return known, monitor, sources

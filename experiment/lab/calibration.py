@@ -12,7 +12,7 @@ from facespace.errors import FacespaceError
 from facespace.experiment.lab.geometry import plausible_cm
 from facespace.experiment.lab.keyboard import Keyboard
 from facespace.experiment.lab.window import Window
-from facespace.experiment.sessions.rows import file_stem
+from facespace.experiment.sessions.rows import session_stem
 from facespace.files.text import write_atomic
 from facespace.study.sessions import Record
 
@@ -26,21 +26,26 @@ class Calibration(Record):
     distance_cm: float | None = None
     monitor: str | None = None
 
-    def over(self, other: "Calibration") -> "Calibration":
+    def filled_from(self, other: "Calibration") -> "Calibration":
         """These values, and `other`'s for those that are missing."""
         return other.model_copy(update=self.model_dump(exclude_none=True))
 
+    @property
+    def measures_known(self) -> int:
+        return sum(value is not None for value in (self.screen_width_cm, self.distance_cm))
+
     def checked(self) -> "Calibration":
-        values = {"screen width": self.screen_width_cm, "viewing distance": self.distance_cm}
-        for name, value in values.items():
+        for setting in ("screen_width_cm", "distance_cm"):
+            value = getattr(self, setting)
             if value is not None:
-                plausible_cm(name, value)
+                plausible_cm(setting, value)
         return self
 
 
 def _path(screen: int, size: tuple[int, int]) -> Path:
     """The computer's name is part of it, as a lab's computers may share one home folder."""
-    name = file_stem(platform.node().split(".")[0], f"screen{screen}_{size[0]}x{size[1]}")
+    computer = platform.node().split(".")[0]
+    name = session_stem(computer, f"screen{screen}_{size[0]}x{size[1]}")
     return user_config_path("facespace", appauthor=False) / f"{name}.json"
 
 
@@ -67,7 +72,7 @@ def psychopy_monitor(name: str, size: tuple[int, int]) -> tuple[Any, Calibration
     from psychopy import monitors
 
     names = monitors.getAllMonitors()
-    remedy = "Correct it in PsychoPy's Monitor Center, or give --screen-width-cm and --distance-cm."
+    remedy = "Correct it in PsychoPy's Monitor Center, or give `screen_width_cm` and `distance_cm`."
     if name not in names:  # PsychoPy would make an empty one
         listed = ", ".join(sorted(set(names) - {"testMonitor"})) or "none"
         raise FacespaceError(f"PsychoPy has no monitor {name!r} (it has: {listed}). {remedy}")
@@ -90,12 +95,12 @@ def measure_width(window: Window, keyboard: Keyboard) -> float:
     line_px = round(window.size_px[0] * RULER_SHARE)
     question = "Measure this line with a ruler, from end to end.\nHow long is it in centimetres?"
     factor = window.screen_px[0] / line_px
-    return _ask(window, keyboard, question, "screen width", window.bar(line_px, 6), factor)
+    return _ask(window, keyboard, question, "screen_width_cm", window.bar(line_px, 6), factor)
 
 
 def measure_distance(window: Window, keyboard: Keyboard) -> float:
     question = "How far are the subject's eyes from the centre of the screen, in centimetres?"
-    return _ask(window, keyboard, question, "viewing distance", [], 1.0)
+    return _ask(window, keyboard, question, "distance_cm", [], 1.0)
 
 
 def _ask(
@@ -113,7 +118,7 @@ def _ask(
             except ValueError:
                 complaint = "Type only the number, such as 26.5."
             except FacespaceError as error:
-                complaint = str(error)
+                complaint = str(error).replace(f"`{name}`", "it")
         if keyboard.typed != shown:
             shown = keyboard.typed
             window.show(scene + window.text(f"{shown}_ cm\n\n{complaint}", y=-0.3))

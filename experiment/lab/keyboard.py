@@ -1,11 +1,11 @@
-"""Key presses with their own timestamps, and every way of asking a session to stop."""
+"""Key presses with their own timestamps, clicks, and every way of asking a session to stop."""
 
 import signal
 import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
@@ -13,9 +13,10 @@ from typing import Any
 
 from facespace.errors import FacespaceError
 from facespace.experiment.lab.timing import SteadyClock
-from facespace.experiment.lab.window import Window
+from facespace.experiment.lab.window import Box, Window
 
 DEAD_AFTER_S = 2.0  # from a key that the window saw, to giving up on the backend
+KEYPAD = "num_"  # starts the names of the number pad's keys
 REMEDY = {
     "darwin": "Allow your terminal in System Settings > Privacy & Security > Input Monitoring, "
     "then quit the terminal and open it again.",
@@ -31,6 +32,7 @@ class Stopped(Exception):
 class Press:
     key: str
     time: float  # by time.perf_counter
+    by_mouse: bool = False  # a click on the box that stands for `key`
 
 
 def _dead(cause: str) -> FacespaceError:
@@ -51,10 +53,11 @@ class Keyboard:
         if not keyboard.havePTB:
             raise _dead("the psychtoolbox library does not load")
         known = set(keyboard.keyNames.values())
-        if unknown := sorted(set(keys) - known):
+        unknown = sorted(set(keys) - known)
+        if unknown:
             raise FacespaceError(
-                f"{unknown[0]!r} is not a key. In study.toml, choose experiment.left_key and "
-                f"right_key from: {', '.join(sorted(known - {'escape', 'space'}))}."
+                f"{unknown[0]!r} is not a key. In study.toml, choose `experiment.left_key` and "
+                f"`experiment.right_key` from: {', '.join(sorted(known - {'escape', 'space'}))}."
             )
         try:
             if not keyboard.getKeyboards():
@@ -71,8 +74,13 @@ class Keyboard:
         self._window_key_time = inf
         self._stop: str | None = None
         self.typed = ""  # characters as the keyboard's layout gives them
+        self.boxes: Mapping[str, Box] = {}  # a click in one counts as a press of its key
+        self._keypad_is_digits = not any(key.startswith(KEYPAD) for key in keys)
         window.handle.push_handlers(
-            on_key_press=self._on_key_press, on_text=self._on_text, on_close=self._on_close
+            on_key_press=self._on_key_press,
+            on_text=self._on_text,
+            on_mouse_press=self._on_mouse_press,
+            on_close=self._on_close,
         )
 
     def close(self) -> None:
@@ -92,6 +100,14 @@ class Keyboard:
 
     def _on_text(self, text: str) -> None:
         self.typed += text.strip()
+
+    def _on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
+        """A click has no timestamp of its own, so it is timed as it arrives: within a frame."""
+        from_left = x * self._window.pixel_ratio
+        from_top = self._window.size_px[1] - y * self._window.pixel_ratio
+        for key, (left, top, width, height) in self.boxes.items():
+            if left <= from_left < left + width and top <= from_top < top + height:
+                self._presses.append(Press(key, time.perf_counter(), by_mouse=True))
 
     def _on_close(self) -> bool:
         self._stop = "window closed"
@@ -121,13 +137,21 @@ class Keyboard:
         """
         self._window.handle.dispatch_events()
         keys = self._device.getKeys(waitRelease=False) + self._device.getKeys(waitRelease=True)
-        new = {(key.code, key.tDown): key.name for key in keys}
-        new = {identity: name for identity, name in new.items() if identity not in self._seen}
-        self._seen.update(new)
-        times = self._clock.steady([stamp for _, stamp in new])
-        self._presses.extend(sorted(map(Press, new.values(), times), key=lambda p: p.time))
+        names, stamps = [], []
+        for key in keys:
+            if (key.code, key.tDown) not in self._seen:
+                self._seen.add((key.code, key.tDown))
+                names.append(self._plain_name(key.name))
+                stamps.append(key.tDown)
+        presses = map(Press, names, self._clock.steady(stamps))
+        self._presses.extend(sorted(presses, key=lambda press: press.time))
         if not self._seen and time.perf_counter() > self._window_key_time + DEAD_AFTER_S:
             raise _dead("keys reach the window, but not the timing library")
+
+    def _plain_name(self, name: str) -> str:
+        """The number pad's digits count as the digits above the letters."""
+        digit = name.removeprefix(KEYPAD)
+        return digit if self._keypad_is_digits and digit.isdecimal() else name
 
     def wait(self, keys: Collection[str], since: float, until: float = inf) -> Press | None:
         """The first press of one of `keys` from `since` to `until`. Raises `Stopped`.

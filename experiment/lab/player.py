@@ -1,141 +1,141 @@
-"""What the subject sees and does, screen by screen (Troje & Vetter 1996, section 3.4)."""
+"""The one player of Trials: it shows the screens of any task on time, and takes the response."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from PIL import Image
-
-from facespace.experiment.design.plan import Side, Trial
+from facespace.experiment.design.trial import Answer, Screen, Trial
 from facespace.experiment.lab.booth import Booth
-from facespace.experiment.lab.texts import Wording
+from facespace.experiment.lab.keyboard import Press
+from facespace.experiment.lab.pictures import Pictures
+from facespace.experiment.lab.prompts import Prompts
+from facespace.experiment.lab.triggers import Triggers
 from facespace.experiment.lab.window import Scene
-from facespace.experiment.sessions.images import Images
-from facespace.experiment.sessions.log import SessionLog
-from facespace.experiment.sessions.rows import Response, trial_cells
-from facespace.study.paper import Stimulus
 from facespace.study.settings.experiment import ExperimentSettings
 
 CROSS_DEG = 0.5
 LEAD_S = 0.05  # before a timed flip, to leave time for drawing
+PHOTODIODE_SHARE = 0.06  # of the window's height: about 2 cm, which covers a sensor
+BLANK = Screen("blank")
 
 
-class Task:
-    """Runs the trials of `schedule` that are not yet in the log."""
+class Player:
+    """`started` is the `time.perf_counter` of the session's start, from which onsets count."""
 
     def __init__(
         self,
         booth: Booth,
-        log: SessionLog,
-        schedule: list[Trial],
-        images: Images,
-        wording: Wording,
         settings: ExperimentSettings,
+        pictures: Pictures,
+        prompts: Prompts,
+        triggers: Triggers,
+        started: float,
     ) -> None:
-        self._booth, self._window, self._keyboard = booth, booth.window, booth.keyboard
-        self._log, self._schedule, self._images = log, schedule, images
-        self._wording, self._settings = wording, settings
-        self._sides: dict[str, Side] = {settings.left_key: "left", settings.right_key: "right"}
+        self._window, self._keyboard, self._layout = booth.window, booth.keyboard, booth.layout
+        self._pictures, self._prompts, self._triggers = pictures, prompts, triggers
+        self._timeout_s = inf if settings.timeout_s is None else settings.timeout_s
+        self._started = started
+        self._on_graphics_card: dict[tuple[str, str], Any] = {}  # by screen and place
         self._cross = self._window.cross(round(booth.geometry.to_px(CROSS_DEG)))
-        self._pictures: dict[str, Any] = {}
-        self._loaded: dict[Stimulus, Image.Image] = {}
-        self._practice = sum(trial.block == 0 for trial in schedule)
-        started = datetime.fromisoformat(log.info.started).timestamp()
-        self._origin = time.perf_counter() - (time.time() - started)
+        self.dark_patch: Scene = []
+        self._light_patch: Scene = []
+        if settings.photodiode:
+            side = round(PHOTODIODE_SHARE * self._window.size_px[1])
+            self.dark_patch = self._window.rectangle((0, 0, side, side), "black")
+            self._light_patch = self._window.rectangle((0, 0, side, side), "white")
+        if prompts.boxes:
+            self._keyboard.boxes = prompts.boxes
+            self._window.show_mouse()
 
-    def run(self) -> None:
-        """Raises `Stopped` if somebody ends the session early."""
-        trials = self._schedule[self._log.done :]
-        self._introduce(trials)
-        every = self._settings.break_every
-        for trial in trials:
-            if trial is trials[0] or (trial.block, trial.number) == (1, 1):
-                self._read("start_text" if trial.block else "practice_text")
-            elif trial.block and (trial.number - 1) % (every or inf) == 0:
-                self._take_break()
-            self._present(trial)
+    def play(self, trial: Trial, before_faces: Callable[[], None]) -> Answer:
+        """Show a trial. `before_faces` is called just before any face but an adaptor appears."""
+        scenes = self._prepare(trial)
+        frames = self._window.frames
+        revealing = "first" if "first" in scenes else trial.stimulus.name
 
-    def thank(self, longest_s: float) -> None:
-        shown = self._window.show(self._page("end_text"))
-        self._keyboard.wait(["space"], shown, shown + longest_s)
+        onsets: dict[str, float] = {}
+        due: float | None = None
+        dropped_before = 0
+        for screen in (*trial.before, trial.stimulus):
+            if due is not None:
+                self._keyboard.pause(due - LEAD_S)
+            if screen.name == revealing:
+                before_faces()
+            onsets[screen.name] = self._window.show(scenes[screen.name], at=due)
+            if due is None:
+                dropped_before = frames.dropped  # the time between trials does not count
+            due = self._end_of(screen, onsets[screen.name])
+        self._triggers.send(trial.step.condition.trigger)
 
-    def _text(self, name: str) -> str:
-        done = max(0, self._log.done - self._practice)
-        return self._wording.text(name, done, len(self._schedule) - self._practice)
+        onset = onsets[trial.stimulus.name]
+        press = self._await_response(trial, scenes, onsets)
+        self._triggers.reset()
+        ended = onset + self._timeout_s if press is None else press.time
+        times_s = _durations(onsets, ended)
+        dropped = frames.dropped - dropped_before
+        if press is None:
+            return Answer(None, None, None, onset - self._started, times_s, dropped)
+        response = next(option.response for option in trial.options if option.key == press.key)
+        key = "mouse" if press.by_mouse else press.key
+        return Answer(response, key, press.time - onset, onset - self._started, times_s, dropped)
 
-    def _page(self, name: str) -> Scene:
-        if name in self._wording.pictures:
-            return self._window.page(self._wording.pictures[name])
-        return self._window.text(self._text(name))
+    def _end_of(self, screen: Screen, onset: float) -> float:
+        duration_s = screen.duration_s(self._window.frames.frame_s)
+        return inf if duration_s is None else onset + duration_s
 
-    def _read(self, name: str) -> None:
-        self._keyboard.expect("space", self._window.show(self._page(name)))
+    def _await_response(
+        self, trial: Trial, scenes: dict[str, Scene], onsets: dict[str, float]
+    ) -> Press | None:
+        """Show the screens after the stimulus, and add their `onsets`, until a response."""
+        keys = [option.key for option in trial.options]
+        onset = onsets[trial.stimulus.name]
+        deadline = onset + self._timeout_s
+        due = self._end_of(trial.stimulus, onset)
+        for screen in (*trial.after, BLANK):
+            if due >= deadline:
+                break
+            press = self._keyboard.wait(keys, onset, due - LEAD_S)
+            if press is not None:
+                return press
+            onsets[screen.name] = self._window.show(scenes[screen.name], at=due)
+            due = self._end_of(screen, onsets[screen.name])
+        return self._keyboard.wait(keys, onset, deadline)
 
-    def _preload(self, trials: list[Trial]) -> None:
-        """Resize here, as a graphics card that shrinks an image aliases."""
-        size = (self._booth.layout.image_px,) * 2
-        for stimulus in self._images.needed_for(trials):
-            image = self._images.load(stimulus)
-            self._loaded[stimulus] = image.resize(size, Image.Resampling.LANCZOS)
+    def _prepare(self, trial: Trial) -> dict[str, Scene]:
+        """Every screen's scene, by its name. Each is drawn once out of sight, as that is slow."""
+        pictures = [picture for screen in trial.screens for picture in screen.pictures]
+        if not all(map(self._pictures.is_ready, pictures)):
+            self._window.show(self.dark_patch)  # or the last faces would stay up while these load
+        scenes = {}
+        for screen in (*trial.screens, BLANK):
+            scene = self._placed(screen)
+            if screen.name == "fixation" and screen.seconds:
+                scene += self._cross
+            if screen not in trial.before:
+                scene += self._prompts.scene
+            scene += self._light_patch if screen is trial.stimulus else self.dark_patch
+            if screen.pictures:
+                self._window.draw(scene)
+            scenes[screen.name] = scene
+        return scenes
 
-    def _introduce(self, trials: list[Trial]) -> None:
-        footer = self._window.text(self._booth.summary, y=-0.93, scale=0.5)
-        shown = self._window.show(self._page("instructions") + footer)
-        with ThreadPoolExecutor(1) as pool:  # while the subject reads
-            loading = pool.submit(self._preload, trials)
-            press = self._keyboard.expect("space", shown)
-            for key, side in self._sides.items():
-                self._window.show(self._page(f"{side}_text"))
-                press = self._keyboard.expect(key, press.time)
-            loading.result()
+    def _placed(self, screen: Screen) -> Scene:
+        scene = []
+        for picture in screen.pictures:
+            image = self._pictures.get(picture)
+            corner = self._layout.corner(picture.place, image.size)
+            spot = (screen.name, picture.place)
+            earlier = self._on_graphics_card.get(spot)
+            self._on_graphics_card[spot] = self._window.picture(image, corner, reuse=earlier)
+            scene.append(self._on_graphics_card[spot])
+        return scene
 
-    def _take_break(self) -> None:
-        page = self._page("break_text")
-        if self._settings.min_break_s:
-            self._keyboard.pause(self._window.show(page) + self._settings.min_break_s)
-        if "continue_text" in self._wording.pictures:
-            page = self._page("continue_text")
-        else:
-            page = page + self._window.text(self._text("continue_text"), y=-0.6)
-        self._keyboard.expect("space", self._window.show(page))
 
-    def _faces(self, trial: Trial) -> Scene:
-        for place, corner in self._booth.layout.corners.items():
-            is_original = place in ("target", trial.correct_side)
-            stimulus = (self._images.original if is_original else self._images.reconstruction)(
-                trial
-            )
-            image, earlier = self._loaded[stimulus], self._pictures.get(place)
-            self._pictures[place] = self._window.picture(image, corner, reuse=earlier)
-        return list(self._pictures.values())
-
-    def _present(self, trial: Trial) -> None:
-        settings, window, keyboard = self._settings, self._window, self._keyboard
-        faces = self._faces(trial)
-        window.draw(faces)
-        repeated = self._log.shown > self._log.done
-
-        fixated = window.show(self._cross if settings.fixation_s else [])
-        keyboard.pause(fixated + settings.fixation_s - LEAD_S)
-        self._log.showing()
-        onset = window.show(faces, at=fixated + settings.fixation_s)
-
-        deadline = onset + (settings.timeout_s or inf)
-        vanish = onset + (settings.exposure_s or inf)
-        press = None
-        if vanish < deadline:
-            press = keyboard.wait(self._sides, onset, vanish - LEAD_S)
-            if press is None:
-                window.show([], at=vanish)
-        press = press or keyboard.wait(self._sides, onset, deadline)
-
-        side, rt_s = (self._sides[press.key], press.time - onset) if press else (None, None)
-        response = Response(side, rt_s, onset - self._origin, onset - fixated)
-        file = self._images.reconstruction(trial).file
-        self._log.append(trial_cells(self._log.info, trial, file, response, repeated=repeated))
-
-        if settings.feedback or trial.block == 0:
-            verdict = "correct" if side == trial.correct_side else "wrong" if side else "slow"
-            keyboard.pause(window.show(self._page(f"{verdict}_text")) + settings.feedback_s)
+def _durations(onsets: dict[str, float], ended: float) -> dict[str, float]:
+    """Each screen lasts until the next one's onset, and the last until the response."""
+    ends = [*list(onsets.values())[1:], ended]
+    durations = {
+        name: max(0.0, end - onset) for (name, onset), end in zip(onsets.items(), ends, strict=True)
+    }
+    durations.pop(BLANK.name, None)
+    return durations

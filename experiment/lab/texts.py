@@ -9,33 +9,39 @@ from pathlib import Path
 from PIL import Image
 
 from facespace.errors import FacespaceError
+from facespace.experiment.tasks import task_of
 from facespace.study.folder import Study
+from facespace.study.settings.experiment import PAPER_INSTRUCTIONS
 
 ARROWS = ("left", "right", "up", "down")
 
 
-class Wording:
+class Texts:
     """A study's texts by setting name. One that names a PNG file in the study is that picture."""
 
     def __init__(self, study: Study) -> None:
-        self._settings = study.settings.experiment
-        self._texts: dict[str, str] = {
-            name: text
-            for name, text in self._settings
-            if text is not None and (name == "instructions" or name.endswith("_text"))
-        }
-        self.pictures = {
-            name: _picture(study.folder / text.strip(), name)
-            for name, text in self._texts.items()
-            if text.strip().lower().endswith(".png")
-        }
+        settings = study.settings.experiment
+        self._settings = settings
+        self._texts = {name: text for name, text in settings if name.endswith("_text") and text}
+        if settings.instructions in (None, PAPER_INSTRUCTIONS):
+            design = study.design
+            self._texts["instructions"] = task_of(design).instructions(design, settings)
+        else:
+            self._texts["instructions"] = settings.instructions
+        self.pictures = {name: _picture(path, name) for name, path in study.text_pictures.items()}
 
-    def text(self, name: str, done: int, total: int) -> str:
-        """Fill in the four known names. Any other braces stay as they were typed."""
-        keys = {"left": self._settings.left_key, "right": self._settings.right_key}
-        values = {side: key_name(key) for side, key in keys.items()}
-        text = self._texts[name]
-        for field, value in (values | {"done": str(done), "total": str(total)}).items():
+    def text(self, name: str, done: int = 0, total: int = 0) -> str:
+        """Fill in the known names. Any other braces stay as they were typed."""
+        has_question = "question_text" in self._texts and "question_text" not in self.pictures
+        values = {
+            "question": self._texts["question_text"] if has_question else "",
+            "left": key_name(self._settings.left_key),
+            "right": key_name(self._settings.right_key),
+            "done": str(done),
+            "total": str(total),
+        }
+        text = self._texts.get(name, "")
+        for field, value in values.items():
             text = text.replace(f"{{{field}}}", value)
         return text
 
@@ -50,8 +56,8 @@ def _picture(path: Path, setting: str) -> Image.Image:
             return image.convert("RGBA")
     except OSError:
         raise FacespaceError(
-            f"experiment.{setting} names {path}, which is missing or is not a picture. "
-            "Save a PNG file there, or write the text itself."
+            f"`experiment.{setting}` in study.toml names {path}, which is missing or is not a "
+            "picture. Save a PNG file there, or write the text itself."
         ) from None
 
 
@@ -60,13 +66,18 @@ def broken_into_lines(text: str, columns: int) -> list[str]:
     wide = any(unicodedata.east_asian_width(character) in "WF" for character in text)
     paragraphs = unicodedata.normalize("NFC", text).strip().split("\n")
     width = columns // 2 if wide else columns
-    return [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, width) or [""]]
+    lines = []
+    for paragraph in paragraphs:
+        lines += textwrap.wrap(paragraph, max(1, width)) or [""]
+    return lines
 
 
 def language_style(text: str) -> str:
     """PsychoPy's name for the direction and joining of the text's script."""
     classes = set(map(unicodedata.bidirectional, text))
-    return "Arabic" if "AL" in classes else "RTL" if "R" in classes else "LTR"
+    if "AL" in classes:
+        return "Arabic"
+    return "RTL" if "R" in classes else "LTR"
 
 
 def font_for(text: str) -> str:

@@ -6,6 +6,8 @@ from itertools import pairwise
 from math import inf
 from statistics import mean, median
 
+from facespace.experiment.design.trial import NOMINAL_FRAME_S
+
 POLL_S = 0.001
 MEASURED_FRAMES = 12
 FASTEST_HZ = 600  # of any monitor
@@ -22,10 +24,10 @@ class SteadyClock:
 
     def __init__(self, wall: Callable[[], float]) -> None:
         self._wall = wall
-        self._offsets = [self._offset()] * 2
-        self._times = [time.perf_counter()] * 2
+        self._offset = self._measure_offset()
+        self._last_call = time.perf_counter()
 
-    def _offset(self) -> float:
+    def _measure_offset(self) -> float:
         """The quickest of three readings, as the system may pause us between the two clocks."""
         readings = [(time.perf_counter(), self._wall(), time.perf_counter()) for _ in range(3)]
         before, wall, after = min(readings, key=lambda reading: reading[2] - reading[0])
@@ -33,16 +35,20 @@ class SteadyClock:
 
     def steady(self, stamps: list[float]) -> list[float]:
         """Convert stamps made since the last call. A step may lie before or after each."""
-        self._offsets = [self._offset(), self._offsets[0]]  # the newer one wins a tie
-        start, end = self._times = [self._times[1], time.perf_counter()]
+        old_offset, self._offset = self._offset, self._measure_offset()
+        start, end = self._last_call, time.perf_counter()
+        self._last_call = end
+
+        def distance_outside(moment: float) -> float:
+            return max(start - moment, moment - end, 0)
+
         return [
-            min((stamp - o for o in self._offsets), key=lambda t: max(start - t, t - end, 0))
-            for stamp in stamps
+            min(stamp - self._offset, stamp - old_offset, key=distance_outside) for stamp in stamps
         ]
 
 
 class Frames:
-    """Puts each scene on the frame nearest to its deadline.
+    """Puts each scene on the frame nearest to its deadline, and counts the frames `dropped`.
 
     `flip` shows what `draw` drew, and returns the time of that. Where it waits for the screen's
     refresh (`vsync`), the scene is drawn again for every frame, which keeps the graphics card
@@ -50,14 +56,20 @@ class Frames:
     """
 
     def __init__(self, flip: Callable[[], float], draw: Callable[[], None]) -> None:
-        self._flip, self._draw, self._last = flip, draw, -inf
+        self._flip, self._draw, self._last_flip = flip, draw, -inf
         self.vsync = False
+        self.dropped = 0
         plain = self.intervals(MEASURED_FRAMES)
         self.period_s = median(plain)
         # A pause inside each frame lengthens it, unless the screen sets the pace.
         paused = self.intervals(MEASURED_FRAMES, pause_s=self.period_s / 2)
         in_step = [abs(interval / self.period_s - 1) < IN_STEP for interval in plain + paused]
         self.vsync = self.period_s > 1 / FASTEST_HZ and mean(in_step) >= MIN_SHARE_IN_STEP
+
+    @property
+    def frame_s(self) -> float:
+        """The length of a frame. Without vertical sync it cannot be measured, and is 1/60 s."""
+        return self.period_s if self.vsync else NOMINAL_FRAME_S
 
     def intervals(self, count: int, pause_s: float = 0.0) -> list[float]:
         """The times between `count` + 1 flips of the present scene."""
@@ -74,13 +86,20 @@ class Frames:
         else:
             time.sleep(POLL_S)
 
-    def show(self, draw: Callable[[], None], at: float = -inf) -> float:
+    def show(self, draw: Callable[[], None], at: float | None = None) -> float:
         """Show a new scene at once, or `at` a time, and return the time of its flip."""
-        while self.vsync and self._last + 1.5 * self.period_s < at:
+        while self.vsync and at is not None and self._next_frame_is_too_early(at):
             self.idle()
         self._draw = draw
         draw()
-        if at > time.perf_counter() and not self.vsync:
+        if not self.vsync and at is not None:
             time.sleep(max(0.0, at - self.period_s / 2 - time.perf_counter()))
-        self._last = self._flip()
-        return self._last
+        due = self._last_flip + self.period_s if self.vsync else at
+        self._last_flip = self._flip()
+        if due is not None:
+            self.dropped += max(0, round((self._last_flip - due) / self.frame_s))
+        return self._last_flip
+
+    def _next_frame_is_too_early(self, deadline: float) -> bool:
+        next_frame = self._last_flip + self.period_s
+        return deadline - next_frame > self.period_s / 2

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
 from typing import Any
 
 from PIL import Image, ImageOps
@@ -13,10 +12,16 @@ from facespace.experiment.lab.texts import broken_into_lines, font_for, language
 from facespace.experiment.lab.timing import Frames, SteadyClock
 
 Scene = list[Any]  # PsychoPy stimuli
+Box = tuple[int, int, int, int]  # left, top, width and height in pixels
 
 PILOT_SHARE = 0.9  # of the screen's width and height
 PER_MONITOR_DPI = 2  # Windows then reports true pixels, and does not scale the window
 COLUMNS, LINES = 64, 30  # the size of the window in letters
+LINE_SPACING = 1.5  # of a letter's height, with room for a margin
+LETTER_ASPECT = 1.5  # a letter's height over its width
+LABEL_SPACING = 1.2
+SHRINK = 0.9  # at each try to fit a label
+CROSS_STROKE = 1 / 12  # of its size
 
 
 @contextmanager
@@ -28,7 +33,7 @@ def _explained() -> Iterator[None]:
         if "NoSuchDisplay" in type(error).__name__:
             raise FacespaceError(
                 f"There is no display to open a window on ({error}). Run this command at the "
-                "lab computer's own desktop, not over SSH. `facespace simulate` needs no display."
+                "lab computer's own desktop, not over SSH. facespace simulate needs no display."
             ) from None
         remedy = (
             "sudo apt install libgl1 libglu1-mesa libgl1-mesa-dri libfontconfig1"
@@ -59,12 +64,13 @@ def screen_size(screen: int) -> tuple[int, int]:
         if sys.platform == "linux":  # PsychoPy counts separate X screens, where there are several
             from pyglet.libs.x11.xlib import XScreenCount
 
-            if (count := XScreenCount(display._display)) > 1:
+            count = XScreenCount(display._display)
+            if count > 1:
                 screens = [pyglet.canvas.Display(x_screen=i).get_screens()[0] for i in range(count)]
     sizes = [(s.width, s.height) for s in screens]
     if not 1 <= screen <= len(sizes):  # PsychoPy would silently take the first
         choices = ", ".join(f"{i} ({w} x {h})" for i, (w, h) in enumerate(sizes, 1))
-        raise FacespaceError(f"There is no screen {screen}. With --screen, choose from: {choices}.")
+        raise FacespaceError(f"There is no screen {screen}. As `screen`, choose from: {choices}.")
     return sizes[screen - 1]
 
 
@@ -89,9 +95,10 @@ class Window:
 
         self._visual, self._font = visual, font
         self._ink = "white" if background < 128 else "black"
+        smaller = [2 * round(side * PILOT_SHARE / 2) for side in reported]
         with _explained():
             self._win = visual.Window(
-                [2 * round(side * PILOT_SHARE / 2) for side in reported] if windowed else reported,
+                smaller if windowed else reported,
                 fullscr=not windowed,
                 allowGUI=windowed,
                 screen=screen - 1,
@@ -122,7 +129,7 @@ class Window:
         """Clearing is left to the next drawing, as it would delay the flip's timestamp."""
         return self._clock.steady([self._win.flip(clearBuffer=False)])[0]
 
-    def show(self, scene: Scene, at: float = -inf) -> float:
+    def show(self, scene: Scene, at: float | None = None) -> float:
         """Show a scene at once, or `at` a time, and return the time of its flip."""
         return self.frames.show(lambda: self.draw(scene), at)
 
@@ -133,39 +140,56 @@ class Window:
             stimulus.draw()
         self._win.backend.GL.glFinish()  # so that the flip has nothing left to do
 
+    def _in_norm_units(self, box: Box) -> tuple[tuple[float, float], tuple[float, float]]:
+        """A box's centre and size, where the window runs from -1 to 1 and y points up."""
+        left, top, width, height = box
+        window_width, window_height = self.size_px
+        centre = ((2 * left + width) / window_width - 1, 1 - (2 * top + height) / window_height)
+        return centre, (2 * width / window_width, 2 * height / window_height)
+
+    def _centred(self, width: int, height: int) -> Box:
+        return (self.size_px[0] - width) // 2, (self.size_px[1] - height) // 2, width, height
+
+    def show_mouse(self) -> None:
+        self._win.mouseVisible = True
+
     def picture(self, image: Image.Image, corner: tuple[int, int], reuse: Any = None) -> Any:
         """An 8-bit image of even size, pixel for pixel. `reuse` is an earlier such picture."""
-        (x, y), (width, height) = corner, self.size_px
         stimulus = reuse or self._visual.ImageStim(self._win, interpolate=False)
+        centre, size = self._in_norm_units((*corner, *image.size))
         stimulus.image = image
-        stimulus.size = (2 * image.width / width, 2 * image.height / height)
-        stimulus.pos = ((2 * x + image.width) / width - 1, 1 - (2 * y + image.height) / height)
+        stimulus.size = size
+        stimulus.pos = centre
         return stimulus
 
-    def page(self, image: Image.Image) -> Scene:
-        """A user's picture in place of a text, as large as fits."""
-        fitted = ImageOps.contain(image, self.size_px, Image.Resampling.LANCZOS)
+    def page(self, image: Image.Image, box: Box | None = None) -> Scene:
+        """A user's picture in place of a text, as large as fits in the window or in `box`."""
+        left, top, width, height = box or (0, 0, *self.size_px)
+        fitted = ImageOps.contain(image, (width, height), Image.Resampling.LANCZOS)
         even = fitted.crop((0, 0, fitted.width // 2 * 2, fitted.height // 2 * 2))
-        corner = ((self.size_px[0] - even.width) // 2, (self.size_px[1] - even.height) // 2)
+        corner = (left + (width - even.width) // 2, top + (height - even.height) // 2)
         return [self.picture(even, corner)]
 
+    def rectangle(self, box: Box, colour: str | None = None, *, filled: bool = True) -> Scene:
+        """A rectangle on whole pixels, by default in the colour of the texts."""
+        centre, size = self._in_norm_units(box)
+        colour = colour or self._ink
+        rectangle = self._visual.Rect(
+            self._win,
+            size=size,
+            pos=centre,
+            fillColor=colour if filled else None,
+            lineColor=None if filled else colour,
+            interpolate=False,
+        )
+        return [rectangle]
+
     def bar(self, width_px: int, height_px: int) -> Scene:
-        """A filled rectangle in the centre, on whole pixels."""
-        width, height = self.size_px
-        left, top = (width - width_px) // 2, (height - height_px) // 2
-        return [
-            self._visual.Rect(
-                self._win,
-                size=(2 * width_px / width, 2 * height_px / height),
-                pos=((2 * left + width_px) / width - 1, 1 - (2 * top + height_px) / height),
-                fillColor=self._ink,
-                lineColor=None,
-                interpolate=False,
-            )
-        ]
+        """A filled rectangle in the centre."""
+        return self.rectangle(self._centred(width_px, height_px))
 
     def cross(self, size_px: int) -> Scene:
-        stroke = 2 * max(1, round(size_px / 24))
+        stroke = 2 * max(1, round(size_px * CROSS_STROKE / 2))
         size = 2 * round(size_px / 2)
         return self.bar(size, stroke) + self.bar(stroke, size)
 
@@ -173,16 +197,33 @@ class Window:
         """Centred text, shrunk if it is long. `y` runs from -1 at the bottom to 1 at the top."""
         lines = broken_into_lines(text, round(COLUMNS / scale))
         width, height = self.size_px
-        letter_px = min(height / max(LINES, 1.5 * len(lines)), 1.5 * width / COLUMNS) * scale
-        return [
-            self._visual.TextStim(
-                self._win,
-                "\n".join(lines),
-                font=self._font or font_for(text),
-                pos=(0, y),
-                height=2 * letter_px / height,
-                wrapWidth=2,
-                color=self._ink,
-                languageStyle=language_style(text),
-            )
-        ]
+        fits_down = height / max(LINES, LINE_SPACING * len(lines))
+        fits_across = LETTER_ASPECT * width / COLUMNS
+        return self._lettering(lines, (0, y), min(fits_down, fits_across) * scale)
+
+    def label(self, text: str, box: Box) -> Scene:
+        """Text in the middle of a box, as large as other texts or else as large as fits."""
+        _, _, width, height = box
+        letter_px = self.size_px[1] / LINES
+        while True:
+            columns = max(1, int(LETTER_ASPECT * width / letter_px))
+            lines = broken_into_lines(text, columns)
+            longest_word = max(map(len, text.split()), default=0)
+            splits_a_word = columns < longest_word <= COLUMNS // 2
+            if not splits_a_word and len(lines) * letter_px * LABEL_SPACING <= height:
+                return self._lettering(lines, self._in_norm_units(box)[0], letter_px)
+            letter_px *= SHRINK
+
+    def _lettering(self, lines: list[str], centre: tuple[float, float], letter_px: float) -> Scene:
+        text = "\n".join(lines)
+        stimulus = self._visual.TextStim(
+            self._win,
+            text,
+            font=self._font or font_for(text),
+            pos=centre,
+            height=2 * letter_px / self.size_px[1],
+            wrapWidth=2,
+            color=self._ink,
+            languageStyle=language_style(text),
+        )
+        return [stimulus]

@@ -5,24 +5,27 @@ Each row is appended and flushed to the disk before the next trial. Beside the s
 screen. As it is overwritten in place, it also has room for a row that a full disk refused.
 """
 
+import csv
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from facespace.errors import FacespaceError
-from facespace.experiment.design.plan import Trial
-from facespace.experiment.sessions.rows import HEADER, now, planned_cells
+from facespace.experiment.design.schedule import Schedule
+from facespace.experiment.sessions.rows import Row, cell_text, now, planned_cells
 from facespace.files.records import csv_text
 from facespace.files.text import write_atomic
-from facespace.study.sessions import Session, SessionInfo
+from facespace.study.sessions import Session, SessionInfo, read_info
 
-NOTE_BYTES = 2048  # too large for NTFS to keep inside its index, so the space is really taken
+NOTE_BYTES = 4096  # too large for NTFS to keep inside its index, so the space is really taken
+# Every release has logged these, so a log that lacks one was saved by another program.
+ALWAYS_LOGGED = {"subject", "block", "trial", "correct", "rt", "status", "key", "onset", "kind"}
 
 
-def _running(path: Path, suffix: str) -> Path:
+def _in_running_folder(path: Path, suffix: str) -> Path:
     folder = path.parent.parent / ".running"
     folder.mkdir(exist_ok=True)
     return folder / (path.stem + suffix)
@@ -34,7 +37,7 @@ def held(path: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     try:
-        lock = FileLock(_running(path, ".lock"), timeout=0).acquire()
+        lock = FileLock(_in_running_folder(path, ".lock"), timeout=0).acquire()
     except Timeout:
         raise FacespaceError(
             f"The session {path} is running now, here or in another booth. "
@@ -44,64 +47,73 @@ def held(path: Path) -> Iterator[None]:
         yield
 
 
-def write_info(path: Path, info: SessionInfo) -> Session:
-    write_atomic(path, info.model_dump_json(indent=2))
-    return Session(path, info)
-
-
-def update_info(path: Path, **changes: Any) -> Session:
-    info = SessionInfo.model_validate_json(path.read_bytes())
-    return write_info(path, info.model_copy(update=changes))
-
-
-def check_progress(session: Session, schedule: list[Trial]) -> None:
-    """Refuse a log that is not the start of this schedule, as facespace wrote it."""
-    expected = [{"subject": session.info.subject} | planned_cells(trial) for trial in schedule]
-    for index, row in enumerate(session.trials):
-        if (
-            index >= len(expected)
-            or csv_text([row]) != HEADER
-            or any(row[name] != str(value) for name, value in expected[index].items())
-        ):
-            raise FacespaceError(
-                f"{session.log} does not follow this subject's schedule at trial {index + 1}. "
-                "It may have been saved from a spreadsheet. Restore it from a backup, or "
-                "withdraw the subject."
-            )
+def replay(session: Session, schedule: Schedule) -> None:
+    """Take `schedule` through the logged trials. Refuse a log that facespace did not write so."""
+    for number, row in enumerate(session.trials[schedule.done :], schedule.done + 1):
+        if not schedule.is_finished and row.keys() >= ALWAYS_LOGGED:
+            step = schedule.next_step(logged=row)
+            planned = planned_cells(step) | {"subject": session.info.subject}
+            if all(row[name] == cell_text(planned[name]) for name in planned if name in row):
+                schedule.record(step, row.get("response") or None)
+                continue
+        raise FacespaceError(
+            f"{session.log} does not follow this subject's schedule at trial {number}. "
+            "It may have been saved from a spreadsheet. Restore it from a backup, or "
+            "withdraw the subject."
+        )
 
 
 class SessionLog:
     """An open session: `done` trials are on disk, and the first `shown` have been on screen."""
 
-    def __init__(self, path: Path, stack: ExitStack, new: SessionInfo | None = None) -> None:
-        """Open `path`, or with `new` create it. `stack` closes the files and frees the lock."""
+    def __init__(
+        self, path: Path, stack: ExitStack, columns: Sequence[str], new: SessionInfo | None = None
+    ) -> None:
+        """Open `path`, or with `new` create it. `stack` closes the files and frees the lock.
+
+        A log that has begun keeps its own columns, which in an earlier release were fewer.
+        """
         self.path = path
         path.parent.mkdir(exist_ok=True)
         stack.enter_context(held(path))
-        self._note_path = _running(path, ".note")
-        self.info = new or SessionInfo.model_validate_json(path.read_bytes())
-        stack.callback(self._tidy)
+        self.info = new or read_info(path)
+        stack.callback(self._remove_note_if_finished)
         session = Session(path, self.info)
-        self.done, (whole, torn) = len(session.trials), session.parts
-        try:
-            note = json.loads(self._note_path.read_bytes())
-        except (FileNotFoundError, ValueError):  # moved from another booth, or a power cut
-            note = {"shown": 0 if new else self.done + 1, "unsaved": ""}
+        whole_rows, torn_row = session.parts
+        self.done = len(session.trials)
+        self.torn_line = torn_row.decode(errors="replace").strip("\0")
+
+        self._note_path = _in_running_folder(path, ".note")
+        note = self._read_note(is_new=new is not None)
         self.shown: int = note["shown"]
         write_atomic(self._note_path, json.dumps(note).ljust(NOTE_BYTES))
         self._note = stack.enter_context(self._note_path.open("r+b", buffering=0))
         if new:
-            write_info(path, new)
+            self.update()
 
         # The file stays open, which on Windows keeps a spreadsheet from locking it.
         self._file = stack.enter_context(session.log.open("a+b", buffering=0))
-        self.torn_line = torn.decode(errors="replace").strip("\0")
-        self._file.truncate(len(whole))
-        if not whole.endswith(b"\n"):
-            _write(self._file, "\n" if whole else HEADER)
+        self._file.truncate(len(whole_rows))
+        self._columns = _header(whole_rows) if whole_rows else list(columns)
+        if not whole_rows:
+            _write(self._file, csv_text([self._columns]))
+        elif not whole_rows.endswith(b"\n"):
+            _write(self._file, "\n")
+
         self._last_stop = "write failed" if note["unsaved"] else "crash"
         if note["unsaved"] and self.shown == self.done + 1:
-            self._append(note["unsaved"])
+            self._append_line(note["unsaved"])
+
+    def _read_note(self, *, is_new: bool) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self._note_path.read_bytes()))
+        except (FileNotFoundError, ValueError):
+            # It was moved from another booth, or the power failed: the next trial may be known.
+            return {"shown": 0 if is_new else self.done + 1, "unsaved": ""}
+
+    @property
+    def next_was_shown(self) -> bool:
+        return self.shown > self.done
 
     def showing(self) -> None:
         """Note that the next trial's faces are about to appear."""
@@ -109,10 +121,10 @@ class SessionLog:
         with suppress(OSError):  # the row matters more, and its own write will say what is wrong
             self._write_note("")
 
-    def append(self, cells: list[Any]) -> None:
-        self._append(csv_text([cells]))
+    def append(self, row: Row) -> None:
+        self._append_line(csv_text([[row.get(column) for column in self._columns]]))
 
-    def _append(self, line: str) -> None:
+    def _append_line(self, line: str) -> None:
         size = self._file.seek(0, os.SEEK_END)
         try:
             _write(self._file, line)
@@ -125,7 +137,7 @@ class SessionLog:
             raise FacespaceError(
                 f"Cannot write to {self._file.name}: {error.strerror}. The trials so far are "
                 "safe. Free some disk space or reconnect the drive, then run this subject again "
-                "with --resume."
+                "with `resume=True`."
             ) from None
         self.done += 1
 
@@ -135,7 +147,10 @@ class SessionLog:
         self._note.write(note.encode().ljust(NOTE_BYTES))
 
     def update(self, **changes: Any) -> None:
-        self.info = write_info(self.path, self.info.model_copy(update=changes)).info
+        """Write the session's JSON file, with these of its fields changed."""
+        info = self.info.model_copy(update=changes)
+        write_atomic(self.path, info.as_json())
+        self.info = info
 
     def interrupted(self, cause: str) -> None:
         """Record a stop. If even that fails, the next resume records it."""
@@ -151,9 +166,14 @@ class SessionLog:
         entries[-1] = entries[-1] | {"resumed": now(), "torn_line": self.torn_line} | circumstances
         self.update(interruptions=tuple(entries))
 
-    def _tidy(self) -> None:
+    def _remove_note_if_finished(self) -> None:
         if self.info.finished:
             self._note_path.unlink(missing_ok=True)
+
+
+def _header(content: bytes) -> list[str]:
+    first_line = content.splitlines()[0].decode("utf-8-sig")
+    return next(csv.reader([first_line]))
 
 
 def _write(file: BinaryIO, text: str) -> None:

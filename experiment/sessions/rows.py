@@ -2,51 +2,43 @@
 
 import platform
 import re
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from facespace import __version__
-from facespace.experiment.design.plan import Plan, Side, Slot, Trial
-from facespace.files.records import csv_text
+from facespace.experiment.design.schedule import Schedule
+from facespace.experiment.design.trial import Answer, Step, Trial
+from facespace.experiment.tasks import fullest_trial
+from facespace.study.design import level_text
 from facespace.study.folder import Study
-from facespace.study.sessions import TRIAL_COLUMNS, Kind, SessionInfo
+from facespace.study.sessions import Kind, SessionInfo
 
-HEADER = csv_text([TRIAL_COLUMNS])
 MAX_ID_IN_NAME = 32  # characters, so that paths stay within Windows' 260
-
-
-@dataclass(frozen=True)
-class Response:
-    """`side` and `rt_s` are None after a timeout. `onset_s` counts from the session's start."""
-
-    side: Side | None
-    rt_s: float | None
-    onset_s: float
-    fixation_s: float
+Row = dict[str, object]
 
 
 def now() -> str:
     return datetime.now().astimezone().isoformat(timespec="milliseconds")
 
 
-def file_stem(subject: str, suffix: str) -> str:
-    """A name that is legal on every system, whatever the ID holds."""
-    return re.sub(r"[^\w-]|^-", "_", subject)[:MAX_ID_IN_NAME] + f"_{suffix}"
+def session_stem(subject: str, suffix: str) -> str:
+    """A file name that is legal on every system, whatever the ID holds."""
+    plain = re.sub(r"[^\w-]|^-", "_", subject)
+    return f"{plain[:MAX_ID_IN_NAME]}_{suffix}"
 
 
-def new_info(study: Study, plan: Plan, slot: Slot, subject: str, kind: Kind) -> SessionInfo:
+def new_info(study: Study, schedule: Schedule, subject: str, kind: Kind) -> SessionInfo:
+    settings = study.settings.experiment.model_dump(mode="json")
+    settings["practice_trials"] = schedule.practice_trials  # a pilot has fewer
     return SessionInfo(
         subject=subject,
         kind=kind,
-        slot=None if kind == "pilot" else slot.number,
-        group={"mode": slot.mode},
-        order=slot.order,
-        trials_per_block=len(plan.faces),
+        slot=None if kind == "pilot" else schedule.slot.number,
+        group=schedule.slot.group,
+        order=schedule.slot.order,
+        trials_per_block=schedule.trials_per_block,
         fingerprint=study.fingerprint,
-        seed=plan.seed,
-        settings=study.settings.experiment.model_dump(mode="json")
-        | {"practice_trials": plan.practice_trials},  # a pilot has fewer
+        seed=study.settings.seed,
+        settings=settings,
         started=now(),
         versions={
             "facespace": __version__,
@@ -56,37 +48,78 @@ def new_info(study: Study, plan: Plan, slot: Slot, subject: str, kind: Kind) -> 
     )
 
 
-def planned_cells(trial: Trial) -> dict[str, Any]:
-    """The columns that the schedule decides."""
+def log_columns(study: Study) -> list[str]:
+    """The header of a new log. `kind` comes last, which shows that a row is whole."""
+    design = study.design
+    trial = fullest_trial(design, study.settings.experiment)
+    condition = trial.step.condition
+    columns = [
+        "subject",
+        *(factor.name for factor in design.factors),
+        "block",
+        "trial",
+        *([design.item] if design.item else []),
+        "correct",
+        "rt",
+        "status",
+        *trial.logged,
+        "key",
+        *condition.values,
+        "onset",
+        *(f"{screen.name}_s" for screen in trial.screens),
+        "dropped_frames",
+        "response",
+        *condition.images,
+        *(["answer"] if study.has_own_design and design.task != "rate" else []),
+        *(["trigger"] if condition.trigger else []),
+        "kind",
+    ]
+    return list(dict.fromkeys(columns))
+
+
+def planned_cells(step: Step) -> Row:
+    """The cells that the schedule decides."""
+    condition = step.condition
     return {
-        "mode": trial.mode,
-        "components": trial.components,
-        "block": trial.block,
-        "trial": trial.number,
-        "face": trial.face,
-        "correct_side": trial.correct_side,
+        **condition.images,
+        **condition.values,
+        "block": step.block,
+        "trial": step.number,
+        "answer": condition.answer,
+        "trigger": condition.trigger,
     }
 
 
-def trial_cells(
-    info: SessionInfo, trial: Trial, file: str, response: Response, *, repeated: bool = False
-) -> list[Any]:
-    """One row of the CSV. `file` is the reconstruction that was shown."""
-    if trial.block == 0:
+def cell_text(value: object) -> str:
+    """A cell as it reads back from the log."""
+    return level_text(value) if isinstance(value, int | float | str) else ""
+
+
+def trial_row(info: SessionInfo, trial: Trial, answer: Answer, *, repeated: bool = False) -> Row:
+    if trial.step.block == 0:
         status = "practice"
-    elif response.side is None:
+    elif answer.response is None:
         status = "timeout"
     else:
         status = "repeated" if repeated else "ok"
-    cells = planned_cells(trial) | {
+    return {
+        **planned_cells(trial.step),
+        **trial.logged,
+        **{f"{name}_s": f"{seconds:.6f}" for name, seconds in answer.times_s.items()},
         "subject": info.subject,
-        "correct": int(response.side == trial.correct_side),
-        "rt": None if response.rt_s is None else f"{response.rt_s:.6f}",
+        "response": _as_logged(answer.response),
+        "correct": None if trial.answer is None else int(answer.response == trial.answer),
+        "rt": None if answer.rt_s is None else f"{answer.rt_s:.6f}",
         "status": status,
-        "key": info.settings.get(f"{response.side}_key"),
-        "file": file,
-        "onset": f"{response.onset_s:.6f}",
-        "fixation_s": f"{response.fixation_s:.6f}",
+        "key": answer.key,
+        "onset": f"{answer.onset_s:.6f}",
+        "dropped_frames": answer.dropped_frames,
         "kind": info.kind,
     }
-    return [cells[column] for column in TRIAL_COLUMNS]
+
+
+def _as_logged(response: str | None) -> int | str | None:
+    """A rating of -3 is a number, and must not be guarded as text that looks like a formula."""
+    if response is not None and re.fullmatch(r"-[1-9]\d*", response):
+        return int(response)
+    return response

@@ -1,40 +1,38 @@
-"""One subject's session: the checks before it, the slot, and how it ends."""
+"""`facespace run`: one subject's session, from the checks before it to how it ends."""
 
-import sys
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
-from secrets import token_hex
-from typing import Any
+from dataclasses import dataclass
 
 from facespace.errors import FacespaceError
-from facespace.experiment.design.plan import Plan, Slot, Trial
-from facespace.experiment.lab.booth import Booth, open_booth
+from facespace.experiment.design.schedule import Schedule
+from facespace.experiment.lab.booth import open_booth
 from facespace.experiment.lab.calibration import Calibration
 from facespace.experiment.lab.keyboard import Stopped
-from facespace.experiment.lab.player import Task
-from facespace.experiment.lab.texts import Wording
-from facespace.experiment.sessions.images import Images
-from facespace.experiment.sessions.log import SessionLog, check_progress, held, update_info
-from facespace.experiment.sessions.rows import file_stem, new_info, now
-from facespace.experiment.sessions.slots import clean_id, design_change, find, free_slot, matching
-from facespace.files.text import PathLike
+from facespace.experiment.lab.layout import room_needed
+from facespace.experiment.lab.texts import Texts
+from facespace.experiment.lab.triggers import Triggers, open_triggers
+from facespace.experiment.sessions.log import SessionLog, held
+from facespace.experiment.sessions.procedure import Procedure
+from facespace.experiment.sessions.request import Circumstances, Request
+from facespace.experiment.sessions.rows import now
+from facespace.experiment.sessions.slots import clean_id
+from facespace.files.text import PathLike, write_atomic
+from facespace.progress import ProgressCallback, report, reporting_to
 from facespace.study.folder import Study
-from facespace.study.paper import built_stimuli
-from facespace.study.sessions import FOLDERS, Kind, Participant, Session, read_sessions
+from facespace.study.sessions import Session, read_info
 
-PILOT_FACES = 4  # in each block
-END_SCREEN_S = 5.0
 MAX_AGE = 120
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What `run` prints. The subject may see it, so it does not name the condition."""
+    """How a session ended. The subject may see it printed, so it does not name the condition."""
 
     session: Session | None  # None if stopped during the calibration
 
     def __str__(self) -> str:
-        if (session := self.session) is None:
+        session = self.session
+        if session is None:
             return "Stopped before the session began. No slot was taken."
         info = session.info
         who = "The pilot" if info.kind == "pilot" else f"Subject {info.subject}"
@@ -57,132 +55,135 @@ def run(
     distance_cm: float | None = None,
     monitor: str | None = None,
     calibrate: bool = False,
+    may_ask: bool = False,
+    trigger_port: str | None = None,
     age: int | None = None,
     gender: str | None = None,
     vision: str | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Outcome:
-    """Run one subject in a full-screen window, in the next open slot or in `slot`.
+    """Run one subject in a full-screen window. Escape stops the session, and loses no trial.
 
-    `resume` goes on with a stopped session. A `pilot` is short, runs in a window with the
-    condition of `slot` (by default 1), and takes no slot. The screen's width and the viewing
-    distance are remembered for each screen and resolution; `calibrate` measures them again.
+    Parameters
+    ----------
+    study
+        The study's folder.
+    subject
+        A code of up to 64 characters. A pilot needs none.
+    resume
+        Go on with this subject's stopped session.
+    pilot
+        A short try in a window, which takes no slot.
+    slot
+        The slot to take, if not the next open one. For a pilot, the slot to imitate.
+    screen
+        Which screen to use, from 1.
+    screen_width_cm, distance_cm
+        The width of the screen's picture, and the viewing distance. Both are remembered.
+    monitor
+        A PsychoPy monitor, from which to take those two and the gamma.
+    calibrate
+        Measure both anew, with a ruler on the screen.
+    may_ask
+        Show that ruler if the two are not known, and do not refuse.
+    trigger_port
+        The serial port for triggers, if not the one in `study.toml`.
+    age, gender, vision
+        Kept for the methods text.
+    progress
+        Is told the screen's measures, once, before the first screen.
+
+    Returns
+    -------
+    Outcome
+        Its `session` has the `state`, the `trials` and the path of the `log`.
+
+    Examples
+    --------
+    >>> facespace.run("study", "007", screen_width_cm=53, distance_cm=57).session.state
+    'done'
     """
-    if pilot and resume:
-        raise FacespaceError("A pilot cannot be resumed. Leave out --resume to run a new one.")
-    if subject is None and not pilot:
-        raise FacespaceError("Name the subject, such as --subject 007. To try it out, use --pilot.")
-    if age is not None and not 0 <= age <= MAX_AGE:
-        raise FacespaceError(f"An age of {age} cannot be right. Give --age in years.")
-    subject = clean_id("pilot" if subject is None else subject)
-    details: dict[str, Any] = {"age": age, "gender": gender, "vision": vision}
-    details = {name: value for name, value in details.items() if value is not None}
+    _check_options(subject, resume, pilot, age)
+    details = {"age": age, "gender": gender, "vision": vision}
+    participant = {name: value for name, value in details.items() if value is not None}
     given = Calibration(screen_width_cm=screen_width_cm, distance_cm=distance_cm, monitor=monitor)
 
     opened = Study.open(study)
-    plan, images, wording = Plan.of(opened), Images(opened), Wording(opened)
-    if pilot:
-        practice = min(plan.practice_trials, PILOT_FACES)
-        plan = replace(plan, faces=plan.faces[:PILOT_FACES], practice_trials=practice)
-    request = _Request(opened, plan, subject, "pilot" if pilot else "real", resume, slot)
-    _, earlier = request.place()  # refuse what can be refused before a window opens
-    if earlier and earlier.state == "done":  # it crashed just after its last trial
-        with held(earlier.path):
-            return Outcome(update_info(earlier.path, finished=now()))
-    for stimulus in built_stimuli(opened.stimulus_set):
-        images.content(stimulus)
+    settings = opened.settings.experiment
+    name = clean_id("pilot" if subject is None else subject)
+    request = Request(opened, name, "pilot" if pilot else "real", resume, slot)
+    schedule, earlier = request.place()  # refuse what can be refused before a window opens
+    if earlier and earlier.state == "done":
+        return _finish_without_a_window(earlier)
+    _check_images(opened)
+    texts, needs = Texts(opened), room_needed(opened)
 
     log = None
-    with suppress(Stopped), ExitStack() as stack:
-        at_terminal = sys.stdin is not None and sys.stdin.isatty()
-        options = {"calibrate": calibrate, "may_ask": at_terminal, "windowed": pilot}
-        booth = stack.enter_context(open_booth(opened.settings, given, screen=screen, **options))
-        print(booth.summary, flush=True)
+    with reporting_to(progress), suppress(Stopped), ExitStack() as stack:
+        triggers, port = Triggers(), trigger_port or settings.trigger_port
+        has_triggers = opened.design.conditions[0].trigger is not None
+        if has_triggers and (port or not pilot):
+            triggers = stack.enter_context(open_triggers(port, settings))
+        booth = stack.enter_context(
+            open_booth(
+                settings,
+                needs,
+                given,
+                background=opened.background,
+                screen=screen,
+                calibrate=calibrate,
+                may_ask=may_ask,
+                windowed=pilot,
+            )
+        )
+        report(booth.summary)
+        instructions = texts.text("instructions", 0, len(schedule) - schedule.practice_trials)
+        circumstances = Circumstances(booth.record, booth.versions, instructions, participant)
         try:
-            log, schedule = request.claim(stack, booth, wording, details)
+            schedule, log = request.claim(stack, circumstances)
         except OSError as error:
             raise FacespaceError(
                 f"Cannot write the session's files in {opened.folder}: {error.strerror}. Free some "
                 "disk space, close programs that have them open, and check the permissions."
             ) from None
-        task = Task(booth, log, schedule, images, wording, opened.settings.experiment)
-        try:
-            task.run()
-        except (Stopped, FacespaceError) as cause:
-            if log.done < len(schedule):
-                log.interrupted(str(cause))
-                raise
-        with suppress(OSError):  # every trial is saved, and that alone makes a session done
-            log.update(finished=now())
-        task.thank(END_SCREEN_S)
+        _sit(Procedure(opened, booth, texts, triggers, schedule, log), schedule, log)
     return Outcome(Session(log.path, log.info) if log else None)
 
 
-@dataclass(frozen=True)
-class _Request:
-    study: Study
-    plan: Plan
-    subject: str
-    kind: Kind
-    resume: bool
-    slot: int | None
-
-    def place(self) -> tuple[Slot, Session | None]:
-        """The slot as things stand now, and the session to go on with, if any."""
-        if self.kind == "pilot":
-            return self.plan.slot(1 if self.slot is None else self.slot), None
-        sessions = read_sessions(self.study)
-        if change := design_change(self.study, sessions):
-            raise FacespaceError(change)
-        if not self.resume:
-            if used := matching(sessions, self.subject):
-                raise FacespaceError(_already_used(used[0]))
-            return self.plan.slot(free_slot(sessions, self.slot)), None
-
-        session = find(self.study, sessions, self.subject)
-        info = session.info
-        if info.withdrawn is not None or (info.finished and session.state == "done"):
-            raise FacespaceError(_already_used(session))
-        if self.slot not in (None, info.slot):
-            raise FacespaceError(f"{session.path} has slot {info.slot}. Leave out --slot.")
-        if not session.log.exists() and (info.finished or info.interruptions):
-            raise FacespaceError(f"{session.log} is missing. Put it back, or withdraw the subject.")
-        slot = Slot(info.slot or 0, info.mode, info.order)
-        check_progress(session, self.plan.schedule(slot))
-        return slot, session
-
-    def claim(
-        self, stack: ExitStack, booth: Booth, wording: Wording, details: dict[str, Any]
-    ) -> tuple[SessionLog, list[Trial]]:
-        """Take the slot and open its log, while no other booth can."""
-        with self.study.locked():
-            if Study(self.study.folder).fingerprint != self.study.fingerprint:
-                raise FacespaceError(f"{self.study.folder} has just changed. Start again.")
-            slot, earlier = self.place()
-            if earlier:
-                log = SessionLog(earlier.path, stack)
-                log.resumed(display=booth.record.model_dump(mode="json"), versions=booth.versions)
-                log.update(participant=log.info.participant.model_copy(update=details))
-            else:
-                info = new_info(self.study, self.plan, slot, self.subject, self.kind)
-                circumstances = {
-                    "display": booth.record,
-                    "versions": info.versions | booth.versions,
-                    "participant": Participant(**details),
-                    "instructions": wording.text("instructions", 0, self.plan.trials),
-                }
-                name = f"{file_stem(self.subject, token_hex(4))}.json"
-                path = self.study.folder / FOLDERS[self.kind] / name
-                log = SessionLog(path, stack, info.model_copy(update=circumstances))
-        return log, self.plan.schedule(slot)
+def _check_options(subject: str | None, resume: bool, pilot: bool, age: int | None) -> None:
+    if pilot and resume:
+        raise FacespaceError("A pilot cannot be resumed. Leave out `resume` to run a new one.")
+    if subject is None and not pilot:
+        raise FacespaceError(
+            "Name the subject, such as `subject='007'`. To try it out, use `pilot=True`."
+        )
+    if age is not None and not 0 <= age <= MAX_AGE:
+        raise FacespaceError(f"An age of {age} cannot be right. Give `age` in years.")
 
 
-def _already_used(session: Session) -> str:
-    remedy = {
-        "partial": "To go on with that session, add --resume.",
-        "done": "That session is complete, so there is nothing to --resume.",
-        "withdrawn": "That subject is withdrawn: to --resume, first use facespace withdraw --undo.",
-    }
-    return (
-        f"The subject ID {session.info.subject!r} is already used ({session.path}). "
-        f"{remedy[session.state]} For a new person, choose another ID."
-    )
+def _check_images(study: Study) -> None:
+    """Every file is as it was made, and every condition's images are among those files."""
+    stimuli = study.stimulus_set
+    shown = [file for condition in study.design.conditions for file in condition.images.values()]
+    for file in dict.fromkeys([*stimuli.checksums, *shown]):
+        stimuli.content(file)
+
+
+def _finish_without_a_window(session: Session) -> Outcome:
+    """For a session that crashed just after its last trial."""
+    with held(session.path):
+        info = read_info(session.path).model_copy(update={"finished": now()})
+        write_atomic(session.path, info.as_json())
+    return Outcome(Session(session.path, info))
+
+
+def _sit(procedure: Procedure, schedule: Schedule, log: SessionLog) -> None:
+    try:
+        procedure.run()
+    except (Stopped, FacespaceError) as cause:
+        if log.done < len(schedule):
+            log.interrupted(str(cause))
+            raise
+    with suppress(OSError):  # every trial is saved, and that alone makes a session done
+        log.update(finished=now())
+    procedure.thank()

@@ -1,4 +1,4 @@
-"""Subject IDs, and what the sessions so far allow: free slots, an unchanged design."""
+"""Subject IDs, and what the sessions so far allow: free slots, and an unchanged design."""
 
 import json
 import unicodedata
@@ -9,18 +9,21 @@ from facespace.errors import FacespaceError
 from facespace.files.text import name_key
 from facespace.study.folder import Study
 from facespace.study.sessions import Session
+from facespace.study.settings.experiment import HARDWARE_SETTINGS
+from facespace.wording import some
 
 MAX_ID = 64  # characters
+NOT_ON_A_LINE = ("Cc", "Cs", "Zl", "Zp")  # Unicode's controls, surrogates and line breaks
 
 
 def clean_id(subject: str) -> str:
     """The ID as it is recorded: text, without outer spaces, its accents composed."""
     subject = unicodedata.normalize("NFC", str(subject)).strip()
-    breaks_lines = any(unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") for c in subject)
+    breaks_lines = any(unicodedata.category(letter) in NOT_ON_A_LINE for letter in subject)
     if breaks_lines or not 1 <= len(subject) <= MAX_ID:
         raise FacespaceError(
             f"{subject[:MAX_ID]!r} cannot be a subject ID. "
-            f"Give 1 to {MAX_ID} characters on one line, such as --subject 007."
+            f"Give 1 to {MAX_ID} characters on one line, such as `subject='007'`."
         )
     return subject
 
@@ -32,38 +35,45 @@ def active(sessions: Iterable[Session]) -> list[Session]:
 
 def matching(sessions: list[Session], name: str) -> list[Session]:
     """The sessions with this subject ID or this file name."""
-    key = name_key(name.strip())
-    return [s for s in sessions if key in map(name_key, (s.info.subject, s.path.stem, s.path.name))]
+    wanted = name_key(name.strip())
+    found = []
+    for session in sessions:
+        names = (session.info.subject, session.path.stem, session.path.name)
+        if wanted in map(name_key, names):
+            found.append(session)
+    return found
 
 
 def find(study: Study, sessions: list[Session], name: str) -> Session:
-    """The one session that `name` means."""
+    """The one session that `name` means. Of several copies of it, the fullest."""
     found = matching(sessions, name)
     found = active(found) or found
     if not found:
         raise FacespaceError(
             f"{study.folder} has no session of subject {name!r}. "
-            "Check the ID against the list that `facespace status` prints."
+            "Check `subject` against the list that facespace status prints."
         )
-    if len(found) > 1:
+    if len({session.info.identity for session in found}) > 1:
         raise FacespaceError(
-            f"{len(found)} sessions have the ID {name!r}. Give one's file name in place of the "
-            f"ID: {', '.join(session.path.stem for session in found)}."
+            f"{len(found)} sessions have the ID {name!r}. As `subject`, give one's file name: "
+            f"{', '.join(session.path.stem for session in found)}."
         )
-    return found[0]
+    return max(found, key=lambda session: (session.completed, -len(session.path.name)))
 
 
 def free_slot(sessions: list[Session], wanted: int | None = None) -> int:
     """`wanted` if it is free, or else by default the lowest slot that nobody holds."""
     holders = {session.info.slot: session for session in active(sessions)}
     lowest = next(number for number in count(1) if number not in holders)
-    if wanted is not None and wanted in holders:
+    if wanted is None:
+        return lowest
+    if wanted in holders:
+        holder = holders[wanted]
         raise FacespaceError(
-            f"Slot {wanted} belongs to subject {holders[wanted].info.subject!r} "
-            f"({holders[wanted].path}). Withdraw that subject, or use an open slot, such as "
-            f"{lowest}."
+            f"Slot {wanted} belongs to subject {holder.info.subject!r} ({holder.path}). "
+            f"Withdraw that subject, or use an open `slot`, such as {lowest}."
         )
-    return lowest if wanted is None else wanted
+    return wanted
 
 
 def design_change(study: Study, sessions: list[Session]) -> str | None:
@@ -72,20 +82,22 @@ def design_change(study: Study, sessions: list[Session]) -> str | None:
     if not others:
         return None
     first = others[0].info
-    current = study.settings.experiment.model_dump(mode="json") | {"seed": study.settings.seed}
-    changed = [
+    settings_then = first.settings | {"seed": first.seed}
+    settings_now = study.settings.experiment.model_dump(mode="json") | {"seed": study.settings.seed}
+    to_restore = [
         f"{name} = {json.dumps('' if value is None else value, ensure_ascii=False)}"
-        for name, value in (first.settings | {"seed": first.seed}).items()
-        if current.get(name) != value
+        for name, value in settings_then.items()
+        if settings_now.get(name) != value and name not in HARDWARE_SETTINGS
     ]
-    remedy = (
-        f"set {', '.join(changed)} in {study.settings_file} again"
-        if changed
-        else f"restore {study.stimuli} from a backup"
-    )
+    if to_restore:
+        what = "design has"
+        remedy = f"set {', '.join(to_restore)} in {study.settings_file} again"
+    else:
+        what = "stimuli have"
+        files = [study.stimuli, *study.text_pictures.values(), study.settings_file]
+        remedy = f"restore {some(files)} from a backup"
     return (
-        f"The {'design has' if changed else 'stimuli have'} changed since these sessions: "
-        f"{', '.join(s.path.stem for s in others)} (fingerprint {first.fingerprint}, now "
-        f"{study.fingerprint}). To go on, {remedy}, or withdraw those subjects. "
-        "For a new design, build a new study."
+        f"The {what} changed since these sessions: {', '.join(s.path.stem for s in others)} "
+        f"(fingerprint {first.fingerprint}, now {study.fingerprint}). To go on, {remedy}, or "
+        "withdraw those subjects. For a new design, make a new study."
     )

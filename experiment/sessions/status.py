@@ -1,23 +1,26 @@
-"""Who has been run, which slots are open, and withdrawing a subject."""
+"""`facespace status`: who has been run, and which slots are open."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 
-from facespace.errors import FacespaceError
-from facespace.experiment.design.plan import Plan, Slot
-from facespace.experiment.sessions.log import held, update_info
-from facespace.experiment.sessions.slots import active, design_change, find, free_slot
+from facespace.experiment.design.counterbalancing import Plan, Slot
+from facespace.experiment.sessions.slots import active, design_change, free_slot
 from facespace.files.text import PathLike, name_key
+from facespace.study.design import Design, Level, level_text
 from facespace.study.folder import Study
 from facespace.study.sessions import FOLDERS, Session, read_sessions
+
+DATE_AND_MINUTE = len("1996-01-01T12:00")
 
 
 @dataclass(frozen=True)
 class Status:
-    """`open_slots` reach to the end of the current cycle of the plan."""
+    """A study's real `sessions`. The `open_slots` reach to the end of the plan's current cycle."""
 
+    design: Design
     sessions: list[Session]
     open_slots: list[Slot]
     next_slot: int
@@ -28,14 +31,11 @@ class Status:
 
     def __str__(self) -> str:
         states = [session.state for session in self.sessions]
-        counts = ", ".join(f"{states.count(s)} {s}" for s in ("done", "partial", "withdrawn"))
-        rows = [(s.info.slot or 0, _session_cells(s)) for s in self.sessions]
-        rows += [(s.number, [s.mode, _order(s.order), "open", "", "", ""]) for s in self.open_slots]
-        table = [["slot", "mode", "order", "state", "trials", "started", "subject"]]
-        table += [[str(slot), *cells] for slot, cells in sorted(rows, key=lambda row: row[0])]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-        lines += [
+        counts = ", ".join(
+            f"{states.count(state)} {state}" for state in ("done", "partial", "withdrawn")
+        )
+        lines = [
+            *self._table(),
             "",
             f"Subjects: {counts}. Open slots: {len(self.open_slots)}. "
             f"The next subject gets slot {self.next_slot}.",
@@ -45,44 +45,76 @@ class Status:
         if self.pilots or self.simulated:
             lines.append(f"Taking no slot: {self.pilots} pilot, {self.simulated} simulated.")
         if self.simulated_stale:
-            lines.append("The simulated sessions are stale. `facespace simulate` replaces them.")
-        return "\n".join(lines + [f"Problem: {problem}" for problem in self.problems])
+            lines.append("The simulated sessions are stale. facespace simulate replaces them.")
+        lines += [f"Problem: {problem}" for problem in self.problems]
+        return "\n".join(lines)
 
+    def _table(self) -> list[str]:
+        rows = [self._session_row(session) for session in self.sessions]
+        for slot in self.open_slots:
+            place = self._place(slot.number, slot.group, slot.order)
+            rows.append([*place, "open", "", "", ""])
+        rows.sort(key=lambda row: int(row[0]))
+        header = ["slot", *(factor.name for factor in self.design.between)]
+        header += ["order"] if self.design.blocked else []
+        table = [[*header, "state", "trials", "started", "subject"], *rows]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
 
-def _order(order: tuple[int, ...]) -> str:
-    return ",".join(map(str, order))
+    def _place(self, slot: int, group: Mapping[str, Level], order: tuple[Level, ...]) -> list[str]:
+        cells = [str(slot)]
+        cells += [level_text(group.get(factor.name, "")) for factor in self.design.between]
+        if self.design.blocked:
+            separator = "," if len(self.design.blocked) == 1 else "; "
+            cells.append(separator.join(map(level_text, order)))
+        return cells
 
-
-def _session_cells(session: Session) -> list[str]:
-    info = session.info
-    return [
-        info.mode,
-        _order(info.order),
-        session.state,
-        f"{session.completed}/{session.planned}",
-        info.started[:16].replace("T", " "),
-        info.subject + ("" if info.withdrawn is None else f" ({info.withdrawn})"),
-    ]
+    def _session_row(self, session: Session) -> list[str]:
+        info = session.info
+        return [
+            *self._place(info.slot or 0, info.group, info.order),
+            session.state,
+            f"{session.completed}/{session.planned}",
+            info.started[:DATE_AND_MINUTE].replace("T", " "),
+            info.subject if info.withdrawn is None else f"{info.subject} ({info.withdrawn})",
+        ]
 
 
 def status(study: PathLike) -> Status:
-    """Who is done, partial or withdrawn, which slots are open, and any clashes."""
+    """List who is done, partial or withdrawn, which slots are open, and any clashes.
+
+    Parameters
+    ----------
+    study
+        The study's folder.
+
+    Returns
+    -------
+    Status
+        It prints as a table, and has `sessions`, `open_slots`, `next_slot` and `problems`.
+
+    Examples
+    --------
+    >>> facespace.status("study").next_slot
+    1
+    """
     opened = Study.open(study)
-    plan, sessions = Plan.of(opened), read_sessions(opened)
+    plan, sessions = Plan(opened.design, opened.settings.seed), read_sessions(opened)
     taken = {session.info.slot or 0 for session in active(sessions)}
-    cycles = -(-max(taken | {1}) // plan.cells)
+    last_slot = plan.cells * ceil(max(taken | {1}) / plan.cells)
     simulated = read_sessions(opened, "simulated")
     change = design_change(opened, sessions)
     return Status(
+        design=opened.design,
         sessions=sessions,
-        open_slots=[plan.slot(n) for n in range(1, cycles * plan.cells + 1) if n not in taken],
+        open_slots=[plan.slot(n) for n in range(1, last_slot + 1) if n not in taken],
         next_slot=free_slot(sessions),
         pilots=len(read_sessions(opened, "pilot")),
         simulated=len(simulated),
         simulated_stale=any(s.info.fingerprint != opened.fingerprint for s in simulated),
         problems=[
-            *_clashes(sessions, "subject ID", lambda s: name_key(s.info.subject)),
-            *_clashes(sessions, "slot", lambda s: s.info.slot),
+            *_clashes(sessions, "subject ID", lambda session: name_key(session.info.subject)),
+            *_clashes(sessions, "slot", lambda session: session.info.slot),
             *([change] if change else []),
             *_unpaired(opened.folder / FOLDERS["real"]),
         ],
@@ -90,59 +122,25 @@ def status(study: PathLike) -> Status:
 
 
 def _clashes(sessions: list[Session], what: str, key: Callable[[Session], Hashable]) -> list[str]:
-    groups = defaultdict(list)
+    """Copies of one session are no clash, as the analysis counts them once."""
+    sharing: dict[Hashable, list[Session]] = defaultdict(list)
     for session in active(sessions):
-        groups[key(session)].append(session.path.stem)
+        sharing[key(session)].append(session)
     return [
-        f"{' and '.join(names)} have the same {what}, {value}. "
+        f"{' and '.join(session.path.stem for session in alike)} have the same {what}, {value}. "
         "To withdraw one, give its file name as --subject."
-        for value, names in groups.items()
-        if len(names) > 1
+        for value, alike in sharing.items()
+        if len({session.info.identity for session in alike}) > 1
     ]
 
 
 def _unpaired(folder: Path) -> list[str]:
-    return [
-        f"{path} has no {other} file of the same name. Copy both files of that session here."
-        for suffix, other in ((".csv", ".json"), (".json", ".csv"))
-        for path in sorted(folder.glob(f"[!.]*{suffix}"))
-        if not path.with_suffix(other).exists()
-    ]
-
-
-@dataclass(frozen=True)
-class Withdrawal:
-    session: Session
-
-    def __str__(self) -> str:
-        info = self.session.info
-        if info.withdrawn is None:
-            return f"Subject {info.subject} is back in the study, in slot {info.slot}."
-        return (
-            f"Subject {info.subject} is withdrawn ({info.withdrawn}). The files stay, but are "
-            f"left out of analyses and exports. Slot {info.slot} is free for the next subject."
-        )
-
-
-def withdraw(study: PathLike, subject: str, reason: str = "", *, undo: bool = False) -> Withdrawal:
-    """Keep a subject's data out of analyses and exports, and give the slot to the next subject.
-
-    `subject` is an ID or a session's file name. `undo` takes a withdrawal back.
-    """
-    reason = " ".join(reason.split())
-    if not undo and not reason:
-        raise FacespaceError('Say why the subject is withdrawn, such as --reason "fell ill".')
-    opened = Study.open(study)
-    with opened.locked():
-        sessions = read_sessions(opened)
-        session = find(opened, sessions, subject)
-        info = session.info
-        if undo == (info.withdrawn is None):
-            raise FacespaceError(
-                f"Subject {info.subject!r} is {'not' if undo else 'already'} withdrawn "
-                f"({session.path}). Nothing was changed."
-            )
-        if undo:
-            free_slot(sessions, info.slot)
-        with held(session.path):
-            return Withdrawal(update_info(session.path, withdrawn=None if undo else reason))
+    problems = []
+    for suffix, partner in ((".csv", ".json"), (".json", ".csv")):
+        for path in sorted(folder.glob(f"[!.]*{suffix}")):
+            if not path.with_suffix(partner).exists():
+                problems.append(
+                    f"{path} has no {partner} file of the same name. "
+                    "Copy both files of that session here."
+                )
+    return problems

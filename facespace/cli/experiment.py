@@ -1,12 +1,15 @@
-"""Commands that run and keep track of subjects."""
+"""Commands that set up an experiment, and run and keep track of its subjects."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from facespace.cli.common import StudyArgument, app
+import facespace
+from facespace.cli.common import StudyArgument, app, names, pairs
+from facespace.errors import FacespaceError
 
 Screen = Annotated[int, Option(metavar="N", help="Which screen to use, from 1.")]
 Width = Annotated[
@@ -21,6 +24,88 @@ Monitor = Annotated[
 Calibrate = Annotated[
     bool, Option("--calibrate", help="Measure width and distance anew, with an on-screen ruler.")
 ]
+
+
+def _number(text: str, option: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise FacespaceError(f"{option} takes numbers, not {text}.") from None
+
+
+def _all_names(options: list[str] | None) -> list[str]:
+    """The names in an option that may be repeated, or may list several with commas."""
+    return [name for text in options or [] for name in names(text) or []]
+
+
+@app.command()
+def new(
+    study: StudyArgument,
+    task: Annotated[
+        str,
+        Option("--task", metavar="TASK", help="match, choice, same-different, identify or rate."),
+    ],
+    conditions: Annotated[
+        Path | None, Option(metavar="TABLE", help="A row for each kind of trial.")
+    ] = None,
+    images: Annotated[
+        Path | None, Option(metavar="FOLDER", help="In place of a table, such as a tool's folder.")
+    ] = None,
+    between: Annotated[
+        list[str] | None, Option(metavar="COL", help="Each subject gets one level.")
+    ] = None,
+    blocked: Annotated[
+        list[str] | None, Option(metavar="COL", help="A block for each level, counterbalanced.")
+    ] = None,
+    repeats: Annotated[int, Option(metavar="N", help="Showings of each row.")] = 1,
+    responses: Annotated[
+        str | None, Option(metavar="A,B", help="The names to choose from, or a scale's ends.")
+    ] = None,
+    adaptive: Annotated[
+        str | None, Option(metavar="COL", help="Staircases choose this column's level.")
+    ] = None,
+    trials: Annotated[int | None, Option(metavar="N", help="Of each staircase.")] = None,
+    item: Annotated[
+        str | None, Option(metavar="COL", help="The column that names the face.  [default: found]")
+    ] = None,
+    where: Annotated[
+        list[str] | None, Option(metavar="COL=VALUE", help="Only these rows, or A,B. Repeatable.")
+    ] = None,
+    rotations: Annotated[
+        str | None, Option("--rotation", metavar="0,180", help="Show every row at each angle.")
+    ] = None,
+    adaptors: Annotated[
+        list[Path] | None,
+        Option("--adaptor", metavar="FILE", help="Shown first, or the word none. Repeatable."),
+    ] = None,
+    question: Annotated[str | None, Option(help="A line above the faces.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="An [experiment] setting. Repeatable."),
+    ] = None,
+    seed: Annotated[int | None, Option(help="Seed of the design.  [default: 1996]")] = None,
+) -> None:
+    """Make a study of your own, from a conditions table or a folder of images."""
+    made = facespace.new(
+        study,
+        task,
+        conditions=conditions,
+        images=images,
+        between=_all_names(between),
+        blocked=_all_names(blocked),
+        repeats=repeats,
+        responses=names(responses) or (),
+        adaptive=adaptive,
+        trials=trials,
+        item=item,
+        where=where or (),
+        rotations=[_number(angle, "--rotation") for angle in names(rotations) or ()],
+        adaptors=adaptors or (),
+        question=question,
+        settings=pairs(settings, "--set"),
+        seed=seed,
+    )
+    print(made)
 
 
 @app.command()
@@ -39,15 +124,32 @@ def run(
     distance_cm: Distance = None,
     monitor: Monitor = None,
     calibrate: Calibrate = False,
+    trigger_port: Annotated[
+        str | None, Option(metavar="PORT", help="The serial port for triggers, such as COM3.")
+    ] = None,
     age: Annotated[int | None, Option(metavar="YEARS", help="For the methods text.")] = None,
     gender: Annotated[str | None, Option(help="In the subject's own words.")] = None,
     vision: Annotated[str | None, Option(help="Such as normal, or corrected.")] = None,
 ) -> None:
     """Run one subject. Escape stops the session, and loses no trial."""
-    options = dict(locals())
-    from facespace.experiment.sessions.run import run
-
-    typer.echo(run(**options))
+    outcome = facespace.run(
+        study,
+        subject,
+        resume=resume,
+        pilot=pilot,
+        slot=slot,
+        screen=screen,
+        screen_width_cm=screen_width_cm,
+        distance_cm=distance_cm,
+        monitor=monitor,
+        calibrate=calibrate,
+        may_ask=sys.stdin is not None and sys.stdin.isatty(),
+        trigger_port=trigger_port,
+        age=age,
+        gender=gender,
+        vision=vision,
+    )
+    print(outcome)
 
 
 @app.command()
@@ -62,20 +164,22 @@ def check(
     calibrate: Calibrate = False,
 ) -> None:
     """Check this computer: refresh rate, dropped frames, keyboard and ruler."""
-    options = dict(locals())
-    from facespace.experiment.lab.checkup import check
-
-    result = check(**options)
-    typer.echo(result)
-    raise typer.Exit(1 if result.problems else 0)
+    checkup = facespace.check(
+        study,
+        screen=screen,
+        screen_width_cm=screen_width_cm,
+        distance_cm=distance_cm,
+        monitor=monitor,
+        calibrate=calibrate,
+    )
+    print(checkup)
+    raise typer.Exit(1 if checkup.problems else 0)
 
 
 @app.command()
 def status(study: StudyArgument) -> None:
     """Show who is done, partial or withdrawn, and which slots are open."""
-    from facespace.experiment.sessions.status import status
-
-    typer.echo(status(study))
+    print(facespace.status(study))
 
 
 @app.command()
@@ -86,19 +190,30 @@ def withdraw(
     undo: Annotated[bool, Option("--undo", help="Take a withdrawal back.")] = False,
 ) -> None:
     """Leave a subject out of analyses and exports, and free the slot."""
-    from facespace.experiment.sessions.status import withdraw
-
-    typer.echo(withdraw(study, subject, reason, undo=undo))
+    print(facespace.withdraw(study, subject, reason, undo=undo))
 
 
 @app.command()
 def simulate(
     study: StudyArgument,
     subjects: Annotated[
-        int | None, Option(metavar="N", help="How many.  [default: one for each cell, 24]")
+        int | None, Option(metavar="N", help="How many.  [default: a balanced number]")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(help="Along a numeric factor.  [default: its middle]")
+    ] = None,
+    width: Annotated[
+        float | None, Option(help="From 5% to 95% of the function.  [default: half the range]")
+    ] = None,
+    bias: Annotated[float | None, Option(help="Added to every trial's z.")] = None,
+    effects: Annotated[
+        list[str] | None,
+        Option("--effect", metavar="COL=SIZE", help="From a factor's first level to its last."),
     ] = None,
 ) -> None:
-    """Fill the design with simulated subjects, who look at the images."""
-    from facespace.experiment.sessions.simulate import simulate
-
-    typer.echo(simulate(study, subjects=subjects))
+    """Fill the design with simulated subjects."""
+    sizes = {name: _number(size, "--effect") for name, size in pairs(effects, "--effect").items()}
+    simulation = facespace.simulate(
+        study, subjects=subjects, threshold=threshold, width=width, bias=bias, effects=sizes
+    )
+    print(simulation)

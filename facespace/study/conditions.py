@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from facespace.errors import FacespaceError
 from facespace.study.design import Condition, Design, Factor, Level, Role, TaskName, level_text
@@ -10,6 +11,7 @@ from facespace.study.settings.design import DesignSettings
 from facespace.wording import some
 
 CONDITIONS_FILE = "conditions.csv"
+NO_ADAPTOR = "none"
 IMAGE_COLUMNS: dict[TaskName, tuple[str, ...]] = {
     "match": ("target", "foil"),
     "choice": ("a", "b"),
@@ -39,6 +41,12 @@ class ConditionsTable:
 
     def cells(self, column: str) -> list[str]:
         return [row[column] for row in self.rows.values()]
+
+    def with_column(self, column: str, cells: Iterable[str]) -> "ConditionsTable":
+        """The table with a column added or replaced."""
+        numbered = zip(self.rows.items(), cells, strict=True)
+        rows = {number: {**row, column: cell} for (number, row), cell in numbered}
+        return ConditionsTable(self.source, rows)
 
     def error(self, row: int, problem: str) -> FacespaceError:
         return FacespaceError(f"{self.source}, row {row}: {problem}")
@@ -77,7 +85,7 @@ def own_design(table: ConditionsTable, roles: DesignSettings) -> Design:
     responses = FIXED_RESPONSES.get(roles.task, roles.responses)
     conditions = tuple(
         Condition(
-            images={name: row[name] for name in (*image_columns, "adaptor") if row.get(name)},
+            images=_images(row, image_columns),
             values={name: levels[row[name]] for name, levels in values.items()},
             answer=_answer(table, number, roles.task, responses),
             rotation_deg=_rotation(table, number),
@@ -85,8 +93,7 @@ def own_design(table: ConditionsTable, roles: DesignSettings) -> Design:
         )
         for number, row in table.rows.items()
     )
-    has_answers = any(condition.answer is not None for condition in conditions)
-    if has_answers and all(condition.answer is not None for condition in conditions):
+    if all(condition.answer is not None for condition in conditions):
         measures, chance = ("rt", "correct"), 1 / len(responses)
     else:
         measures, chance = ("response", "rt"), None
@@ -127,11 +134,17 @@ def _factor(name: str, role: Role, values: Mapping[str, Level]) -> Factor:
     if factor.is_numeric:
         return Factor(name, role, tuple(sorted(levels)))
     if name == "adaptor":  # a file is known by its name alone
-        stems = {level: str(level).rpartition(".")[0].rpartition("/")[2] for level in levels}
+        stems = {level: PurePosixPath(str(level)).stem for level in levels}
         if len(set(stems.values())) == len(levels):
-            titles = {level: stem or "none" for level, stem in stems.items()}
-            return Factor(name, role, levels, level_titles=titles)
+            return Factor(name, role, levels, level_titles=stems)
     return factor
+
+
+def _images(row: Mapping[str, str], columns: tuple[str, ...]) -> dict[str, str]:
+    images = {column: row[column] for column in columns}
+    if row.get("adaptor", NO_ADAPTOR) != NO_ADAPTOR:
+        images["adaptor"] = row["adaptor"]
+    return images
 
 
 def _answer(

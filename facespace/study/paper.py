@@ -1,6 +1,6 @@
 """The default Design: the match-to-sample experiment of Troje & Vetter (1996), section 3.4."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from facespace.errors import FacespaceError
@@ -12,6 +12,7 @@ from facespace.study.stimulus_set import MANIFEST, RESTORE, StimulusSet
 PAPER = "1996"  # the Design's name
 ORIG = "ORIG"
 MODES = ("TEX", "SHP", "BTH", "PIX")
+LEVEL_COLUMN = "components"
 MANIFEST_COLUMNS = ("face", "mode", "components", "file", "sha256")
 
 
@@ -24,6 +25,11 @@ class Stimulus:
     components: int | None
     file: str
     sha256: str
+
+
+def is_original(row: Mapping[str, str]) -> bool:
+    """Whether a manifest's row is the ORIG of some reconstructions."""
+    return row.get("mode") == ORIG
 
 
 def built_stimuli(stimuli: StimulusSet) -> list[Stimulus]:

@@ -170,6 +170,12 @@ class Session:
         return "done" if self.completed >= self.planned else "partial"
 
 
+def has_real_sessions(study: Study) -> bool:
+    """Whether any subject has started, after which the stimuli and the design must stay."""
+    files = (study.folder / FOLDERS["real"]).glob("[!.]*")
+    return any(path.suffix in (".csv", ".json") for path in files)
+
+
 def read_info(path: Path) -> SessionInfo:
     try:
         return SessionInfo.model_validate_json(read_text(path))

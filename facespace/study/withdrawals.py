@@ -1,5 +1,7 @@
 """The study's own list of withdrawals, which outlives any copying of session files."""
 
+from pathlib import Path
+
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from facespace.errors import FacespaceError
@@ -38,8 +40,11 @@ def read_withdrawals(study: Study) -> list[Withdrawn]:
         ) from None
 
 
-def add_withdrawals(draft: Draft, study: Study, new: list[Withdrawn]) -> None:
-    """Have `draft` list these sessions, and remove the study's exports, which may hold them."""
+def add_withdrawals(draft: Draft, study: Study, new: list[Withdrawn]) -> list[Path]:
+    """Have `draft` list these sessions, and remove the study's exports, which may hold them.
+
+    The result is the folders of those exports.
+    """
 
     def extended_list() -> bytes:
         listed = {entry.identity: entry for entry in [*new, *read_withdrawals(study)]}
@@ -49,9 +54,10 @@ def add_withdrawals(draft: Draft, study: Study, new: list[Withdrawn]) -> None:
     outputs = Ledger.read(study.folder).outputs
     exports = {output.folder: output for output in outputs if output.command == "export"}
     exports.setdefault("export", earlier_output(study.folder / "export", "export"))
-    for output in exports.values():
-        if output.files and not output.source.startswith(NOT_REAL):
-            draft.discard(output)
+    stale = [out for out in exports.values() if out.files and not out.source.startswith(NOT_REAL)]
+    for output in stale:
+        draft.discard(output)
+    return [study.folder / output.folder for output in stale]
 
 
 def remove_withdrawal(draft: Draft, study: Study, identity: tuple[str, str, int | None]) -> None:

@@ -32,6 +32,7 @@ NOT_FOR_THE_PAPER = (
     "trigger_baud",
     "trigger_reset",
 )
+PAPER_ONLY = ("stimuli", "modes", "levels", "faces_per_block", "extent_deg")
 
 
 class Settings(Section):

@@ -8,6 +8,12 @@ from facespace.study.settings.base import Section
 
 MAX_TEXT = 2000  # characters that stay legible on one screen
 
+PAPER_INSTRUCTIONS = (
+    "You will see three faces. One of the two lower faces is identical to the upper one.\n\n"
+    "Press the {left} key if it is the left one, and the {right} key if it is the right one. "
+    "Respond as accurately and as quickly as possible.\n\n"
+    "Between trials, look at the cross.\n\nPress the space bar to go on."
+)
 # These connect one computer to its amplifier. No subject sees them, so they may change at any time.
 HARDWARE_SETTINGS = {"trigger_port", "trigger_baud", "trigger_reset"}
 
@@ -136,13 +142,12 @@ class ExperimentSettings(Section):
     font: str | None = Field(
         default=None, description='An installed font for the texts. With "", the computer chooses.'
     )
-    instructions: str = _text(
-        "You will see three faces. One of the two lower faces is identical to the upper one.\n\n"
-        "Press the {left} key if it is the left one, and the {right} key if it is the right one. "
-        "Respond as accurately and as quickly as possible.\n\n"
-        "Between trials, look at the cross.\n\nPress the space bar to go on.",
-        "The first screen. All texts may be in any language. In them, \\n starts a line, {left} "
-        "and {right} name the keys, and {done} and {total} count the trials.",
+    instructions: str | None = Field(
+        default=PAPER_INSTRUCTIONS,
+        max_length=MAX_TEXT,
+        description='The first screen. With "", the task\'s own. All texts may be in any language. '
+        "In them, \\n starts a line, {left} and {right} name the keys, {question} is "
+        "question_text, and {done} and {total} count the trials.",
     )
     question_text: str | None = Field(
         default=None,

@@ -1,0 +1,1 @@
+"""Setting up a lab's own study, from a conditions table or a folder of images."""

@@ -1,0 +1,137 @@
+"""Copying the images that a conditions table names into a study's stimulus set."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from facespace.errors import FacespaceError
+from facespace.files.images import UnreadableImage, open_image
+from facespace.files.names import file_stem
+from facespace.files.text import name_key
+from facespace.files.writer import Draft
+from facespace.parallel import parallel_map
+from facespace.study.conditions import IMAGE_COLUMNS, NO_ADAPTOR, ConditionsTable
+from facespace.study.design import TaskName
+
+MAX_IMAGES = 20_000
+MID_GREY, OPAQUE = 128, 255
+CORNER_TOLERANCE = 3  # grey levels: a JPEG's noise
+
+
+@dataclass(frozen=True)
+class Copied:
+    """One image in the study. `background` is its top corners' grey level, if they share one."""
+
+    file: str
+    sha256: str
+    width: int
+    height: int
+    background: int | None
+
+
+def locate_images(table: ConditionsTable, task: TaskName, folder: Path) -> ConditionsTable:
+    """The table with each image's full path. Its own paths lead from `folder`."""
+    for column in _file_columns(table, task):
+        found: dict[str, str] = {}
+        for number, row in table.rows.items():
+            cell = row[column]
+            if cell in found:
+                continue
+            if column == "adaptor" and name_key(cell) == NO_ADAPTOR:
+                found[cell] = NO_ADAPTOR
+                continue
+            path = _find(folder, cell)
+            if path is None:
+                raise table.error(
+                    number,
+                    f"{column} names {cell}, and there is no such file in {folder.resolve()}. "
+                    "Correct the name, with its ending, or put the file there.",
+                )
+            found[cell] = str(path)
+        table = table.with_column(column, [found[cell] for cell in table.cells(column)])
+    return table
+
+
+def _file_columns(table: ConditionsTable, task: TaskName) -> list[str]:
+    return [column for column in (*IMAGE_COLUMNS[task], "adaptor") if column in table.columns]
+
+
+def _find(folder: Path, cell: str) -> Path | None:
+    """A table that works on Windows or a Mac works anywhere: slashes and letter case are free."""
+    path = folder
+    for part in Path(cell.replace("\\", "/")).parts:
+        if path.is_dir() and not (path / part).exists():
+            alike = [entry for entry in path.iterdir() if name_key(entry.name) == name_key(part)]
+            part = alike[0].name if len(alike) == 1 else part
+        path = path / part
+    return Path(path.parent.resolve(), path.name) if path.is_file() else None
+
+
+def copy_images(
+    table: ConditionsTable, task: TaskName, draft: Draft
+) -> tuple[ConditionsTable, list[Copied]]:
+    """Write a located table's images to `stimuli/`, and return it with their names there."""
+    columns = _file_columns(table, task)
+    first_row: dict[str, int] = {}
+    for number, row in table.rows.items():
+        for column in columns:
+            first_row.setdefault(row[column], number)
+    first_row.pop(NO_ADAPTOR, None)
+    if len(first_row) > MAX_IMAGES:
+        raise FacespaceError(
+            f"{table.source} has {len(first_row):,} images, and the limit is {MAX_IMAGES:,}. "
+            "Use fewer, or choose some with `where`."
+        )
+    names = _distinct_names(first_row)
+
+    def copy(source: str) -> Copied:
+        content = Path(source).read_bytes()
+        try:
+            image = open_image(content)
+        except UnreadableImage as cause:
+            raise table.error(first_row[source], f"{source} is {cause}") from None
+        sha256 = draft.write(f"stimuli/{names[source]}", content)
+        return Copied(names[source], sha256, image.width, image.height, _background(image))
+
+    copied = parallel_map(copy, list(names), "Copying images")
+    for column in columns:
+        in_study = [names.get(cell, NO_ADAPTOR) for cell in table.cells(column)]
+        table = table.with_column(column, in_study)
+    return table, copied
+
+
+def _distinct_names(sources: Iterable[str]) -> dict[str, str]:
+    """Each file keeps its name or, if that is taken, gains its folder's, and then a number."""
+    paths = {source: Path(source) for source in sources}
+    bearers = Counter(name_key(path.name) for path in paths.values())
+    names, taken = {}, set()
+    for source, path in paths.items():
+        is_shared = bearers[name_key(path.name)] > 1
+        stem = file_stem(f"{path.parent.name}_{path.stem}" if is_shared else path.stem)
+        name, number = stem + path.suffix, 1
+        while name_key(name) in taken:
+            number += 1
+            name = f"{stem}_{number}{path.suffix}"
+        taken.add(name_key(name))
+        names[source] = name
+    return names
+
+
+def _background(image: Image.Image) -> int | None:
+    corners = [image.crop((x, 0, x + 1, 1)).convert("RGBA") for x in (0, image.width - 1)]
+    pixels = [corner.tobytes() for corner in corners]
+    channels = [value for pixel in pixels for value in pixel[:3]]
+    is_opaque = all(pixel[3] == OPAQUE for pixel in pixels)
+    is_one_grey = max(channels) - min(channels) <= CORNER_TOLERANCE
+    return channels[0] if is_opaque and is_one_grey else None
+
+
+def common_background(images: list[Copied]) -> int:
+    """The grey that all the images stand on, so that no edge shows. Otherwise, mid grey."""
+    levels = sorted(image.background for image in images if image.background is not None)
+    if len(levels) == len(images) and levels[-1] - levels[0] <= CORNER_TOLERANCE:
+        return levels[len(levels) // 2]
+    return MID_GREY
