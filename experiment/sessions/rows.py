@@ -53,6 +53,7 @@ def log_columns(study: Study) -> list[str]:
     design = study.design
     trial = fullest_trial(design, study.settings.experiment)
     condition = trial.step.condition
+    answers_vary = len({each.answer for each in design.conditions}) > 1
     columns = [
         "subject",
         *(factor.name for factor in design.factors),
@@ -70,7 +71,7 @@ def log_columns(study: Study) -> list[str]:
         "dropped_frames",
         "response",
         *condition.images,
-        *(["answer"] if study.has_own_design and design.task != "rate" else []),
+        *(["answer"] if answers_vary else []),
         *(["trigger"] if condition.trigger else []),
         "kind",
     ]

@@ -15,7 +15,9 @@ def test_the_demo_runs_with_no_screen(cli, tmp_path):
     assert len(list(study.glob("stimuli/*/*.png"))) == 1300
     assert (study / "synthetic_heads.csv").read_text().count("female") == 50
     assert len(list(study.glob("simulated/*.csv"))) == 24
-    assert "simulated" in (study / "report/index.html").read_text("utf-8")
+    assert "No person took part" in (study / "report/index.html").read_text("utf-8")
+    assert b"SIMULATED DATA" in (study / "report/figure6.svg").read_bytes()
+    assert "These are simulated subjects" in result.stdout
     assert "index.html" in result.stdout
     assert result.stdout.endswith("--subject me --pilot\n")
 

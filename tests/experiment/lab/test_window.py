@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from facespace.experiment.design.plan import Plan
-from facespace.experiment.sessions.log import check_progress
+from facespace.experiment.sessions.log import replay
 from facespace.experiment.sessions.status import status
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
 from ..outsider import configure, is_text, make_study
+from ..scripted import schedule_of
 
 pytestmark = pytest.mark.display
 
@@ -115,6 +115,8 @@ def test_a_retina_screen_colour_and_a_changed_task(tmp_path, screen):
     [session] = read_sessions(Study(study))
     rows = [(row["block"], row["status"], row["correct"]) for row in session.trials]
     assert rows == [("0", "practice", "0"), ("1", "ok", "1"), ("1", "ok", "1")]
+    assert float(session.trials[1]["exposure_s"]) == pytest.approx(2, abs=0.25)
+    assert session.trials[2]["exposure_s"] == session.trials[2]["rt"]
     assert float(session.trials[1]["rt"]) > 1.9 and session.trials[1]["key"] == keys[faces.match]
     assert abs(faces.box[2] - twelve_degrees(1026, 28.6, 45)) <= 0.5
     assert_shows(getattr(faces, faces.other), study / "stimuli" / session.trials[1]["file"])
@@ -161,8 +163,7 @@ def test_every_kind_of_stop_resumes_at_the_next_trial(study, screen):
     assert "57 cm (remembered)" in subject.output()
 
     [session] = read_sessions(Study(study))
-    plan = Plan.of(Study(study))
-    check_progress(session, plan.schedule(plan.slot(1)))
+    replay(session, schedule_of(study, 1))
     statuses = [row["status"] for row in session.trials if row["correct"] == "1"]
     assert statuses == ["ok", "repeated", "ok", "ok", "repeated", "ok"]
     stops = [(i["cause"], i["trials_done"], i["torn_line"]) for i in session.info.interruptions]

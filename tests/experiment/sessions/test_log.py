@@ -7,20 +7,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from facespace import FacespaceError
-from facespace.experiment.design.plan import Plan
 from facespace.experiment.sessions import log as log_module
-from facespace.experiment.sessions.log import SessionLog
-from facespace.experiment.sessions.rows import Response, trial_cells
 from facespace.experiment.sessions.run import run
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
-
-def answer_next(log, study):
-    plan = Plan.of(Study(study))
-    trial = plan.schedule(plan.slot(log.info.slot))[log.done]
-    log.showing()
-    log.append(trial_cells(log.info, trial, "a.png", Response("left", 0.5, 1.0, 1.0)))
+from ..scripted import answer_next, open_log
 
 
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -31,9 +23,8 @@ def test_a_log_cut_at_any_byte_resumes_to_the_same_file(study, sit, share, paddi
     whole = path.with_suffix(".csv").read_bytes()
     path.with_suffix(".csv").write_bytes(whole[: int(share * len(whole))] + padding)
     with ExitStack() as stack:
-        log = SessionLog(path, stack)
-        while log.done < 9:
-            answer_next(log, study)
+        log = open_log(path, stack)
+        answer_next(log, 9 - log.done)
     assert path.with_suffix(".csv").read_bytes() == whole
 
 
@@ -46,33 +37,33 @@ def test_the_trial_that_a_full_disk_refused_is_kept_and_added_once(study, sit, m
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with ExitStack() as stack, monkeypatch.context() as patch:
-        log = SessionLog(path, stack)
+        log = open_log(path, stack)
         patch.setattr(log_module, "_write", full_disk)
-        with pytest.raises(FacespaceError, match=r"No space left.*--resume"):
-            answer_next(log, study)
+        with pytest.raises(FacespaceError, match=r"No space left.*`resume=True`"):
+            answer_next(log)
     assert path.with_suffix(".csv").read_bytes() == before
     for _ in range(2):
         with ExitStack() as stack:
-            assert SessionLog(path, stack).done == 3
+            assert open_log(path, stack).done == 3
     assert [row["trial"] for row in read_sessions(Study(study))[0].trials] == ["1", "2", "3"]
 
 
 def test_the_log_knows_whether_the_next_trial_has_been_seen(study, sit):
     path = sit(study, "a", 1, trials=2)
     with ExitStack() as stack:
-        log = SessionLog(path, stack)
+        log = open_log(path, stack)
         assert log.shown == 2
         log.showing()
     with ExitStack() as stack:
-        assert SessionLog(path, stack).shown == 3
+        assert open_log(path, stack).shown == 3
 
 
 def test_one_session_cannot_be_open_twice(study, sit):
     path = sit(study, "a", 1, trials=2)
     with ExitStack() as stack:
-        SessionLog(path, stack)
+        open_log(path, stack)
         with pytest.raises(FacespaceError, match="is running now"):
-            SessionLog(path, stack)
+            open_log(path, stack)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +89,7 @@ def test_other_line_ends_and_a_missing_last_one_lose_no_trial(study, sit, ending
     log = path.with_suffix(".csv")
     log.write_bytes(ending.join(log.read_bytes().splitlines()))
     with ExitStack() as stack:
-        answer_next(SessionLog(path, stack), study)
+        answer_next(open_log(path, stack))
     [session] = read_sessions(Study(study))
     assert [row["trial"] for row in session.trials] == list("12312") and session.completed == 5
 
@@ -106,5 +97,5 @@ def test_other_line_ends_and_a_missing_last_one_lose_no_trial(study, sit, ending
 def test_a_crash_after_the_last_trial_needs_no_window_to_finish(study, sit):
     sit(study, "a", 1)
     assert run(study, "a", resume=True).session.info.finished
-    with pytest.raises(FacespaceError, match="nothing to --resume"):
+    with pytest.raises(FacespaceError, match="nothing to resume"):
         run(study, "a", resume=True)

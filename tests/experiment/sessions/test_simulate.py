@@ -1,17 +1,15 @@
 import numpy as np
 import pytest
 
-from facespace import FacespaceError
-from facespace.experiment.design.plan import Plan
-from facespace.experiment.sessions import observer
-from facespace.experiment.sessions.log import check_progress
-from facespace.experiment.sessions.simulate import simulate
-from facespace.experiment.sessions.status import status
+from facespace import FacespaceError, simulate, status
+from facespace.experiment.sessions import race_observer as observer
+from facespace.experiment.sessions.log import replay
 from facespace.files.records import parse_records, write_records
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
 from ..outsider import configure
+from ..scripted import schedule_of
 
 
 def simulated_rows(study):
@@ -20,10 +18,10 @@ def simulated_rows(study):
 
 def test_simulated_subjects_follow_the_real_schedule_and_take_no_slot(study, cli):
     assert "24 simulated subjects" in cli("simulate", study).stdout
-    plan, sessions = Plan.of(Study(study)), read_sessions(Study(study), "simulated")
+    sessions = read_sessions(Study(study), "simulated")
     assert len({(s.info.mode, s.info.order) for s in sessions if s.state == "done"}) == 24
     for session in sessions:
-        check_progress(session, plan.schedule(plan.slot(session.info.slot)))
+        replay(session, schedule_of(study, session.info.slot))
     rows = simulated_rows(study)
     assert all(row["kind"] == "simulated" and "simulated" in row["subject"] for row in rows)
     assert all(row["correct"] == str(int(row["key"] == row["correct_side"])) for row in rows)
@@ -50,10 +48,15 @@ def test_the_observer_follows_the_images_and_not_their_labels(study):
     assert mean_rts() == pytest.approx([fine, coarse], rel=0.2)
 
 
+def race(differences, rng):
+    responses, rts_s = zip(*observer.respond(differences, rng), strict=True)
+    return np.array(responses) == "target", np.array(rts_s)
+
+
 def test_the_race_matches_a_step_by_step_random_walk(monkeypatch):
     monkeypatch.setattr(observer, "SUBJECT_SPREAD", 0)
     rng, step_s = np.random.default_rng(0), 0.005
-    correct, rt_s = observer.respond(np.full(20_000, 3.0), rng)
+    correct, rt_s = race(np.full(20_000, 3.0), rng)
     drifts = observer.URGENCY + np.array([3 * observer.SENSITIVITY, 0])[:, None, None]
     walks = rng.normal(drifts * step_s, step_s**0.5, (2, 1000, 1500)).cumsum(axis=2)
     arrivals = (np.maximum.accumulate(walks, axis=2) < observer.THRESHOLD).sum(axis=2) * step_s
@@ -64,7 +67,7 @@ def test_the_race_matches_a_step_by_step_random_walk(monkeypatch):
 def test_identical_images_are_guessed():
     image = np.random.default_rng(0).integers(0, 250, (64, 64, 3), np.uint8)
     assert observer.visible_differences(image, image, image + 5) == [0, 5]
-    correct, _ = observer.respond(np.zeros(5000), np.random.default_rng(0))
+    correct, _ = race(np.zeros(5000), np.random.default_rng(0))
     assert correct.mean() == pytest.approx(0.5, abs=0.03)
 
 
@@ -85,7 +88,7 @@ def test_stale_sessions_are_replaced_and_the_task_settings_hold(study):
 def test_a_failed_simulation_keeps_the_earlier_one(study):
     simulate(study, subjects=2)
     rows = simulated_rows(study)
-    with pytest.raises(FacespaceError, match="Choose 1 to"):
+    with pytest.raises(FacespaceError, match="`subjects` must be from 1 to"):
         simulate(study, subjects=10**6)
     (study / "stimuli" / "000_ORIG_None.png").unlink()
     with pytest.raises(FacespaceError, match="is missing"):

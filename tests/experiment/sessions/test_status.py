@@ -4,18 +4,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facespace import FacespaceError
-from facespace.experiment.design.plan import Plan
-from facespace.experiment.lab.texts import Wording
-from facespace.experiment.sessions.rows import file_stem
-from facespace.experiment.sessions.run import _Request, run
-from facespace.experiment.sessions.status import status, withdraw
+from facespace import FacespaceError, run, status, withdraw
+from facespace.experiment.sessions.request import Circumstances, Request
+from facespace.experiment.sessions.rows import session_stem
 from facespace.study.folder import Study
 
 from ..outsider import configure
@@ -37,7 +33,7 @@ def test_status_shows_each_state_and_the_open_slots(study, sit, cli):
 def test_a_withdrawal_keeps_the_data_and_is_undone_only_while_the_slot_is_free(study, sit):
     log = sit(study, "a", 1).with_suffix(".csv")
     trials = log.read_bytes()
-    with pytest.raises(FacespaceError, match="--reason"):
+    with pytest.raises(FacespaceError, match="`reason="):
         withdraw(study, "a", " ")
     withdraw(study, "a", "mistake")
     with pytest.raises(FacespaceError, match="already withdrawn"):
@@ -54,11 +50,11 @@ def test_a_withdrawal_keeps_the_data_and_is_undone_only_while_the_slot_is_free(s
 
 def test_booths_that_start_together_get_different_slots(study):
     def claim(name):
-        opened = Study(study)
-        request = _Request(opened, Plan.of(opened), name, "real", False, None)
         with ExitStack() as stack:
-            booth = SimpleNamespace(record=None, versions={})
-            return request.claim(stack, booth, Wording(opened), {})[0].info.slot
+            _, log = Request(Study(study), name, "real").claim(
+                stack, Circumstances(None, {}, "", {})
+            )
+            return log.info.slot
 
     with ThreadPoolExecutor(8) as pool:
         assert sorted(pool.map(claim, "abcdefgh")) == [*range(1, 9)]
@@ -84,7 +80,7 @@ def test_sessions_copied_together_have_their_clashes_named(study, sit, tmp_path)
 @pytest.mark.parametrize(
     ("subject", "options", "message"),
     [
-        ("ZOE\u0308 ", {}, r"'Zoë' is already used.*add --resume"),
+        ("ZOE\u0308 ", {}, r"'Zoë' is already used.*add `resume=True`"),
         ("Zoe", {"resume": True}, "no session of subject 'Zoe'"),
         ("Zoë", {"resume": True, "slot": 2}, "has slot 1"),
         ("b", {"slot": 1}, "Slot 1 belongs to subject 'Zoë'"),
@@ -107,7 +103,7 @@ def test_a_bad_request_is_refused_and_changes_nothing(study, sit, subject, optio
 
 @given(st.text(min_size=1) | st.sampled_from(["../../x", "C:\\x", "CON.txt", ".hidden", "-rf"]))
 def test_any_id_gives_a_plain_file_name(subject):
-    stem = file_stem(subject, "0123abcd")
+    stem = session_stem(subject, "0123abcd")
     assert not set(stem) & set('<>:"/\\|?*. \0') and stem[0] != "-" and len(stem.encode()) < 200
 
 
