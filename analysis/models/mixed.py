@@ -1,33 +1,29 @@
 """Mixed models with subjects and items as crossed random effects."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import product
-from math import prod
 
 import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from facespace.analysis.models.mixed_checks import (
+    check_cells,
+    check_design,
+    check_terms,
+    check_unit,
+)
+from facespace.analysis.models.mixed_fits import Fit, FitError
 from facespace.analysis.models.mixed_terms import (
-    RandomTerm,
     fixed_columns,
     random_terms,
-    varying_within,
 )
-from facespace.analysis.models.outcomes import Outcome, cell_label, cells_of, two_way_outcome
+from facespace.analysis.models.outcomes import Outcome, two_way_outcome
 from facespace.parallel import one_thread_each
 from facespace.progress import report
-from facespace.study.design import Design, Factor
-from facespace.wording import count
+from facespace.study.design import Design
 
 COLUMNS = ["measure", "effect", "df1", "df2", "statistic", "p"]
 INTERCEPT = "intercept"  # the only effect of a design that has no factor
-MIN_UNITS = 5  # a variance cannot be estimated usefully from fewer subjects or items
-MAX_TRIALS = 100_000
-MAX_CELLS = 64
-MAX_TERMS = 32
-MAX_CROSSED = 2_000  # random intercepts of the subjects or of the items, whichever have fewer
 
 
 @dataclass(frozen=True)
@@ -92,8 +88,6 @@ def mixed_models(trials: pd.DataFrame, design: Design) -> MixedModels:
     Response times are modelled as logarithms, other numbers as they are, and measures with two
     values as binomial. Nothing is raised for data that allow no model: see `failures`.
     """
-    from facespace.analysis.models.mixed_fits import FitError
-
     models = []
     failures = {}
     for measure in design.measures:
@@ -120,7 +114,8 @@ def _values(column: pd.Series, measure: str) -> pd.Series | None:
 def _model(
     trials: pd.DataFrame, design: Design, measure: str, values: pd.Series, outcome: Outcome | None
 ) -> MixedModel:
-    from facespace.analysis.models.mixed_fits import FitError, fit_binomial, fit_linear
+    from facespace.analysis.models.mixed_binomial import fit_binomial
+    from facespace.analysis.models.mixed_linear import fit_linear
 
     item = design.item
     if item is None:
@@ -131,20 +126,15 @@ def _model(
     factors = [f for f in (*design.between, *design.within) if trials[f.name].nunique() > 1]
     null = None if outcome is None else _chance_of(measure, design)
 
-    obstacle = (
-        _design_obstacle(trials, design, factors, item)
-        or _cell_obstacle(trials, factors, observed, is_binomial=outcome is not None)
-        or _unit_obstacle(trials, "subject", factors)
-        or _unit_obstacle(trials, item, factors)
-    )
-    if obstacle:
-        raise FitError(obstacle)
+    check_design(trials, design, factors, item)
+    check_cells(trials, factors, observed, is_binomial=outcome is not None)
+    check_unit(trials, "subject", factors)
+    check_unit(trials, item, factors)
     if not factors and null is None:
         raise FitError("there is no factor, and no chance level, to test")
     by_subject = random_terms(trials, "subject", factors)
     by_item = random_terms(trials, item, factors)
-    if obstacle := _term_obstacle(by_subject, by_item):
-        raise FitError(obstacle)
+    check_terms(by_subject, by_item)
 
     terms = by_subject + by_item
     groups = [term.groups for term in terms]
@@ -163,11 +153,6 @@ def _model(
             row = {"measure": name, "effect": ":".join(effect) or INTERCEPT, **asdict(test)}
             rows.append({**row, "label": " × ".join(label_of[part] for part in effect)})
 
-    overall = None
-    if null is not None:
-        ends = stats.norm.interval(0.95, fit.intercept, fit.intercept_se)
-        share, low, high = special.expit([fit.intercept, *ends])
-        overall = Overall(share, low, high, null, fit.tests[0].statistic, fit.tests[0].p)
     return MixedModel(
         measure=name,
         tests=pd.DataFrame(rows),
@@ -177,7 +162,7 @@ def _model(
         subjects=trials["subject"].nunique(),
         items=trials[item].nunique(),
         counted="" if outcome is None else outcome.counted,
-        overall=overall,
+        overall=None if null is None else _overall(fit, null),
     )
 
 
@@ -186,64 +171,7 @@ def _chance_of(measure: str, design: Design) -> float | None:
     return design.chance if measure == "correct" else 0.5
 
 
-def _design_obstacle(
-    trials: pd.DataFrame, design: Design, factors: Sequence[Factor], item: str
-) -> str:
-    if design.adaptive is not None:
-        return f"a staircase chose the levels of {design.adaptive.label} from the answers"
-    if item in [factor.name for factor in design.factors]:
-        return f"{item} cannot be both a factor and the item"
-    if len(trials) > MAX_TRIALS:
-        return f"its {len(trials):,} trials are past the limit of {MAX_TRIALS:,}"
-    cells = prod(trials[factor.name].nunique() for factor in factors)
-    if cells > MAX_CELLS:
-        return f"its {cells:,} combinations of levels are past the limit of {MAX_CELLS}"
-    for unit, noun in (("subject", "subject"), (item, "item")):
-        number = trials[unit].nunique()
-        if number < MIN_UNITS:
-            return f"it has {count(number, noun)}, and at least {MIN_UNITS} are needed"
-    return ""
-
-
-def _cell_obstacle(
-    trials: pd.DataFrame, factors: Sequence[Factor], observed: np.ndarray, is_binomial: bool
-) -> str:
-    if np.ptp(observed) == 0:
-        return "it has the same value in every trial"
-    cells = dict(cells_of(trials, factors))
-    for levels in product(*(trials[factor.name].unique() for factor in factors)):
-        if levels not in cells:
-            return f"no trial has {cell_label(factors, levels)}"
-        if is_binomial and np.ptp(observed[cells[levels].index]) == 0:
-            return (
-                f"every trial with {cell_label(factors, levels)} had the same outcome, "
-                "so that its odds have no finite estimate (separation)"
-            )
-    return ""
-
-
-def _unit_obstacle(trials: pd.DataFrame, unit: str, factors: Sequence[Factor]) -> str:
-    """Whether the factors that differ between subjects, or between items, use them all up."""
-    varying = varying_within(trials, unit, factors)
-    between = [factor for factor in factors if factor not in varying]
-    if trials[unit].nunique() <= len(list(cells_of(trials, between))):
-        names = " × ".join(factor.label for factor in between)
-        return f"each level of {names} has only one {unit}, so the two cannot be told apart"
-    if not trials[unit].duplicated().any():
-        return f"each {unit} has only one trial"
-    return ""
-
-
-def _term_obstacle(by_subject: Sequence[RandomTerm], by_item: Sequence[RandomTerm]) -> str:
-    if np.array_equal(by_subject[0].groups, by_item[0].groups):
-        return "each subject saw one item of their own, so the two cannot be told apart"
-    terms = len(by_subject) + len(by_item)
-    if terms > MAX_TERMS:
-        return f"its {terms} random terms are past the limit of {MAX_TERMS}"
-    crossed = min(sum(term.size for term in side) for side in (by_subject, by_item))
-    if crossed > MAX_CROSSED:
-        return (
-            f"subjects and items each have {crossed:,} random intercepts or more, "
-            f"which is past the limit of {MAX_CROSSED:,}"
-        )
-    return ""
+def _overall(fit: Fit, null: float) -> Overall:
+    ends = stats.norm.interval(0.95, fit.intercept, fit.intercept_se)
+    share, low, high = special.expit([fit.intercept, *ends])
+    return Overall(share, low, high, null, fit.tests[0].statistic, fit.tests[0].p)

@@ -15,7 +15,7 @@ def mixed_methods(result: MixedModels) -> list[str]:
     if not result.models:
         return []
     sentences = [
-        f"Single trials were analysed with mixed models (mixedlm), with subjects and items "
+        "Single trials were analysed with mixed models, with subjects and items "
         f"({result.item}) as crossed random effects."
     ]
     if any(set(model.tests["effect"]) != {INTERCEPT} for model in result.models):
@@ -28,8 +28,8 @@ def mixed_methods(result: MixedModels) -> list[str]:
     binomial = [_words(model.measure) for model in result.models if model.is_binomial]
     if linear:
         sentences.append(
-            f"For {some(linear)}, the model was linear and fitted by REML, and F tests had "
-            "Satterthwaite's degrees of freedom."
+            f"For {some(linear)}, the model was linear and fitted by REML with mixedlm, and "
+            "F tests had Satterthwaite's degrees of freedom."
         )
     if binomial:
         sentences.append(
