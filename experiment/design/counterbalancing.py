@@ -139,6 +139,10 @@ class Plan:
         adaptive, length = self.design.adaptive, self.design.staircase_trials
         if adaptive is None:
             return len(conditions) * self.design.repeats
+        if len(self.design.responses) > 2 and self.design.chance is None:
+            raise FacespaceError(
+                "`adaptive` needs a task with two responses, or with a right answer in every row."
+            )
         if not adaptive.is_numeric:
             raise FacespaceError(f"The `adaptive` column, {adaptive.name}, must hold only numbers.")
         if length is None:

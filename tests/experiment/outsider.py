@@ -163,6 +163,15 @@ class Outsider:
             self.key(name, False)
         self.x.sync()
 
+    def click(self, x, y):
+        from Xlib import X
+        from Xlib.ext import xtest
+
+        xtest.fake_input(self.x, X.MotionNotify, x=int(x), y=int(y))
+        xtest.fake_input(self.x, X.ButtonPress, 1)
+        xtest.fake_input(self.x, X.ButtonRelease, 1)
+        self.x.sync()
+
     def read(self, key="space"):
         """Wait for a text, and press `key` until it goes. Returns the screenshot."""
         self.until(is_text)

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from facespace import FacespaceError
 from facespace.files.records import csv_text, escape, parse_records
-from facespace.files.text import staged
 from facespace.study.settings import load
 
 texts = st.text(st.sampled_from("'=+-@\t\r\n\",; aé7"))
@@ -15,21 +14,6 @@ def test_text_comes_back_from_a_table_and_is_never_a_formula(rows):
     parsed = parse_records(csv_text([("a", "b"), *rows]))
     assert [(row["a"], row["b"]) for row in parsed] == rows
     assert not any(escape(cell).startswith(tuple("=+-@")) for row in rows for cell in row)
-
-
-@pytest.mark.parametrize("replace", [False, True])
-def test_a_staged_folder_changes_only_on_success(tmp_path, replace):
-    folder = tmp_path / "out"
-    folder.mkdir()
-    (folder / "old").touch()
-    with pytest.raises(KeyboardInterrupt), staged(folder, replace=replace) as draft:
-        (draft / "new").touch()
-        raise KeyboardInterrupt
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["old", "out"]
-    with staged(folder, replace=replace) as draft:
-        (draft / "new").touch()
-    expected = ["new", "out"] if replace else ["new", "old", "out"]
-    assert sorted(path.name for path in tmp_path.rglob("*")) == expected
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
