@@ -3,8 +3,9 @@
     python benchmarks/timing.py
 
 It needs Linux with Xvfb, a quiet machine, and about ten minutes. A subject who sees only the
-screen and presses real keys sits a full session; then a second session is killed at random
-moments and resumed. The exit code is 1 if a target is missed.
+screen and presses real keys sits the paper's session and each of the five tasks. Then a session,
+and a pair of staircases, are killed at random moments and resumed.
+The exit code is 1 if a target is missed.
 
 Xvfb has no vertical sync, so this measures the software, not a monitor or a keyboard.
 """
@@ -20,12 +21,14 @@ from typing import Any
 
 import numpy as np
 
-from facespace.experiment.design.plan import Plan
+from facespace.experiment.tasks import TASKS
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "experiment"))
-from outsider import PATIENCE_S, find_faces, is_text, make_study, outsider
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.experiment import colours
+from tests.experiment.outsider import PATIENCE_S, find_faces, is_text, make_study, outsider
+from tests.experiment.scripted import schedule_of, steps_of
 
 RUN = ("--subject", "outsider", "--screen-width-cm", 53, "--distance-cm", 57)
 FRAME_MS = 1000 / 60
@@ -42,6 +45,62 @@ def watch(subject: Any, shows_cross: bool) -> float:
         if (centre == 255 and not above) if shows_cross else (above and not centre):
             return now
     raise TimeoutError("The screen did not change.")
+
+
+def rt_error(name: str, rows: list[dict[str, str]], rts_s: list[float]) -> Result:
+    errors = 1000 * (np.array([float(row["rt"]) for row in rows]) - rts_s)
+    median, sd = np.median(errors), errors.std(ddof=1)
+    value = f"median {median:+.2f} ms, SD {sd:.2f} ms"
+    return f"{name} (within 1 ms, SD to 0.5)", value, abs(median) <= 1 and sd <= 0.5
+
+
+def timed_press(subject: Any, key: str) -> float:
+    subject.key(key, True)
+    subject.key(key, False)
+    pressed = time.perf_counter()
+    subject.x.flush()
+    return pressed
+
+
+def watch_for_colour(subject: Any, x: int, y: int, *, comes: bool) -> float:
+    """The time at which an image came to this pixel, or left it."""
+    deadline = time.perf_counter() + PATIENCE_S
+    while time.perf_counter() < deadline:
+        _, green, blue = subject.shot(x, y, (1, 1))[0, 0]
+        now = time.perf_counter()
+        if (green == colours.MARK and blue == 0) == comes:
+            return now
+    raise TimeoutError("The screen did not change.")
+
+
+def own_task(subject: Any, folder: Path, task: str, trials: int) -> list[Result]:
+    rows, random = colours.rows_for(task, trials), Random(0)
+    study = colours.colour_study(folder, task, rows, settings={"fixation_s": 0.4})
+    subject.start("run", study, *RUN)
+    colours.begin(subject, task)
+    x, y = subject.size[0] // 2, subject.size[1] // 2
+    x -= 0 if task in ("identify", "rate") else 100
+    y += 100 if task == "match" else 50
+    sent, rts_s = [], []
+    for _ in rows:
+        onset = watch_for_colour(subject, x, y, comes=True)
+        time.sleep(0.02)
+        numbers = [number for number, _ in colours.images_on(subject.shot())]
+        key, response = colours.choose(task, numbers)
+        time.sleep(random.uniform(0.1, 0.3))
+        rts_s.append(timed_press(subject, key) - onset)
+        sent.append((f"f{numbers[0] // 2}", response))
+        watch_for_colour(subject, x, y, comes=False)
+    subject.read()
+    subject.output()
+
+    [session] = read_sessions(Study(study))
+    logged = [(row["face"], row["response"]) for row in session.trials]
+    right = sum(a == b for a, b in zip(logged, sent, strict=True))
+    return [
+        (f"{task}: responses logged right", f"{right} of {trials}", right == trials),
+        rt_error(f"{task}: RT error", session.trials, rts_s),
+    ]
 
 
 def full_session(subject: Any, folder: Path, faces: int) -> list[Result]:
@@ -68,10 +127,7 @@ def full_session(subject: Any, folder: Path, faces: int) -> list[Result]:
         seen = find_faces(subject.shot())
         key = seen.other if random.random() < 0.1 else seen.match
         time.sleep(random.uniform(0.1, 0.3))
-        subject.key(key, True)
-        subject.key(key, False)
-        pressed = time.perf_counter()
-        subject.x.flush()
+        pressed = timed_press(subject, key)
         sent.append((key, seen.match, str(int(key == seen.match))))
         rts_s.append(pressed - onset)
         fixations_s.append(onset - fixated)
@@ -81,21 +137,11 @@ def full_session(subject: Any, folder: Path, faces: int) -> list[Result]:
     [session] = read_sessions(Study(study))
     logged = [(row["key"], row["correct_side"], row["correct"]) for row in session.trials]
     right = sum(a == b for a, b in zip(logged, sent, strict=True))
-    errors = 1000 * (np.array([float(row["rt"]) for row in session.trials]) - rts_s)
     fixations = 1000 * (np.array(fixations_s) - 1)
     return [
         ("First screen (under 4 s)", f"{first_screen_s:.2f} s", first_screen_s < 4),
         ("Responses logged right", f"{right} of {len(sent)}", right == len(sent)),
-        (
-            "RT error, median (within 1 ms)",
-            f"{np.median(errors):+.2f} ms",
-            abs(np.median(errors)) <= 1,
-        ),
-        (
-            "RT error, SD (at most 0.5 ms)",
-            f"{errors.std(ddof=1):.2f} ms, range {errors.min():+.2f} to {errors.max():+.2f}",
-            errors.std(ddof=1) <= 0.5,
-        ),
+        rt_error("RT error", session.trials, rts_s),
         (
             "Fixation minus 1 s (within a 60 Hz frame)",
             f"median {np.median(fixations):+.2f} ms, range {fixations.min():+.2f} to "
@@ -105,9 +151,13 @@ def full_session(subject: Any, folder: Path, faces: int) -> list[Result]:
     ]
 
 
-def killed_session(subject: Any, folder: Path, kills: int) -> list[Result]:
-    """One kill in five falls in the start-up, and the others among the trials."""
-    study, random = make_study(folder, 100, fixation_s=0.05), Random(0)
+def killed_session(subject: Any, study: Path, kills: int, see: Any, decide: Any) -> list[Any]:
+    """Sit a session with `kills`: one in five in the start-up, and the others among the trials.
+
+    `see` finds a trial in a screenshot, and `decide` gives the key for it. The result is the
+    number of kills, the number that lost or changed a trial, and the log.
+    """
+    random = Random(0)
     rows: list[dict[str, str]] = []
     killed = lost = 0
     while not (sessions := read_sessions(Study(study))) or sessions[0].state != "done":
@@ -122,11 +172,12 @@ def killed_session(subject: Any, folder: Path, kills: int) -> list[Result]:
             if not early and killed < kills:
                 timer.start()
             while True:
-                subject.until(lambda shot: find_faces(shot) or is_text(shot))
-                if not find_faces(subject.last):
+                subject.until(lambda shot: see(shot) or is_text(shot))
+                if not see(subject.last):
                     subject.read()
                     continue
-                key = subject.faces().match
+                time.sleep(0.05)
+                key = decide(see(subject.last))
                 subject.answer(key)
                 if subject.last.any():  # the next screen came, so the trial must be on disk
                     answered.append(key)
@@ -138,20 +189,51 @@ def killed_session(subject: Any, folder: Path, kills: int) -> list[Result]:
         earlier, rows = rows, [row for s in read_sessions(Study(study)) for row in s.trials]
         new_keys = [row["key"] for row in rows[len(earlier) :]]
         lost += rows[: len(earlier)] != earlier or new_keys[: len(answered)] != answered
+    return [killed, lost, rows]
 
-    plan = Plan.of(Study(study))
-    planned = [(t.face, str(t.components), t.correct_side) for t in plan.schedule(plan.slot(1))]
-    logged = [(row["face"], row["components"], row["key"]) for row in rows]
+
+def kill_results(name: str, kills: int, killed: int, lost: int, as_planned: bool) -> list[Result]:
     return [
-        ("Kills, each resumed", str(killed), killed == kills),
-        ("Kills that lost or changed a trial", str(lost), lost == 0),
-        ("The planned trials, once each", f"{len(logged)} of {len(planned)}", logged == planned),
+        (f"{name}: kills, each resumed", str(killed), killed == kills),
+        (f"{name}: kills that lost or changed a trial", str(lost), lost == 0),
+        (f"{name}: the trials of an unbroken session", str(as_planned), as_planned),
     ]
+
+
+def killed_paper_session(subject: Any, folder: Path, kills: int) -> list[Result]:
+    study = make_study(folder, 100, fixation_s=0.05)
+    killed, lost, rows = killed_session(subject, study, kills, find_faces, lambda seen: seen.match)
+    planned = [(s.condition.images["foil"], s.side) for s in steps_of(schedule_of(study, 1))]
+    logged = [(row["file"], row["key"]) for row in rows]
+    return kill_results("1996", kills, killed, lost, logged == planned)
+
+
+def killed_staircases(subject: Any, folder: Path, kills: int) -> list[Result]:
+    """Two interleaved staircases, whose subject calls the images above number 13 high."""
+    table = [
+        {"image": f"{2 * level + kind}.png", "level": level, "kind_of": kind}
+        for level in range(20)
+        for kind in (0, 1)
+    ]
+    design = {"responses": ["low", "high"], "adaptive": "level", "trials": 3 * kills}
+    settings = {"fixation_s": 0.05, "background": 0}
+    study = colours.colour_study(folder, "identify", table, settings=settings, **design)
+
+    def decide(seen: list[Any]) -> str:
+        return "right" if seen[0][0] > 13 else "left"
+
+    def respond(step: Any) -> str:
+        return "high" if int(step.condition.images["image"][:-4]) > 13 else "low"
+
+    killed, lost, rows = killed_session(subject, study, kills, colours.images_on, decide)
+    planned = [s.condition.images["image"] for s in steps_of(schedule_of(study, 1), respond)]
+    return kill_results("Staircases", kills, killed, lost, [r["image"] for r in rows] == planned)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faces", type=int, default=100, help="in each timed block; 0 skips")
+    parser.add_argument("--trials", type=int, default=60, help="of each own task; 0 skips")
     parser.add_argument("--kills", type=int, default=50, help="0 skips")
     parser.add_argument("--screen", type=int, nargs=2, default=(1920, 1080), metavar="PX")
     options = parser.parse_args()
@@ -161,11 +243,15 @@ def main() -> None:
         if options.faces:
             with outsider(home, tuple(options.screen)) as subject:
                 results += full_session(subject, home / "timed", options.faces)
+        for task in TASKS if options.trials else ():
+            with outsider(home, tuple(options.screen)) as subject:
+                results += own_task(subject, home / task, task, options.trials)
         if options.kills:
             with outsider(home) as subject:
-                results += killed_session(subject, home / "killed", options.kills)
+                results += killed_paper_session(subject, home / "killed", options.kills)
+                results += killed_staircases(subject, home / "stairs", options.kills // 2)
     for measure, value, is_met in results:
-        print(f"{measure:<44}{'ok' if is_met else 'MISSED':<8}{value}")
+        print(f"{measure:<52}{'ok' if is_met else 'MISSED':<8}{value}")
     sys.exit(0 if all(is_met for *_, is_met in results) else 1)
 
 

@@ -76,16 +76,18 @@ def _listed_images(folder: Path) -> list[Row]:
         path = folder / row["file"]
         is_stimulus = has_image_suffix(path) and not path.name.endswith((".gif", "_sheet.png"))
         if is_stimulus and path.is_file():
-            images.append({"part": _part_changed(row)} | row)
+            images.append(_with_part_and_percent(row))
     return images
 
 
-def _part_changed(row: Row) -> str:
+def _with_part_and_percent(row: Row) -> Row:
     """One folder may hold several runs of a tool, which changed the shape, the texture or both."""
-    if not row.get("face"):
-        return ""
-    changed = [name for name in PART_COLUMNS if as_number(row.get(name, ""))]
-    return " and ".join(name.removesuffix("_percent") for name in changed)
+    if not all(row.get(column) for column in PART_COLUMNS):
+        return {"part": "", "percent": ""} | row
+    changed = [column for column in PART_COLUMNS if as_number(row[column])]
+    part = " and ".join(column.removesuffix("_percent") for column in changed)
+    percent = row.get("percent") or row[changed[0] if changed else PART_COLUMNS[0]]  # release 1's
+    return {"part": part if row.get("face") else "", "percent": ""} | row | {"percent": percent}
 
 
 def _found_images(folder: Path) -> list[Row]:

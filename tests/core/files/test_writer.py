@@ -19,9 +19,9 @@ from facespace.study.folder import Study
 
 
 def contents(folder):
-    """Every file's bytes and every folder, hidden ones too, but for locks."""
+    """A hash of every file, and every folder: hidden ones too, but for locks."""
     paths = (path for path in folder.rglob("*") if path.name != ".lock")
-    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in paths}
+    return {path.relative_to(folder): path.is_file() and hash(path.read_bytes()) for path in paths}
 
 
 def write(folder, files, **options):
@@ -172,7 +172,9 @@ def test_a_command_killed_at_any_step_has_changed_all_or_nothing(tiny, tmp_path,
     study = shutil.copytree(tiny / command, tmp_path / "study")
     names = {"facespace": facespace, "photos": tiny / "photos", "study": study}
     before = contents(study)
-    states = states_a_kill_could_leave(study, lambda: eval(COMMANDS[command], names), tmp_path / "c")
+    states = states_a_kill_could_leave(
+        study, lambda: eval(COMMANDS[command], names), tmp_path / "c"
+    )
     after = contents(study)
     mixed = [state for state in states if contents(state) not in (before, after)]
     assert before != after and len(mixed) > 10

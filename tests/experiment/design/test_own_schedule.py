@@ -77,7 +77,7 @@ def test_a_later_release_must_keep_these_schedules_too():
     plan = plan_of(1996, groups=2, blocks=2, kinds=2, faces=2)
     steps = steps_of(Schedule(plan, plan.slot(1), practice_trials=2))
     trials = " ".join(f"{''.join(map(str, s.condition.values.values()))}{s.side[0]}" for s in steps)
-    assert trials == "EXPECTED"
+    assert trials == "10110l 11100r 11110l 11000l 11010r 11100r 10010r 10000l 10110r 10100l"
 
 
 def test_staircases_are_interleaved_and_each_finds_its_own_threshold():

@@ -143,7 +143,9 @@ def test_a_killed_staircase_goes_on_as_an_unbroken_one(tmp_path, screen):
     subject.read()
     subject.output()
 
-    unbroken = steps_of(schedule_of(study, 1), lambda s: "a" if s.condition.values["level"] < 4 else "b")
+    unbroken = steps_of(
+        schedule_of(study, 1), lambda s: "a" if s.condition.values["level"] < 4 else "b"
+    )
     planned = [(str(step.condition.values["level"]), step.side) for step in unbroken]
     assert [(row["level"], row["a_side"]) for row in logged(study)] == planned
     assert [row["status"] for row in logged(study)] == ["ok"] * 3 + ["repeated", "ok", "ok"]

@@ -70,7 +70,7 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_study(make, tmp_path):
     clean = make(rows()).design
     table = pd.DataFrame(rows()).rename(columns=str.title)
     table["Image"] = ".\\" + table["Image"].str.upper()
-    table.loc[5:, "View"] = table.loc[5:, "View"].str.upper()
+    table.loc[9:, "View"] = table.loc[9:, "View"].str.upper()
     text = "My conditions\n\n" + table.to_csv(sep=";", index=False) + ";;;;;\n"
     (tmp_path / "saved.csv").write_text(text, "utf-16")
     table.to_excel(tmp_path / "saved.xlsx", index=False)
@@ -174,7 +174,9 @@ def tools(small_study, tmp_path_factory):
 
 def shown(made):
     """Each condition's images, by the ends of their names."""
-    ends = [[file[:-4].split("_")[-1] for file in c.images.values()] for c in made.design.conditions]
+    ends = [
+        [file[:-4].split("_")[-1] for file in c.images.values()] for c in made.design.conditions
+    ]
     return {tuple(pair) for pair in ends}
 
 
@@ -212,7 +214,10 @@ def test_pictures_in_memory_stay_within_their_bound(tmp_path, monkeypatch):
     geometry = Geometry(30, 57, (800, 600))
     layout = lay_out(geometry, study.settings.experiment, room_needed(study), (800, 600))
     monkeypatch.setattr(pictures, "MAX_PIXELS", 10 * layout.cell_px[0] * layout.cell_px[1])
-    store, wanted = pictures.Pictures(study, layout), [Picture(f"{n}.png", "left") for n in range(40)]
+    store, wanted = (
+        pictures.Pictures(study, layout),
+        [Picture(f"{n}.png", "left") for n in range(40)],
+    )
     store.preload(wanted, Event())
     assert store.is_ready(wanted[0]) and not store.is_ready(wanted[10])
     assert [store.get(picture).getpixel((5, 5))[0] for picture in wanted] == list(range(40))
