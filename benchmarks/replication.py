@@ -12,7 +12,8 @@ from pathlib import Path
 
 import facespace
 from facespace import papers
-from facespace.stimuli.evaluation.classification import REPRESENTATIONS, Classification
+from facespace.stimuli.evaluation.classification import Classification
+from facespace.stimuli.evaluation.classifier import REPRESENTATIONS
 from facespace.stimuli.evaluation.errors import Evaluation
 
 HEADS, SEED = 100, 1996

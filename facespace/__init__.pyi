@@ -20,16 +20,17 @@ from .stimuli.evaluation.misalignment import misalignment as misalignment
 from .stimuli.evaluation.scores import scores as scores
 from .stimuli.evaluation.sheets import sheets as sheets
 from .stimuli.matching.landmarks import landmarks as landmarks
-from .stimuli.operations.morph import average as average
-from .stimuli.operations.morph import morph as morph
-from .stimuli.operations.morph import random_faces as random_faces
-from .stimuli.operations.transform import caricature as caricature
-from .stimuli.operations.transform import symmetrise as symmetrise
-from .stimuli.operations.transform import transform as transform
 from .stimuli.photos.london import fetch as fetch
 from .stimuli.sets.audit import audit as audit
 from .stimuli.space.face import Face as Face
 from .stimuli.space.stored import open_space as open_space
 from .stimuli.synthetic import write_heads as write_heads
+from .stimuli.tools.alterations import caricature as caricature
+from .stimuli.tools.alterations import symmetrise as symmetrise
+from .stimuli.tools.blends import average as average
+from .stimuli.tools.blends import morph as morph
+from .stimuli.tools.blends import random_faces as random_faces
+from .stimuli.tools.dimensions import components as components
+from .stimuli.tools.dimensions import transform as transform
 
 __version__: str

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -32,16 +32,17 @@ Only = Annotated[
 ]
 
 
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user gave, with lists of percentages as numbers."""
-    given = {name: value for name, value in options.items() if value is not None}
-    for name in given.keys() & {"percent", "shape", "texture"}:
-        text = given[name]
-        try:
-            given[name] = [float(part) for part in re.findall(r"[^,;%\s]+", text.replace("−", "-"))]
-        except ValueError:
-            raise FacespaceError(f"--{name} takes percentages, as in 0,50, not {text}.") from None
-    return given
+def _numbers(text: str, option: str, example: str) -> list[float]:
+    """The numbers in an option such as `-50%,50%`. A pasted minus sign serves too."""
+    parts = re.findall(r"[^,;%\s]+", text.replace("−", "-"))
+    try:
+        return [float(part) for part in parts]
+    except ValueError:
+        raise FacespaceError(f"{option} takes {example}, not {text}.") from None
+
+
+def _percentages(text: str, option: str) -> list[float]:
+    return _numbers(text, option, "percentages, as in 0,50")
 
 
 @app.command()
@@ -56,7 +57,10 @@ def evaluate(
     ] = False,
 ) -> None:
     """Measure reconstruction errors: the 1996 paper's Figure 5."""
-    print(facespace.evaluate(**_given(locals())))
+    result = facespace.evaluate(
+        study=study, out=out, labels=labels, column=column, face_column=face_column, every_k=every_k
+    )
+    print(result)
 
 
 @app.command()
@@ -73,7 +77,17 @@ def classify(
     splits: Annotated[int | None, typer.Option(help="[default: 100, fewer if large]")] = None,
 ) -> None:
     """Classify faces by a label: the 1996 paper's section 4."""
-    print(facespace.classify(**_given(locals())))
+    result = facespace.classify(
+        study=study,
+        labels=labels,
+        out=out,
+        column=column,
+        where=where or [],
+        face_column=face_column,
+        components=components,
+        splits=splits,
+    )
+    print(result)
 
 
 @app.command()
@@ -84,7 +98,8 @@ def misalignment(
     seed: int = 1996,
 ) -> None:
     """Classify shifted and turned synthetic heads: Figure 7."""
-    print(facespace.misalignment(**_given(locals())))
+    result = facespace.misalignment(out=out, count=count, splits=splits, seed=seed)
+    print(result)
 
 
 @app.command()
@@ -112,7 +127,8 @@ def sheets(
     out: OutOption = None,
 ) -> None:
     """Draw both papers' Figures 1 to 4 with a study's faces."""
-    print(facespace.sheets(**_given(locals())))
+    result = facespace.sheets(study=study, faces=faces or [], components=components, out=out)
+    print(result)
 
 
 @app.command()
@@ -125,7 +141,15 @@ def scores(
     out: OutOption = None,
 ) -> None:
     """Write each face's component scores, and their distributions."""
-    print(facespace.scores(**_given(locals())))
+    result = facespace.scores(
+        study=study,
+        components=components,
+        labels=labels,
+        column=column,
+        face_column=face_column,
+        out=out,
+    )
+    print(result)
 
 
 @app.command()
@@ -141,7 +165,16 @@ def average(
     out: OutOption = None,
 ) -> None:
     """Average faces, chosen by name or by label."""
-    print(facespace.average(**_given(locals())))
+    result = facespace.average(
+        study=study,
+        faces=faces or [],
+        labels=labels,
+        where=where or [],
+        by=by,
+        face_column=face_column,
+        out=out,
+    )
+    print(result)
 
 
 @app.command()
@@ -159,7 +192,18 @@ def morph(
     out: OutOption = None,
 ) -> None:
     """Make a continuum between two faces, and an animation."""
-    print(facespace.morph(**_given(locals())))
+    result = facespace.morph(
+        study=study,
+        first=first,
+        second=second,
+        steps=steps,
+        shape=_percentages(shape, "--shape"),
+        texture=_percentages(texture, "--texture"),
+        labels=labels,
+        face_column=face_column,
+        out=out,
+    )
+    print(result)
 
 
 @app.command()
@@ -169,7 +213,9 @@ def caricature(
     percent: Annotated[
         str | None, typer.Option(metavar="P,P", help="-100 is the average.  [default: 50]")
     ] = None,
-    anti: Annotated[bool, typer.Option("--anti", help="Anti-faces: -200 percent.")] = False,
+    anti: Annotated[
+        bool, typer.Option("--anti", help="Anti-faces: the opposite shape, the average texture.")
+    ] = False,
     only: Only = None,
     labels: Labels = None,
     where: Where = None,
@@ -180,7 +226,19 @@ def caricature(
     out: OutOption = None,
 ) -> None:
     """Make caricatures and anti-faces."""
-    print(facespace.caricature(**_given(locals())))
+    result = facespace.caricature(
+        study=study,
+        faces=faces or [],
+        percent=None if percent is None else _percentages(percent, "--percent"),
+        anti=anti,
+        only=only,
+        labels=labels,
+        where=where or [],
+        by=by,
+        face_column=face_column,
+        out=out,
+    )
+    print(result)
 
 
 @app.command()
@@ -206,7 +264,20 @@ def transform(
     out: OutOption = None,
 ) -> None:
     """Move faces along a label's dimension, such as masculinity."""
-    print(facespace.transform(**_given(locals())))
+    result = facespace.transform(
+        study=study,
+        labels=labels,
+        faces=faces or [],
+        towards=towards,
+        away_from=away_from,
+        column=column,
+        percent=_percentages(percent, "--percent"),
+        only=only,
+        where=where or [],
+        face_column=face_column,
+        out=out,
+    )
+    print(result)
 
 
 @app.command()
@@ -223,7 +294,55 @@ def symmetrise(
     out: OutOption = None,
 ) -> None:
     """Make faces symmetric."""
-    print(facespace.symmetrise(**_given(locals())))
+    result = facespace.symmetrise(
+        study=study,
+        faces=faces or [],
+        percent=_percentages(percent, "--percent"),
+        only=only,
+        labels=labels,
+        where=where or [],
+        face_column=face_column,
+        out=out,
+    )
+    print(result)
+
+
+@app.command()
+def components(
+    study: StudyArgument,
+    faces: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FACE]...", help="Names, or average.  [default: every face]"),
+    ] = None,
+    shape: Annotated[
+        str | None,
+        typer.Option(metavar="N,N", help="Components of shape.  [default: 1,2 of each part]"),
+    ] = None,
+    texture: Annotated[
+        str | None, typer.Option(metavar="N,N", help="Components of texture.")
+    ] = None,
+    sd: Annotated[
+        str | None,
+        typer.Option(metavar="SD,SD", help="The distances.  [default: 12, from 0.025 to 4]"),
+    ] = None,
+    labels: Labels = None,
+    where: Where = None,
+    face_column: FaceColumn = None,
+    out: OutOption = None,
+) -> None:
+    """Move faces along single components, for the 1995 paper's thresholds."""
+    result = facespace.components(
+        study=study,
+        faces=faces or [],
+        shape=whole_numbers(shape, "--shape"),
+        texture=whole_numbers(texture, "--texture"),
+        sd=None if sd is None else _numbers(sd, "--sd", "numbers, as in 0.5,1,2"),
+        labels=labels,
+        where=where or [],
+        face_column=face_column,
+        out=out,
+    )
+    print(result)
 
 
 @app.command("random")
@@ -236,7 +355,10 @@ def random_faces(
     out: OutOption = None,
 ) -> None:
     """Draw new faces at random from a study's space."""
-    print(facespace.random_faces(**_given(locals())))
+    result = facespace.random_faces(
+        study=study, count=count, seed=seed, spread=spread, components=components, out=out
+    )
+    print(result)
 
 
 @app.command()
@@ -246,4 +368,5 @@ def explore(
     out: OutOption = None,
 ) -> None:
     """Write an offline page with sliders for the components."""
-    print(facespace.explore(**_given(locals())))
+    result = facespace.explore(study=study, components=components, out=out)
+    print(result)

@@ -1,7 +1,8 @@
 """`facespace evaluate`: section 3.3 and Figure 5 of the 1996 paper, for one study."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,20 +11,29 @@ from facespace import papers
 from facespace.distance import mean_squared_error
 from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
+from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.evaluation import plots
-from facespace.stimuli.evaluation.groups import compare_groups, group_lines
+from facespace.stimuli.evaluation.groups import compare_groups, group_lines, optional_grouping
 from facespace.stimuli.evaluation.projection import components_of, ladder, remaining
-from facespace.stimuli.sets.drawing import output_for
-from facespace.stimuli.sets.output import Made
-from facespace.stimuli.sets.selection import labels_of, needed
+from facespace.stimuli.sets.writer import Made, writing_set
 from facespace.stimuli.space.pca import Components, combine
 from facespace.stimuli.space.stored import Space, open_space
 from facespace.study.folder import Study
 
-PAPER_LEVEL = 98
+PAPER_FACES, PAPER_LEVEL = 100, 98
 # Values rendered for every k, at most: 200 faces at 256 px in grey, or 100 in colour.
 EVERY_K_VALUES = 2_700_000_000
 BATCH_VALUES = 30_000_000  # of textures reconstructed at a time by one thread
+MIN_BATCH, MAX_BATCH = 32, 200  # pictures
+SERIES = "errors"
+
+
+class Headline(NamedTuple):
+    """One measure, with the paper's value and the study's."""
+
+    measure: str
+    paper: str
+    study: str
 
 
 @dataclass(frozen=True)
@@ -37,103 +47,120 @@ class Evaluation:
     made: Made
 
     @property
-    def headlines(self) -> list[tuple[str, str, str]]:
-        """Each measure, the paper's value, and the study's."""
-        errors, level = self.errors, min(PAPER_LEVEL, self.count - 2)
-        best = errors["testing_pixels"].min()
-        rows = [
-            (f"Components for 90% of the variance: {name}", str(k), _first(errors[own] <= 0.1))
-            for name, k in papers.COMPONENTS_FOR_90_PERCENT.items()
-            for own in [f"training_{name}"]
-        ]
-        rows += [
-            (f"Testing error at {level} components: {name}", f"{error:.0%}", f"{own:.1%}")
-            for name, error in papers.TESTING_ERROR_AT_98.items()
-            for own in [errors.loc[level, f"testing_{name}"]]
-        ]
-        return rows + [
-            (f"Components that match the pixels' best: {name}", str(k), _first(errors[own] <= best))
-            for name, k in papers.COMPONENTS_TO_MATCH_PIXELS.items()
-            for own in [f"testing_{name}"]
-        ]
+    def headlines(self) -> list[Headline]:
+        """The values that the paper states, beside the study's."""
+        headlines = []
+        for name, k in papers.COMPONENTS_FOR_90_PERCENT.items():
+            needed = _first_k(self.errors[f"training_{name}"] <= 0.1)
+            measure = f"Components for 90% of the variance: {name}"
+            headlines.append(Headline(measure, str(k), needed))
+
+        level = min(PAPER_LEVEL, self.count - 2)
+        for name, stated in papers.TESTING_ERROR_AT_98.items():
+            error = self.errors.loc[level, f"testing_{name}"]
+            measure = f"Testing error at {level} components: {name}"
+            headlines.append(Headline(measure, f"{stated:.0%}", f"{error:.1%}"))
+
+        pixels_best = self.errors["testing_pixels"].min()
+        for name, k in papers.COMPONENTS_TO_MATCH_PIXELS.items():
+            needed = _first_k(self.errors[f"testing_{name}"] <= pixels_best)
+            measure = f"Components that match the pixels' best: {name}"
+            headlines.append(Headline(measure, str(k), needed))
+        return headlines
 
     def __str__(self) -> str:
         rows = [
-            ("", "1996 paper", "this study"),
-            ("Faces", "100", str(self.count)),
+            Headline("", "1996 paper", "this study"),
+            Headline("Faces", str(PAPER_FACES), str(self.count)),
             *self.headlines,
         ]
-        lines = [f"{measure:50}{paper:>11}{own:>12}" for measure, paper, own in rows]
+        lines = [f"{row.measure:50}{row.paper:>11}{row.study:>12}" for row in rows]
         if self.count - 2 < PAPER_LEVEL:
             lines.append(f"The paper's testing errors are at {PAPER_LEVEL} components.")
-        if self.errors["testing_combined"].iloc[:-1].isna().any():
+        if self.errors.loc[: self.count - 2, "testing_combined"].isna().any():
             lines.append("At this size the combined error is rendered at some k: see --every-k.")
         if self.by_label is not None:
             lines += ["", *group_lines(self.by_label)]
         return "\n".join([*lines, str(self.made)])
 
 
-def _first(reached: pd.Series) -> str:
+def _first_k(reached: pd.Series) -> str:
     return str(reached.idxmax()) if reached.any() else "never"
 
 
 def training_errors(pca: Components) -> np.ndarray:
     """Equation 1, for k from 0 to n - 1."""
-    return remaining(1, pca.variances / pca.variances.sum(), pca.count)
+    return remaining(1, pca.variances / pca.variances.sum(), max_k=pca.count - 1)
 
 
 def testing_errors(pca: Components) -> np.ndarray:
     """Each left-out face's term of equation 3, as (faces, k from 0 to n - 2)."""
-    n = pca.count
-
-    def errors(face: int) -> np.ndarray:
-        distance = ((pca.scores[face] * n / (n - 1)) ** 2).sum()  # from the others' mean
-        return remaining(distance, pca.fold(face, n - 2)[1] ** 2, n - 1)
-
-    return np.array([errors(face) for face in range(n)]) / pca.variances.sum()
+    count = pca.count
+    errors = []
+    for face in range(count):
+        from_the_others_mean = pca.scores[face] * count / (count - 1)
+        _, scores = pca.fold(face, count - 2)
+        errors.append(remaining((from_the_others_mean**2).sum(), scores**2, max_k=count - 2))
+    return np.array(errors) / pca.variances.sum()
 
 
 def image_errors(space: Space, levels: Sequence[int]) -> np.ndarray:
     """Equation 3 for the images of left-out faces' BTH reconstructions, as (faces, levels)."""
-    renderer, originals, n = space.renderer, space.originals, len(space.names)
-    parts = ((space.shape_components, space.shapes), (space.texture_components, space.textures))
-    # Each batch reads all the textures once, so it holds several faces if the levels are few.
-    pairs = [(face, k) for face in range(n) for k in levels]
-    step = int(np.clip(BATCH_VALUES // originals[0].size, 32, 200))
-    step = step // len(levels) * len(levels) or step
+    renderer, originals = space.renderer, space.originals
+    shape_pca, texture_pca = space.shape_components, space.texture_components
+    pictures = [(face, k) for face in range(len(originals)) for k in levels]
 
-    def batch(start: int) -> list[float]:
-        own = pairs[start : start + step]
-        wanted = {face: [k for f, k in own if f == face] for face, _ in own}
-        shapes, textures = (
-            combine(np.vstack([pca.leave_one_out(*item) for item in wanted.items()]), data)
-            for pca, data in parts
-        )
-        return [
-            mean_squared_error(renderer.warp(shape).draw(texture), originals[face])
-            for (face, _), shape, texture in zip(own, shapes, textures, strict=True)
-        ]
-
-    errors = parallel_map(batch, range(0, len(pairs), step), "Reconstructing")
-    return np.concatenate(errors).reshape(n, len(levels)) / space.pixel_variance
-
-
-def _combined(space: Space, best: float, also: Sequence[int], every_k: bool) -> np.ndarray:
-    """Image errors (faces, k). A large study gets some k, and all where they fall to `best`."""
-    n = len(space.names)
-    errors = np.full((n, n - 1), np.nan)
-    if every_k or n * space.textures.size <= EVERY_K_VALUES:
-        errors[:, 1:] = image_errors(space, range(1, n - 1))
+    def batch_errors(batch: Sequence[tuple[int, int]]) -> list[float]:
+        shapes = combine(_leave_one_out_weights(shape_pca, batch), space.shapes)
+        textures = combine(_leave_one_out_weights(texture_pca, batch), space.textures)
+        errors = []
+        for (face, _), shape, texture in zip(batch, shapes, textures, strict=True):
+            image = renderer.warp(shape).draw(texture)
+            errors.append(mean_squared_error(image, originals[face]))
         return errors
-    levels = sorted({*ladder(n - 2), *also})
+
+    # Each batch reads all the textures once, so it holds several whole faces if they fit.
+    size = int(np.clip(BATCH_VALUES // originals[0].size, MIN_BATCH, MAX_BATCH))
+    if size >= len(levels):
+        size -= size % len(levels)
+    batches = [pictures[start : start + size] for start in range(0, len(pictures), size)]
+    errors = np.concatenate(parallel_map(batch_errors, batches, "Reconstructing"))
+    return errors.reshape(len(originals), len(levels)) / space.pixel_variance
+
+
+def _leave_one_out_weights(pca: Components, pictures: Sequence[tuple[int, int]]) -> np.ndarray:
+    """The weights (pictures, n) for pairs of a face and k, which come face by face."""
+    levels_of_face: dict[int, list[int]] = {}
+    for face, k in pictures:
+        levels_of_face.setdefault(face, []).append(k)
+    return np.vstack([pca.leave_one_out(face, levels) for face, levels in levels_of_face.items()])
+
+
+def combined_errors(space: Space, target: float, also: Sequence[int], every_k: bool) -> np.ndarray:
+    """Image errors (faces, k). A large study gets them at some k, and NaN at the others.
+
+    Those k are a ladder, the levels in `also`, and enough to find where they fall to `target`.
+    """
+    count = len(space.names)
+    errors = np.full((count, count - 1), np.nan)
+    if every_k or count * space.textures.size <= EVERY_K_VALUES:
+        errors[:, 1:] = image_errors(space, range(1, count - 1))
+        return errors
+
+    levels = sorted({*ladder(count - 2), *also})
     errors[:, levels] = image_errors(space, levels)
-    if reached := [k for k in levels if errors[:, k].mean() <= best]:
-        high = reached[0]
-        low = max((k for k in levels if k < high), default=0)
-        while high - low > 1:
-            k = (low + high) // 2
-            errors[:, [k]] = image_errors(space, [k])
-            low, high = (low, k) if errors[:, k].mean() <= best else (k, high)
+    good_enough = [k for k in levels if errors[:, k].mean() <= target]
+    if not good_enough:
+        return errors
+    enough = good_enough[0]
+    too_few = max((k for k in levels if k < enough), default=0)
+    while enough - too_few > 1:
+        middle = (too_few + enough) // 2
+        errors[:, [middle]] = image_errors(space, [middle])
+        if errors[:, middle].mean() <= target:
+            enough = middle
+        else:
+            too_few = middle
     return errors
 
 
@@ -145,35 +172,80 @@ def evaluate(
     face_column: str | None = None,
     every_k: bool = False,
     out: PathLike | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Evaluation:
-    """Measure the training and testing errors. With `labels`, also those of each group."""
-    space, folder = open_space(study), Study(study)
-    n, table, groups = len(space.names), labels_of(space, labels, face_column), {}
-    if table or column:
-        table = needed(table, "--column")
-        column = table.two_valued(column)
-        groups = table.groups(column)
-    levels = folder.levels
-    with output_for(study, space, folder.report if out is None else out, "evaluate") as output:
-        spaces = components_of(space)
-        testing = {name: testing_errors(pca) for name, pca in spaces.items()}
-        testing["combined"] = _combined(space, testing["pixels"][:, -1].mean(), levels, every_k)
-        curves = {f"training_{name}": training_errors(pca) for name, pca in spaces.items()}
-        curves |= {f"testing_{name}": own.mean(axis=0) for name, own in testing.items()}
-        errors = pd.DataFrame({name: pd.Series(curve) for name, curve in curves.items()})
-        errors = errors.iloc[1:].round(10).rename_axis("components")
-        faces = pd.DataFrame(
-            {"face": face, "components": k} | {name: own[i, k] for name, own in testing.items()}
-            for i, face in enumerate(space.names)
-            for k in levels
-        )
-        output.table("errors.csv", errors.reset_index().to_dict("records"), "errors")
-        output.table("errors_of_faces.csv", faces.to_dict("records"), "errors")
-        plots.save(output, "errors", plots.error_curves(errors), "errors")
+    """Measure the training and testing errors of reconstructions from k components.
+
+    Parameters
+    ----------
+    study : path
+        A built study.
+    labels : path, optional
+        A table with a row for each face. The errors are then also given for each group.
+    column : str, optional
+        The label. By default, the one column that has two values.
+    face_column : str, optional
+        The column of the `labels` that names the faces. By default it is found by its content.
+    every_k : bool
+        Render the combined error at every k in a large study too.
+    out : path, optional
+        The folder to write to. By default, `report` in the study.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on. It may raise `Cancelled`.
+
+    Returns
+    -------
+    Evaluation
+        The tables `errors`, `faces` and `by_label`, and the `headlines` beside the paper's.
+
+    Examples
+    --------
+    >>> facespace.evaluate("study").errors["testing_combined"].plot()
+    """
+    space = open_space(study)
+    opened = Study(study)
+    levels = opened.levels
+    grouping = optional_grouping(space, labels, column, face_column)
+    folder = opened.report if out is None else out
+    with reporting_to(progress), writing_set(folder, "evaluate", space) as writer:
+        pcas = components_of(space)
+        testing = {name: testing_errors(pca) for name, pca in pcas.items()}
+        pixels_best = testing["pixels"][:, -1].mean()
+        testing["combined"] = combined_errors(space, pixels_best, levels, every_k)
+
+        errors = _curves(pcas, testing)
+        faces = _errors_of_faces(space.names, testing, levels)
+        writer.add_table("errors.csv", errors.reset_index().to_dict("records"), SERIES)
+        writer.add_table("errors_of_faces.csv", faces.to_dict("records"), SERIES)
+        plots.save(writer, "errors", plots.error_curves(errors), SERIES)
+
         by_label = None
-        if table and column:
-            by_label = compare_groups(column, groups, testing, levels)
-            output.table("errors_by_label.csv", by_label.to_dict("records"), "errors")
-            plots.save(output, "errors_by_label", plots.group_curves(groups, testing), "errors")
-            output.made.notes += table.notes(column)
-    return Evaluation(n, errors, faces, by_label, output.made)
+        if grouping:
+            by_label = compare_groups(grouping, testing, levels)
+            writer.add_table("errors_by_label.csv", by_label.to_dict("records"), SERIES)
+            figure = plots.group_curves(grouping.groups, testing)
+            plots.save(writer, "errors_by_label", figure, SERIES)
+            writer.made.notes += grouping.labels.notes(grouping.column)
+    return Evaluation(len(space.names), errors, faces, by_label, writer.made)
+
+
+def _curves(pcas: Mapping[str, Components], testing: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """Figure 5 as a table, indexed by k from 1."""
+    curves = {}
+    for name, pca in pcas.items():
+        curves[f"training_{name}"] = pd.Series(training_errors(pca))
+    for name, errors in testing.items():
+        curves[f"testing_{name}"] = pd.Series(errors.mean(axis=0))
+    table = pd.DataFrame(curves).drop(index=0).rename_axis("components")
+    return table.round(10)  # so that no error at all is exactly 0
+
+
+def _errors_of_faces(
+    names: Sequence[str], testing: Mapping[str, np.ndarray], levels: Sequence[int]
+) -> pd.DataFrame:
+    rows = []
+    for index, face in enumerate(names):
+        for k in levels:
+            at_k = {name: errors[index, k] for name, errors in testing.items()}
+            rows.append({"face": face, "components": k, **at_k})
+    return pd.DataFrame(rows)

@@ -1,40 +1,62 @@
-"""Reconstruction error split by a label: the 1995 paper found women's faces easier."""
+"""Results split by a label: the 1995 paper found women's faces easier to reconstruct."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+
+from facespace.files.text import PathLike
+from facespace.stimuli.sets.labels import Labels
+from facespace.stimuli.sets.selection import optional_labels, required
+from facespace.stimuli.space.stored import Space
 
 
-def _mean_and_interval(errors: np.ndarray) -> dict[str, float]:
-    mean, n = errors.mean(), len(errors)
-    half = stdtrit(n - 1, 0.975) * errors.std(ddof=1) / np.sqrt(n) if n > 1 else np.nan
-    return {"error": mean, "ci_low": mean - half, "ci_high": mean + half}
+@dataclass(frozen=True)
+class Grouping:
+    """One `column` of the `labels`, and the indices of the faces with each of its values."""
+
+    labels: Labels
+    column: str
+    groups: dict[str, np.ndarray]
 
 
-def _welch(a: np.ndarray, b: np.ndarray) -> float:
-    from scipy.stats import ttest_ind
-
-    return ttest_ind(a, b, equal_var=False).pvalue if min(len(a), len(b)) > 1 else np.nan
+def optional_grouping(
+    space: Space, path: PathLike | None, column: str | None, face_column: str | None
+) -> Grouping | None:
+    """The groups that a user asked for, by giving labels."""
+    if path is None and column is None:
+        return None
+    labels = required(optional_labels(space, path, face_column), "`column`")
+    column = labels.two_valued(column)
+    return Grouping(labels, column, labels.groups(column))
 
 
 def compare_groups(
-    column: str,
-    groups: Mapping[str, np.ndarray],
-    testing: Mapping[str, np.ndarray],
-    levels: Sequence[int],
+    grouping: Grouping, testing: Mapping[str, np.ndarray], levels: Sequence[int]
 ) -> pd.DataFrame:
     """Each group's mean of `testing` (faces, k), its interval, and Welch's p against the rest."""
-    labelled = np.concatenate(list(groups.values()))
-    return pd.DataFrame(
-        {"label": column, "value": value, "n": len(own), "representation": name, "components": k}
-        | _mean_and_interval(errors[own, k])
-        | {"p": _welch(errors[own, k], errors[np.setdiff1d(labelled, own), k])}
-        for value, own in groups.items()
-        for name, errors in testing.items()
-        for k in levels
-    )
+    labelled = np.concatenate(list(grouping.groups.values()))
+    rows = []
+    for value, group in grouping.groups.items():
+        rest = np.setdiff1d(labelled, group)
+        for representation, errors in testing.items():
+            for k in levels:
+                row = {"label": grouping.column, "value": value, "n": len(group)}
+                row |= {"representation": representation, "components": k}
+                rows.append(row | _compare(errors[group, k], errors[rest, k]))
+    return pd.DataFrame(rows)
+
+
+def _compare(group: np.ndarray, rest: np.ndarray) -> dict[str, float]:
+    from scipy import stats  # here, as it takes a second to load
+
+    low = high = p = np.nan
+    if len(group) > 1:
+        low, high = stats.ttest_1samp(group, 0).confidence_interval(0.95)
+    if len(group) > 1 and len(rest) > 1:
+        p = stats.ttest_ind(group, rest, equal_var=False).pvalue
+    return {"error": group.mean(), "ci_low": low, "ci_high": high, "p": p}
 
 
 def group_lines(table: pd.DataFrame) -> list[str]:

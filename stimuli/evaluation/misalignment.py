@@ -7,27 +7,92 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from facespace.errors import check_range
 from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
+from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.evaluation.classification import (
     MAX_SPLITS,
-    PAPER_FACES,
+    USUAL_SPLITS,
     Classification,
-    aligned,
+    classify_conditions,
+)
+from facespace.stimuli.evaluation.classifier import (
+    PAPER_FACES,
+    aligned_and_shifted,
     components_for,
-    conditions_of,
-    run_conditions,
+    unshifted,
 )
 from facespace.stimuli.matching.framing import find_sources
 from facespace.stimuli.matching.separation import separate
-from facespace.stimuli.sets.output import MAX_SEED, some, within, writing
+from facespace.stimuli.operations.random import MAX_SEED
+from facespace.stimuli.sets.writer import writing_set
 from facespace.stimuli.space.images import encode, resized, sheet
 from facespace.stimuli.space.stored import Space
 from facespace.stimuli.synthetic import Head, make_heads, render
 from facespace.study.settings.stimuli import StimulusSettings
+from facespace.wording import some
 
 TURN_SD_DEG = 3
-SHOWN = 8
+MIN_HEADS, MAX_HEADS = 16, 1000
+EXAMPLES, EXAMPLE_PX = 8, 160  # in heads.png
+
+
+def misalignment(
+    out: PathLike,
+    *,
+    count: int = PAPER_FACES,
+    splits: int = USUAL_SPLITS,
+    seed: int = 1996,
+    progress: ProgressCallback | None = None,
+) -> Classification:
+    """Classify the sex of synthetic heads that are aligned, shifted, and turned in depth.
+
+    Parameters
+    ----------
+    out : path
+        The folder to write to.
+    count : int
+        The number of heads.
+    splits : int
+        How often they are split into halves.
+    seed : int
+        Decides the heads, their shifts and turns, and the splits.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on. It may raise `Cancelled`.
+
+    Returns
+    -------
+    Classification
+        As from `classify`, with a third condition, "rotated".
+
+    Examples
+    --------
+    >>> facespace.misalignment("figure7").error("rotated", "PIX")
+    """
+    check_range("count", count, MIN_HEADS, MAX_HEADS)
+    check_range("splits", splits, 1, MAX_SPLITS)
+    check_range("seed", seed, 0, MAX_SEED)
+    heads = make_heads(count, seed)
+    turns_deg = np.random.default_rng([seed, *b"turns"]).normal(0, TURN_SD_DEG, (count, 2))
+    with reporting_to(progress), writing_set(out, "misalignment") as writer:
+        frontal = _space_of(heads, np.zeros_like(turns_deg))
+        turned = _space_of(heads, turns_deg)
+
+        sexes = pd.Series({head.name: head.sex for head in heads}, name="sex")
+        is_matched = sexes.index.isin(frontal.names) & sexes.index.isin(turned.names)
+        if not is_matched.all():
+            failed = some(sexes.index[~is_matched])
+            writer.made.notes.append(f"Left out, as a match failed: {failed}.")
+        sexes = sexes[is_matched]
+        names = list(sexes.index)
+
+        conditions = aligned_and_shifted(frontal, _rows_of(names, frontal), splits, seed)
+        conditions["rotated"] = [unshifted(turned, _rows_of(names, turned))]
+        writer.add("heads.png", encode(_examples(names[:EXAMPLES], frontal, turned)))
+        writer.made.notes.append("These are synthetic heads, as photographs cannot be turned.")
+        components = components_for(len(names))
+        return classify_conditions(writer, conditions, sexes, components, splits, seed)
 
 
 def _space_of(heads: Sequence[Head], turns_deg: np.ndarray) -> Space:
@@ -45,30 +110,13 @@ def _space_of(heads: Sequence[Head], turns_deg: np.ndarray) -> Space:
         return separate(folder, find_sources(folder), {}, settings, "")
 
 
-def misalignment(
-    out: PathLike, *, count: int = PAPER_FACES, splits: int = 100, seed: int = 1996
-) -> Classification:
-    """Classify the sex of synthetic heads that are aligned, shifted, and turned in depth."""
-    within("--count", count, 16, 1000)
-    within("--splits", splits, 1, MAX_SPLITS)
-    within("--seed", seed, 0, MAX_SEED)
-    heads = make_heads(count, seed)
-    turns = np.random.default_rng([seed, *b"turns"]).normal(0, TURN_SD_DEG, (count, 2))
-    with writing(out, "misalignment") as output:
-        spaces = [_space_of(heads, angles) for angles in (0 * turns, turns)]
-        sexes = pd.Series({head.name: head.sex for head in heads}, name="sex")
-        matched = sexes.index.isin(spaces[0].names) & sexes.index.isin(spaces[1].names)
-        if not matched.all():
-            output.made.notes.append(f"Left out, as a match failed: {some(sexes.index[~matched])}.")
-        sexes = sexes[matched]
-        rows = [pd.Index(space.names).get_indexer(sexes.index) for space in spaces]
-        conditions = conditions_of(spaces[0], rows[0], splits, seed)
-        conditions["rotated"] = [aligned(spaces[1], rows[1])]
-        shown = [
-            [resized(space.originals[index], 160) for index in own[:SHOWN]]
-            for space, own in zip(spaces, rows, strict=True)
-        ]
-        picture = sheet(shown, list(sexes.index[:SHOWN]), ["aligned", "rotated"])
-        output.add("heads.png", encode(picture))
-        output.made.notes.append("These are synthetic heads, as photographs cannot be turned.")
-        return run_conditions(output, conditions, sexes, components_for(len(sexes)), splits, seed)
+def _rows_of(names: Sequence[str], space: Space) -> np.ndarray:
+    return pd.Index(space.names).get_indexer(names)
+
+
+def _examples(names: Sequence[str], frontal: Space, turned: Space) -> np.ndarray:
+    rows = []
+    for space in (frontal, turned):
+        images = space.originals[_rows_of(names, space)]
+        rows.append([resized(image, EXAMPLE_PX) for image in images])
+    return sheet(rows, names, ["aligned", "rotated"])

@@ -39,6 +39,7 @@ def write_audit(
         reference=encode(reference),
         conditions=conditions,
         cues=CUES,
+        visibility=cues.VISIBILITY,
         chance=guessing_limit(len(faces)),
         display_px=display_px,
         labels=faces[0].captions,

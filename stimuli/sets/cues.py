@@ -1,84 +1,158 @@
 """Low-level cues that could give the original away, and how far they do."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from facespace.distance import grey
+from facespace.stimuli.sets.manifest import Row
+from facespace.stimuli.sets.similarity import Similarity
 from facespace.stimuli.space.reconstructions import Picture
+from facespace.study.cues import CUES
 
-CUES = ("luminance", "contrast", "sharpness", "outline", "area")
 MEASURES = (*CUES, "ssim", "clipped")
-SSIM_WINDOW = (7, 7)
+DECIMALS = 5
+FAINTEST_ALPHA = 8  # of 255: a ghost of an outline that is fainter than this is not measured
+MARGIN_PX = 4  # around the faces, so that no filter's window reaches the cut
+RIM_SHARE = 1 / 64  # of the image's width: this near to the outline, sharpness is the outline's
+SOBEL_GAIN = 8  # what the Sobel filter gives for a slope of one grey level per pixel
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A difference cannot be seen if it is below `absolute`, or that `relative` share."""
+
+    absolute: float = 0
+    relative: float = 0
+
+    def at(self, values: np.ndarray) -> np.ndarray:
+        """The limit for a difference from each of the `values`."""
+        return np.maximum(self.absolute, self.relative * np.abs(values))
+
+
+# Side by side, people tell two luminances or sizes apart at 1 to 2% at best, and two contrasts or
+# blurs at several times that. The limits are at the low end, so that no real cue is cleared.
+FINEST_WEBER_FRACTION = 0.01
+VISIBILITY = {
+    # At mid-grey on a screen of gamma 2.2, half a grey level is 0.9% of the light.
+    "luminance": Limit(absolute=0.5),
+    # Rounding to 8 bits is itself a noise with an SD of 0.29 grey levels.
+    "contrast": Limit(absolute=0.25, relative=FINEST_WEBER_FRACTION),
+    "sharpness": Limit(relative=FINEST_WEBER_FRACTION),
+    "outline": Limit(relative=FINEST_WEBER_FRACTION),
+    "area": Limit(relative=FINEST_WEBER_FRACTION),
+}
 
 
 def measure(pictures: Sequence[Picture]) -> list[dict[str, float]]:
     """The MEASURES of one face's pictures. The first is its original."""
-    covered = np.max([picture.alpha for picture in pictures], axis=0)
-    x, y, width, height = cv2.boundingRect(covered >> 3)
-    box = np.s_[max(y - 4, 0) : y + height + 4, max(x - 4, 0) : x + width + 4]
-    original = _Moments(grey(pictures[0].image)[box])
-    rim = np.ones((2 * max(1, len(covered) // 64) + 1,) * 2, np.uint8)
+    original = pictures[0]
+    box = _box_around(pictures)  # the background is left out, for speed
+    similarity = Similarity(grey(original.image)[box])
+    inside_original = _inside(original.alpha[box])
+    rim_px = max(1, int(len(original.image) * RIM_SHARE))
+    rim = np.ones((2 * rim_px + 1, 2 * rim_px + 1), np.uint8)
+
     rows = []
     for picture in pictures:
-        image, inside = grey(picture.image)[box], picture.alpha[box] >> 7
-        inner = cv2.erode(inside, rim)
-        edge = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2))).view(bool)
-        slopes = np.hypot(*(d[edge] / 8 for d in cv2.spatialGradient(image)))
-        clipped = cv2.bitwise_not(cv2.inRange(image, 1, 254))
-        values = (
-            *picture.luminance(),
-            cv2.meanStdDev(cv2.Laplacian(image, cv2.CV_16S), mask=inner)[1].item(),
-            float(slopes.sum()) / max(len(slopes), 1),
-            cv2.countNonZero(inside) / covered.size,
-            cv2.mean(original.ssim(_Moments(image)), pictures[0].alpha[box] >> 7)[0],
-            cv2.mean(clipped, inner)[0] / 255,
-        )
-        rows.append({name: round(value, 5) for name, value in zip(MEASURES, values, strict=True)})
+        image = grey(picture.image)[box]
+        inside = _inside(picture.alpha[box])
+        well_inside = cv2.erode(inside, rim)
+        luminance, contrast = picture.luminance()
+        measures = {
+            "luminance": luminance,
+            "contrast": contrast,
+            "sharpness": _sharpness(image, well_inside),
+            "outline": _outline_slope(image, inside),
+            "area": cv2.countNonZero(inside) / picture.alpha.size,
+            "ssim": _mean(similarity.map(image), inside_original),
+            "clipped": _clipped_share(image, well_inside),
+        }
+        rows.append({name: round(value, DECIMALS) for name, value in measures.items()})
     return rows
 
 
-class _Moments:
-    """An image's local means and variances, for Wang et al.'s (2004) structural similarity."""
-
-    def __init__(self, image: np.ndarray) -> None:
-        self.image = image.astype(np.float32)
-        self.mean = cv2.blur(self.image, SSIM_WINDOW)
-        self.square = self.mean * self.mean
-        self.variance = cv2.blur(self.image * self.image, SSIM_WINDOW) - self.square
-
-    def ssim(self, other: "_Moments") -> np.ndarray:
-        product = self.mean * other.mean
-        covariance = cv2.blur(self.image * other.image, SSIM_WINDOW) - product
-        c1, c2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
-        spread = (self.square + other.square + c1) * (self.variance + other.variance + c2)
-        return (2 * product + c1) * (2 * covariance + c2) / spread
+def _box_around(pictures: Sequence[Picture]) -> tuple[slice, slice]:
+    covered = np.max([picture.alpha for picture in pictures], axis=0) >= FAINTEST_ALPHA
+    left, top, width, height = cv2.boundingRect(covered.view(np.uint8))
+    rows = slice(max(top - MARGIN_PX, 0), top + height + MARGIN_PX)
+    columns = slice(max(left - MARGIN_PX, 0), left + width + MARGIN_PX)
+    return rows, columns
 
 
-def blind_choice(originals: np.ndarray, others: np.ndarray) -> tuple[float, str]:
-    """How often the best of four fixed rules picks the original of each pair, and that rule."""
-    middle = np.median(np.concatenate([originals, others]))
-    higher, extremer = (
-        (1 + np.sign(difference).mean()) / 2
-        for difference in (originals - others, abs(originals - middle) - abs(others - middle))
-    )
-    rules = {"higher": higher, "lower": 1 - higher, "less typical": extremer}
-    rules["more typical"] = 1 - extremer
-    best = max(rules, key=rules.__getitem__)
-    return float(rules[best]), best
+def _inside(alpha: np.ndarray) -> np.ndarray:
+    """1 where a mask is more than half opaque, and 0 elsewhere, as OpenCV takes a mask."""
+    return (alpha > 127).view(np.uint8)
 
 
-def audit_rows(faces: Sequence[Sequence[Mapping[str, Any]]]) -> list[dict[str, Any]]:
-    """One row per condition, from each face's rows: mean measures, and blind choices by cue."""
+def _mean(values: np.ndarray, mask: np.ndarray) -> float:
+    return cv2.mean(values, mask)[0]
+
+
+def _sharpness(image: np.ndarray, mask: np.ndarray) -> float:
+    """The SD of the Laplacian."""
+    _, sd = cv2.meanStdDev(cv2.Laplacian(image, cv2.CV_16S), mask=mask)
+    return sd.item()
+
+
+def _outline_slope(image: np.ndarray, inside: np.ndarray) -> float:
+    """The mean steepness of the image along its mask's edge, in grey levels per pixel."""
+    is_edge = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2))).view(bool)
+    across, down = cv2.spatialGradient(image)
+    slopes = np.hypot(across[is_edge] / SOBEL_GAIN, down[is_edge] / SOBEL_GAIN)
+    return float(slopes.mean()) if len(slopes) else 0.0
+
+
+def _clipped_share(image: np.ndarray, mask: np.ndarray) -> float:
+    is_clipped = (image == 0) | (image == 255)
+    return _mean(is_clipped.view(np.uint8), mask)
+
+
+def blind_choice(originals: np.ndarray, others: np.ndarray, limit: Limit) -> tuple[float, str]:
+    """How often the best of four fixed rules picks the original of each pair, and that rule.
+
+    Where the difference that a rule goes by is too small to see, it guesses.
+    """
+    smallest_seen = limit.at(originals)
+
+    def picked_by(advantage: np.ndarray) -> float:
+        is_seen = np.abs(advantage) >= smallest_seen
+        right_less_wrong = np.where(is_seen, np.sign(advantage), 0)
+        return float((1 + right_less_wrong.mean()) / 2)
+
+    typical = np.median([originals, others])
+    higher = picked_by(originals - others)
+    less_typical = picked_by(np.abs(originals - typical) - np.abs(others - typical))
+    shares = {
+        "higher": higher,
+        "lower": 1 - higher,
+        "less typical": less_typical,
+        "more typical": 1 - less_typical,
+    }
+    best = max(shares, key=lambda rule: shares[rule])
+    return shares[best], best
+
+
+def audit_rows(faces: Sequence[Sequence[Row]]) -> list[Row]:
+    """A row for each condition, from each face's rows: mean measures, and blind choices by cue."""
+    conditions = list(zip(*faces, strict=True))
+    originals = conditions[0]
     rows = []
-    for condition in zip(*faces, strict=True):
-        row = {name: condition[0][name] for name in ("mode", "components")}
-        row |= {name: float(np.mean([r[name] for r in condition])) for name in (*MEASURES, "error")}
-        for cue in CUES if row["components"] else ():
-            row[f"{cue}_picked"], row[f"{cue}_rule"] = blind_choice(
-                np.array([face[0][cue] for face in faces]), np.array([r[cue] for r in condition])
-            )
+    for condition in conditions:
+        row = {"mode": condition[0]["mode"], "components": condition[0]["components"]}
+        for name in (*MEASURES, "error"):
+            row[name] = float(_column(condition, name).mean())
+        if condition is not originals:
+            for cue in CUES:
+                choice = blind_choice(
+                    _column(originals, cue), _column(condition, cue), VISIBILITY[cue]
+                )
+                row[f"{cue}_picked"], row[f"{cue}_rule"] = choice
         rows.append(row)
     return rows
+
+
+def _column(rows: Sequence[Row], name: str) -> np.ndarray:
+    return np.array([row[name] for row in rows])

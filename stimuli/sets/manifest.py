@@ -1,5 +1,6 @@
 """A set's manifest: `file`, `sha256`, and then whatever describes each file."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
@@ -55,6 +56,7 @@ def read_tool_manifest(folder: Path) -> list[Row]:
         is_inside = not name.is_absolute() and ".." not in name.parts
         if is_inside and (folder / name).is_file():
             rows.append(_with_numbers(row))
+    _fill_in_percent(rows)
     return rows
 
 
@@ -64,3 +66,24 @@ def _with_numbers(row: Row) -> Row:
         with suppress(InvalidOperation):  # it is empty, or holds a user's note
             row[column] = Decimal(row[column].replace(",", "."))  # which keeps every digit
     return row
+
+
+def _fill_in_percent(rows: Sequence[Row]) -> None:
+    """Give `percent` to the rows that release 1 wrote, so that a folder's rows are all alike."""
+    older = [row for row in rows if row.get("shape_percent", "") != "" and not _has_percent(row)]
+    values_in_series = defaultdict(set)
+    for row in older:
+        for column in ("shape_percent", "texture_percent"):
+            values_in_series[row["series"], column].add(row.get(column))
+    for row in older:
+        if row["tool"] == "morph":
+            shape_moves = len(values_in_series[row["series"], "shape_percent"]) > 1
+            texture_moves = len(values_in_series[row["series"], "texture_percent"]) > 1
+        else:
+            shape_moves, texture_moves = row["shape_percent"] != 0, True
+        only_texture_moves = texture_moves and not shape_moves
+        row["percent"] = row.get("texture_percent" if only_texture_moves else "shape_percent")
+
+
+def _has_percent(row: Row) -> bool:
+    return row.get("percent", "") != ""

@@ -124,6 +124,7 @@ def write_report(
         reference=encode(resized(space.renderer.render(space.average), 256)),
         conditions=conditions,
         cues=cues.CUES,
+        visibility=cues.VISIBILITY,
         chance=0.5 + 2.24 * 0.5 / len(faces) ** 0.5,  # 95%, for the best of two two-sided tests
         display_px=display_px,
         labels=_conditions(faces[0]),

@@ -2,54 +2,71 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from facespace.errors import FacespaceError
-from facespace.files.text import PathLike
-from facespace.stimuli.sets.labels import Labels, Names, as_list, read_labels
+from facespace.files.text import PathLike, name_key
+from facespace.stimuli.operations.average import average_of, member
+from facespace.stimuli.sets.face_names import finders_for
+from facespace.stimuli.sets.label_files import read_labels
+from facespace.stimuli.sets.labels import Labels
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.stored import Space
 
 Texts = str | Iterable[str]
+AVERAGE = "average"  # the word that stands for the average face
 
 
-def labels_of(space: Space, labels: PathLike | None, face_column: str | None) -> Labels | None:
-    return None if labels is None else read_labels(labels, space.names, face_column)
+def as_list(texts: Texts) -> list[str]:
+    """One text, or several, as a list."""
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
-def needed(labels: Labels | None, option: str) -> Labels:
+def optional_labels(space: Space, path: PathLike | None, face_column: str | None) -> Labels | None:
+    return None if path is None else read_labels(path, space.names, face_column)
+
+
+def required(labels: Labels | None, needed_by: str) -> Labels:
+    """The labels, which the user must have given for what `needed_by` names."""
     if labels is None:
-        raise FacespaceError(f"{option} needs a table of labels. Give it with --labels.")
+        raise FacespaceError(f"{needed_by} needs a table of labels. Give it with `labels`.")
     return labels
 
 
-def indices(space: Space, faces: Texts) -> list[int]:
-    """Faces by name or, where that is plain, by its start: `001` for `001_03`."""
-    finder = Names(space.names)
-    found = {name: finder.find(name)[0] for name in as_list(faces)}
-    return [found[name][0] if len(found[name]) == 1 else space.index(name) for name in found]
+def named_indices(space: Space, faces: Texts) -> list[int]:
+    """Faces by name, or by a part of it that fits only one: `001` for `001_03`. Each comes once."""
+    finders = finders_for(space.names)
+
+    def index(name: str) -> int:
+        for finder in finders:
+            candidates = finder.find(name).faces
+            if len(candidates) == 1:
+                return candidates[0]
+            if candidates:
+                break
+        return space.index(name)  # its error suggests the nearest names
+
+    return list(dict.fromkeys(index(name) for name in as_list(faces)))
 
 
-def chosen(space: Space, faces: Texts, labels: Labels | None, where: Texts) -> list[int]:
+def chosen_indices(space: Space, faces: Texts, labels: Labels | None, where: Texts) -> list[int]:
     """The faces that are named, or else all, as far as they meet the conditions."""
-    found = list(dict.fromkeys(indices(space, faces) or range(len(space.names))))
-    if conditions := as_list(where):
-        meeting = set(needed(labels, "--where").where(conditions))
-        if not (found := [index for index in found if index in meeting]):
-            raise FacespaceError(f"None of those faces has {' and '.join(conditions)}.")
-    return found
+    indices = named_indices(space, faces) or list(range(len(space.names)))
+    conditions = as_list(where)
+    if not conditions:
+        return indices
+    meeting = set(required(labels, "`where`").where(conditions))
+    if meeting.isdisjoint(indices):
+        raise FacespaceError(f"None of those faces has {' and '.join(conditions)}.")
+    return [index for index in indices if index in meeting]
 
 
-def member(space: Space, index: int) -> Face:
-    return Face(space.shapes[index], space.textures[index])
-
-
-def blend(space: Space, weights: np.ndarray) -> Face:
-    """The sum of the study's faces with these weights. It is not clipped, so may be a direction."""
-    weights = weights.astype(np.float32)
-    return Face(*(np.einsum("n,n...", weights, part) for part in (space.shapes, space.textures)))
-
-
-def mean_of(space: Space, faces: Iterable[int]) -> Face:
-    counts = np.bincount(list(faces), minlength=len(space.names))
-    return blend(space, counts / counts.sum())
+def face_or_average(space: Space, name: str, labels: Labels | None) -> tuple[str, Face]:
+    """The name and the face that a user means by a name, by `average`, or by COLUMN=VALUE."""
+    key = name_key(name)
+    is_a_name = any(key == name_key(face) for face in space.names)
+    if key == AVERAGE and not is_a_name:
+        return AVERAGE, space.average
+    if "=" in name and not is_a_name:
+        group = required(labels, name).where([name])
+        return key, average_of(space, group)
+    (index,) = named_indices(space, name)
+    return space.names[index], member(space, index)

@@ -187,9 +187,7 @@ def _faces_shown(row: Row) -> Iterable[str]:
     """The study's faces that a row names."""
     if row["tool"] == "encode":  # its faces never were the study's
         return []
-    names = [row.get("face", ""), *row.get("faces", "").split(NAME_SEPARATOR)]
-    for end in (row.get("first", ""), row.get("second", "")):
-        is_an_average = end == "average" or "=" in end
-        if not is_an_average:
-            names.append(end)
-    return dict.fromkeys(name for name in names if name)
+    names = [row.get(column, "") for column in ("face", "first", "second")]
+    names += row.get("faces", "").split(NAME_SEPARATOR)
+    averages = [name for name in names if name == "average" or "=" in name]
+    return dict.fromkeys(name for name in names if name and name not in averages)

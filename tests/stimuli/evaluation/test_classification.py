@@ -7,7 +7,7 @@ from scipy import stats
 
 import facespace
 from facespace import FacespaceError
-from facespace.stimuli.evaluation import classification
+from facespace.stimuli.evaluation import classification, classifier
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def test_the_classifier_is_that_of_equations_4_and_5(seed):
     random = np.random.default_rng(seed)
     signs = np.repeat([1, -1], [13, 17])
     data = {name: random.normal(3, 1, (30, 40)) for name in ("pixels", "texture", "shape")}
-    train, test = classification.halves(signs, random)
+    train, test = classifier.halves(signs, random)
 
     def scores(name, k):
         centred = data[name] - data[name][train].mean(axis=0)
@@ -33,25 +33,25 @@ def test_the_classifier_is_that_of_equations_4_and_5(seed):
         d[test] @ np.linalg.pinv(d[train]) @ signs[train] * signs[test] < 0 for d in designs
     ]
     grams = {name: own @ own.T for name, own in data.items()}
-    assert np.array_equal(classification.mistakes(grams, signs, train, test, 6), expected)
+    assert np.array_equal(classifier.mistakes(grams, signs, train, test, 6), expected)
 
 
 @given(st.integers(4, 150), st.integers(4, 150), st.integers(0, 100))
 def test_halves_are_stratified_and_larger_than_the_fit(ones, others, seed):
     signs = np.repeat([1, -1], [ones, others])
-    a, b = classification.halves(signs, np.random.default_rng(seed))
+    a, b = classifier.halves(signs, np.random.default_rng(seed))
     assert sorted([*a, *b]) == list(range(len(signs)))
     for sign in (1, -1):
         assert abs((signs[a] == sign).sum() - (signs[b] == sign).sum()) <= 1
-    components = classification.components_for(len(signs))
+    components = classifier.components_for(len(signs))
     assert 2 <= components < min(len(a), len(b)) - 1 and components % 2 == 0
     assert components == pytest.approx(min(len(signs), 200) / 4, abs=1)
 
 
 def test_shuffled_labels_classify_at_chance(space):
-    grams, random = classification.aligned(space, np.arange(24)), np.random.default_rng(0)
+    grams, random = classifier.unshifted(space, np.arange(24)), np.random.default_rng(0)
     shuffles = (random.permutation([1, -1] * 12) for _ in range(60))
-    wrong = [classification.cross_validate([grams], signs, 6, 1, 0) for signs in shuffles]
+    wrong = [classifier.cross_validate([grams], signs, 6, 1, 0) for signs in shuffles]
     assert np.mean(wrong, axis=(0, 1, 3)) == pytest.approx([0.5] * 4, abs=0.06)
 
 
@@ -68,18 +68,16 @@ def test_sex_is_classified_and_the_table_has_intervals(classified):
 
 def test_the_interval_is_wilsons_on_the_number_of_faces():
     wrong = np.tile(np.arange(50) < 4, (30, 1))
-    summary = classification._summary(wrong, np.repeat([1, -1], [10, 40]))
+    summary = classification.summary(wrong, np.repeat([1, -1], [10, 40]))
     expected = stats.binomtest(4, 50).proportion_ci(method="wilson")
     assert [summary["ci_low"], summary["ci_high"]] == pytest.approx(list(expected), abs=1e-6)
     assert summary["balanced_error_rate"] == pytest.approx(0.2)
 
 
-def test_a_shift_moves_the_image_as_far_as_the_shape(space, monkeypatch):
-    monkeypatch.setattr(classification, "gram", lambda images: images)
-    monkeypatch.setattr(type(space), "shape_gram", lambda _, shapes: shapes)
-    moved = classification.shifted(space, np.arange(24), np.random.default_rng(1))
-    assert (moved["shape"] - space.shapes).std() == pytest.approx(5, abs=1.2)
-    for shape, texture, image in zip(moved["shape"], space.textures, moved["pixels"], strict=True):
+def test_a_shift_moves_the_image_as_far_as_the_shape(space):
+    images, shapes = classifier.shifted(space, np.arange(24), np.random.default_rng(1))
+    assert (shapes - space.shapes).std() == pytest.approx(5, abs=1.2)
+    for shape, texture, image in zip(shapes, space.textures, images, strict=True):
         drawn = space.renderer.render(facespace.Face(shape, texture))
         assert np.abs(drawn.astype(int) - image)[12:-12, 12:-12].mean() < 0.2
 
@@ -90,7 +88,9 @@ def test_unlabelled_faces_are_named_and_a_third_value_can_be_left_out(
     table = pd.read_csv(labels).iloc[1:]
     table.loc[1, "sex"] = "other"
     table.to_csv(file := tmp_path / "labels.csv", index=False)
-    with pytest.raises(FacespaceError, match=r"female \(11\), male \(11\), other \(1\).*--where"):
+    with pytest.raises(
+        FacespaceError, match=r"female \(11\), male \(11\) and other \(1\).*`where="
+    ):
         facespace.classify(small_study, file, column="sex", out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
     result = facespace.classify(
@@ -102,7 +102,7 @@ def test_unlabelled_faces_are_named_and_a_third_value_can_be_left_out(
 
 @pytest.mark.parametrize("components", [0, 5, 12])
 def test_an_underdetermined_or_odd_fit_is_refused(small_study, labels, tmp_path, components):
-    with pytest.raises(FacespaceError, match="--components must be"):
+    with pytest.raises(FacespaceError, match="`components` must be"):
         facespace.classify(small_study, labels, components=components, out=tmp_path)
 
 
@@ -114,13 +114,31 @@ def test_turned_heads_are_matched_anew(tmp_path, pixels):
     assert 0.5 < np.abs(picture[:160] - picture[160:]).mean() < 10
 
 
+@pytest.fixture(scope="module")
+def london_sexes(london, london_study, tmp_path_factory):
+    places = [folder / "london_info.csv" for folder in (london, london.parent)]
+    labels = next(path for path in places if path.exists())
+    return facespace.classify(london_study, labels, out=tmp_path_factory.mktemp("london"))
+
+
 @pytest.mark.photographs
-def test_london_is_classified_best_in_correspondence(london, london_study, tmp_path):
-    (labels,) = [p for f in (london, london.parent) if (p := f / "london_info.csv").exists()][:1]
-    result = facespace.classify(london_study, labels, out=tmp_path)
-    assert result.counts == {"female": 49, "male": 53}
-    best = min(result.error("aligned", name) for name in ("TEX", "SHP", "BTH"))
-    assert best < result.error("aligned", "PIX")
-    harm = {n: result.error("shifted", n) - result.error("aligned", n) for n in ("PIX", "BTH")}
-    assert harm["PIX"] > harm["BTH"] + 0.05
-    assert best <= 0.06
+def test_londons_sexes_are_told_apart_better_by_texture_than_by_pixels(london_sexes):
+    assert london_sexes.counts == {"female": 49, "male": 53}
+    assert london_sexes.error("aligned", "TEX") <= 0.06
+    assert london_sexes.error("aligned", "TEX") < london_sexes.error("aligned", "PIX")
+
+
+@pytest.mark.photographs
+@pytest.mark.parametrize("representation", ["PIX", "SHP", "BTH"])
+def test_londons_other_representations_err_on_about_an_eighth(london_sexes, representation):
+    """SHP and BTH are no better than PIX here, unlike in the paper: see docs/replication.md."""
+    assert london_sexes.error("aligned", representation) < 0.15
+
+
+@pytest.mark.photographs
+def test_shifts_harm_londons_pixels_more_than_its_correspondence(london_sexes):
+    def harm(representation):
+        shifted = london_sexes.error("shifted", representation)
+        return shifted - london_sexes.error("aligned", representation)
+
+    assert harm("PIX") > harm("BTH") + 0.05

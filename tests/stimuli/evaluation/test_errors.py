@@ -62,7 +62,7 @@ def test_pixel_errors_are_those_of_the_stimuli_on_disk(evaluated, space, stimulu
 def test_a_large_study_gets_some_k_and_the_same_crossing(evaluated, space, monkeypatch):
     monkeypatch.setattr(evaluation, "EVERY_K_VALUES", 0)
     full = evaluated.errors["testing_combined"]
-    some = evaluation._combined(space, (full[12] + full[13]) / 2, [], False).mean(axis=0)
+    some = evaluation.combined_errors(space, (full[12] + full[13]) / 2, [], False).mean(axis=0)
     known = np.flatnonzero(~np.isnan(some))
     assert {12, 13, 22} < set(known) and len(known) < 16
     assert some[known] == pytest.approx(full[known].to_numpy(), rel=1e-3)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import facespace
-from facespace.stimuli.evaluation import sheets as illustrations
+from facespace.stimuli.evaluation import illustrations
 from facespace.stimuli.space import frame
 
 
@@ -37,7 +37,7 @@ def test_exchange_and_reconstruction_sheets_hold_the_stimuli(space, stimulus):
 def test_a_component_is_drawn_at_multiples_of_its_sd(space, part, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(type(space.renderer), "render", lambda _, face: face - space.average)
-        (step,) = illustrations.along(space, part, 1, [4])
+        (step,) = illustrations.along_component(space, part, 2, [4])
     other = step.texture if part == "shape" else step.shape
     assert not other.any()
     pair = np.array([getattr(step, part), -getattr(step, part)])

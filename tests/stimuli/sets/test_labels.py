@@ -1,10 +1,13 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from facespace import FacespaceError
-from facespace.stimuli.sets.labels import Names, read_labels
+from facespace.stimuli.sets.face_names import FaceNames
+from facespace.stimuli.sets.label_files import read_labels
 
 NAMES = ["001_03", "002_03", "010_03", "024_03", "030_03"]
 SEXES = ["female", "male", "female", "male", "male"]
@@ -52,7 +55,7 @@ def test_a_workbook_with_numbers_for_names(tmp_path):
 
 @given(st.sets(st.integers(0, 3000), min_size=1, max_size=20), st.integers(1, 4), st.integers(1, 5))
 def test_a_number_finds_its_own_face_whatever_the_padding(numbers, in_file, in_name):
-    finder = Names([f"{number:0{in_name}}_03" for number in numbers])
+    finder = FaceNames([f"{number:0{in_name}}_03" for number in numbers])
     for index, number in enumerate(numbers):
         assert finder.find(f"{number:0{in_file}}")[0] == [index]
     assert finder.find("3001")[0] == []
@@ -67,7 +70,7 @@ def test_one_row_labels_each_photograph_of_a_person_but_no_namesake(read):
 
 def test_faces_with_no_row_or_no_value_are_named(read):
     labels = read(text([*IDS[:4], "099"], ["NA", *SEXES[1:]]))
-    assert labels.notes("face_gender")[-1] == "No label for 001_03, 030_03."
+    assert labels.notes("face_gender")[-1] == "No label for 001_03 and 030_03."
     assert list(labels.where(["gender=male", "age=24,30"])) == [1, 3]
 
 
@@ -75,7 +78,7 @@ def test_row_numbers_are_not_taken_for_names(read):
     names = ["1", "2", "3"]
     assert list(read("no,face,sex\n1,3,m\n2,1,f\n3,2,f\n", names).values("sex")) == ["f", "f", "m"]
     both = "id,photo,sex\n1,3,m\n2,1,f\n3,2,f\n"
-    with pytest.raises(FacespaceError, match=r"several columns.*id, photo.*--face-column"):
+    with pytest.raises(FacespaceError, match=r"several columns.*id and photo.*`face_column`"):
         read(both, names)
     assert list(read(both, names, face_column="Photo").values("sex")) == ["f", "f", "m"]
 
@@ -87,9 +90,9 @@ def test_row_numbers_are_not_taken_for_names(read):
         (text(list("abcde"), header="who,years,sex"), "no column that names the faces"),
         (text().split("\n", 1)[1], "has no header"),
         ("face,sex\n", "holds no labels"),
-        (text() + "001,24,male\n", "rows 2, 7, give face 001_03 different values"),
-        (text(sexes="fmfmx"), r"no columns with just two values.*face_gender \(f, m, x\)"),
-        ("id,sex,beard\n1,f,no\n2,m,yes\n", r"--column: sex \(f, m\), beard \(no, yes\)"),
+        (text() + "001,24,male\n", "rows 2 and 7, give face 001_03 different values"),
+        (text(sexes="fmfmx"), r"no columns with just two values.*face_gender \(f, m and x\)"),
+        ("id,sex,beard\n1,f,no\n2,m,yes\n", r"`column` among sex \(f and m\) and beard"),
     ],
 )
 def test_an_unclear_file_is_refused_with_its_cause(read, content, message):
@@ -100,8 +103,54 @@ def test_an_unclear_file_is_refused_with_its_cause(read, content, message):
 
 @pytest.mark.parametrize(
     ("condition", "message"),
-    [("male", "COLUMN=VALUE"), ("hair=red", "face_age, face_gender"), ("gender=m", "female, male")],
+    [
+        ("male", "COLUMN=VALUE"),
+        ("hair=red", "face_age and face_gender"),
+        ("gender=m", "female and male"),
+    ],
 )
 def test_a_wrong_condition_names_the_choices(read, condition, message):
     with pytest.raises(FacespaceError, match=message):
-        read(text()).where(condition)
+        read(text()).where([condition])
+
+
+CODED = [f"SET-{'XY'[i % 2]}{'FM'[i // 2 % 2]}-{900 + i}-{10 + i:03}-N" for i in range(12)]
+
+
+@pytest.mark.parametrize("file", ["plain.csv", "norms.csv", "two_headers.csv", "norms.xlsx"])
+def test_a_published_sets_norms_label_its_coded_names(file):
+    labels = read_labels(Path(__file__).with_name("labels") / file, CODED)
+    groups = labels.groups(labels.column("GenderSelf"))
+    assert {value: list(faces) for value, faces in groups.items()} == {
+        "f": [0, 1, 4, 5, 8, 9],
+        "m": [2, 3, 6, 7, 10, 11],
+    }
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "names"),
+    [
+        ("id", ["4", "12"], ["sub-004_12", "sub-012_04"]),
+        ("code", ["IF601-519", "IM602-100"], ["CFD-IF-601-519-N", "CFD-IM-602-100-N"]),
+        ("code", ["AF01", "AM01"], ["AF01NES", "AM01NES"]),
+        ("model", ["1", "3"], ["Set090_01_female", "Set090_03_male"]),
+        ("who", ["Ann", "Bo"], ["lab_ann_neutral", "lab_bo_neutral"]),
+    ],
+)
+def test_a_code_inside_the_names_finds_them_and_is_pointed_out(read, header, cells, names):
+    labels = read(f"no,{header},sex\n1,{cells[1]},m\n2,{cells[0]},f\n", names)
+    assert list(labels.values("sex")) == ["f", "m"]
+    assert f"{cells[0]} stands for {names[0]}" in labels.notes()[1]
+
+
+def test_a_large_table_labels_several_photographs_of_a_few_of_its_people(read):
+    names = [f"SET-XF-{person}-{photo}-N" for person in (900, 901) for photo in range(5)]
+    rows = "".join(f"XF-{person},{person}\n" for person in range(880, 920))
+    assert list(read(f"code,score\n{rows}", names).values("score")) == ["900"] * 5 + ["901"] * 5
+
+
+@pytest.mark.parametrize(("header", "first"), [("id", 10), ("row", 900)])
+def test_numbers_that_fit_a_name_by_chance_label_nothing(read, header, first):
+    rows = "".join(f"{number},f\n" for number in range(first, first + 12))
+    with pytest.raises(FacespaceError, match="`face_column`"):
+        read(f"{header},sex\n{rows}", CODED)

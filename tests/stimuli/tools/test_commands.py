@@ -21,7 +21,7 @@ def test_the_manuals_commands_run(small_study, small_heads, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     stimuli = sorted(study.glob("stimuli/**/*"))
     commands = re.findall(r"^facespace (\w+ study.*)$", MANUAL, re.MULTILINE)
-    assert len({command.split()[0] for command in commands}) == 12
+    assert len({command.split()[0] for command in commands}) == 13
     for command in commands:
         result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
         assert result.exit_code == 0 and "Wrote" in result.output, command
@@ -34,7 +34,7 @@ def test_the_manuals_commands_run(small_study, small_heads, tmp_path, monkeypatc
 
 def test_the_manuals_calls_fit_the_functions():
     calls = re.findall(r"^facespace\.(\w+)(\(.*\))", MANUAL, re.MULTILINE)
-    assert len({name for name, _ in calls}) == 13
+    assert len({name for name, _ in calls}) == 14
     for name, arguments in calls:
         eval(f"bind{arguments}", {"bind": inspect.signature(getattr(facespace, name)).bind})
 

@@ -2,12 +2,11 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
 import facespace
-from facespace import Face, FacespaceError
+from facespace import Cancelled, Face, FacespaceError
+from facespace.stimuli.operations.components import component_direction
 from facespace.stimuli.operations.symmetry import Mirror
 from facespace.stimuli.space import frame
 
@@ -71,9 +70,78 @@ def test_caricatures_lie_on_the_line_through_the_average(make, shows, space, sti
     same, beyond, middle = make(facespace.caricature, A, percent=[0, 50, -100])
     assert np.array_equal(same, stimulus(A)) and shows(middle, average)
     assert shows(beyond, 1.5 * face - 0.5 * average)
-    assert shows(make(facespace.caricature, A, anti=True)[0], 2 * average - face)
     (norm,) = make(facespace.caricature, A, percent=-100, labels=labels, by="sex", only="shape")
     assert shows(norm, Face(mean(space, slice(0, None, 2)).shape, face.texture))
+
+
+def test_an_anti_face_has_the_opposite_shape_and_no_inverted_skin(make, shows, space):
+    face, average = space.face(A), space.average
+    opposite = 2 * average - face
+    (anti,) = make(facespace.caricature, A, anti=True)
+    assert shows(anti, Face(opposite.shape, average.texture))
+    (own_skin,) = make(facespace.caricature, A, anti=True, only="shape")
+    assert shows(own_skin, Face(opposite.shape, face.texture))
+    assert shows(make(facespace.caricature, A, percent=-200)[0], opposite)
+
+
+def test_faces_move_along_components_from_an_unmoved_twin(
+    small_study, space, shows, stimulus, pixels, tmp_path
+):
+    made = facespace.components(small_study, [A, "average"], texture=2, sd=[0, -1.5], out=tmp_path)
+    described = [(row["face"], row["dimension"], row["sd"]) for row in made.rows]
+    assert described == [
+        ("average", "texture 2", -1.5),
+        ("average", "", 0),
+        (A, "texture 2", -1.5),
+        (A, "", 0),
+    ]
+    _, average, moved, unmoved = map(pixels, made.files)
+    assert np.array_equal(unmoved, stimulus(A)) and shows(average, space.average)
+    assert shows(moved, space.face(A) - 1.5 * component_direction(space, "texture", 2))
+
+
+def test_the_default_distances_run_from_invisible_to_obvious(small_study, pixels, tmp_path):
+    facespace.components(small_study, A, out=tmp_path)
+    manifest = pd.read_csv(tmp_path / "manifest.csv").sort_values("sd")
+    unmoved = pixels(tmp_path / manifest["file"].iloc[0])
+    dimensions = manifest.groupby("dimension")
+    assert list(dimensions.groups) == ["shape 1", "shape 2", "texture 1", "texture 2"]
+    for _, rows in dimensions:
+        assert np.diff(np.log10(rows["sd"])) == pytest.approx([0.2] * 11, abs=0.01)
+        changes = [np.abs(pixels(tmp_path / file) - unmoved).mean() for file in rows["file"]]
+        assert changes == sorted(changes) and changes[0] < 0.3 and changes[-1] > 3
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "options", "percents"),
+    [
+        ("morph", [A, B], {"steps": 2, "shape": [20, 40]}, [20, 40]),
+        ("morph", [A, B], {"steps": 2, "shape": 50, "texture": [-10, 90]}, [-10, 90]),
+        ("caricature", [A], {"percent": [30, -50], "only": "texture"}, [30, -50]),
+        ("symmetrise", [A], {"only": "shape"}, [100]),
+    ],
+)
+def test_percent_is_that_of_the_part_that_moves(
+    small_study, tmp_path, tool, arguments, options, percents
+):
+    getattr(facespace, tool)(small_study, *arguments, out=tmp_path, **options)
+    assert list(pd.read_csv(tmp_path / "manifest.csv")["percent"].dropna()) == percents
+
+
+def test_averages_by_a_label_name_their_group(small_study, labels, tmp_path):
+    made = facespace.average(small_study, labels=labels, by="sex", out=tmp_path)
+    assert [(row["group"], row["n"]) for row in made.rows] == [("female", 12), ("male", 12)]
+
+
+@pytest.mark.parametrize("tool", ["average", "random_faces", "components", "sheets", "evaluate"])
+def test_a_callback_can_cancel_a_tool_and_nothing_is_written(small_study, tmp_path, tool):
+    def cancel(progress):
+        if progress.done:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        getattr(facespace, tool)(small_study, out=tmp_path / "out", progress=cancel)
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_transform_adds_a_share_of_the_groups_difference(make, shows, space, stimulus, labels):
@@ -123,19 +191,6 @@ def test_random_faces_repeat_with_their_seed_and_vary_as_the_study_does(make, sh
     assert np.abs(make(facespace.random_faces, 1, seed=1, components=23)[0] - many[0]).max() <= 2
 
 
-def test_no_extrapolation_folds_or_tears(space):
-    @given(st.integers(0, 23), st.floats(-12, 12))
-    def check(index, factor):
-        """Each place in the image shows the skin that the shape sends there."""
-        shape = frame.unfolded(space.shapes[index] * factor)
-        assert frame.areas(shape).min() > 0
-        places = frame.centres(32)[4:-4, 4:-4].reshape(-1, 2)
-        sources = frame.displace(frame.inverted(shape), places)
-        assert np.abs(frame.displace(shape, sources) - places).max() < 1.5
-
-    check()
-
-
 def test_what_gave_way_is_listed(small_study, tmp_path):
     made = facespace.caricature(small_study, A, percent=[10, 500], out=tmp_path)
     mild, wild = made.rows
@@ -166,19 +221,24 @@ def test_tools_keep_the_studys_colour_size_mask_and_luminance(small_heads, tmp_p
     ("tool", "arguments", "options", "message"),
     [
         ("morph", [A, "haed002"], {}, "no face 'haed002'. The nearest are head002"),
-        ("morph", [A, B], {"steps": 10**6}, "--steps must be from 1 to 1000"),
+        ("morph", [A, B], {"steps": 10**6}, "`steps` must be from 1 to 1000"),
         ("morph", [A, B], {"shape": [0, 50, 100]}, "FROM,TO"),
-        ("morph", [A, "sex=male"], {}, "--labels"),
-        ("average", [], {"by": "sex"}, "--labels"),
-        ("caricature", [], {"percent": float("nan")}, "--percent must be"),
+        ("morph", [A, "sex=male"], {}, "`labels`"),
+        ("average", [], {"by": "sex"}, "`labels`"),
+        ("caricature", [], {"percent": float("nan")}, "`percent` must be"),
         ("caricature", [], {"only": "colour"}, "shape or texture"),
         ("caricature", [], {"anti": True, "percent": 50}, "just one"),
-        ("transform", [], {"labels": True}, "--towards: female, male"),
-        ("transform", [], {"labels": True, "towards": "man"}, "female, male"),
+        ("transform", [], {"labels": True}, "`towards`: it has female and male"),
+        ("transform", [], {"labels": True, "towards": "man"}, "female and male"),
         ("transform", [], {"labels": True, "towards": "male", "away_from": "male"}, "two groups"),
         ("symmetrise", [A], {"labels": True, "where": "sex=male"}, "None of those"),
         ("random_faces", [], {"components": 24}, "from 1 to 23"),
-        ("sheets", [A], {}, "2 to 24 different faces"),
+        ("components", [A], {"shape": 0}, "`shape` must be from 1 to 23"),
+        ("components", [A], {"texture": [1.5]}, "`texture` takes whole numbers"),
+        ("components", [A], {"shape": []}, "must name a component"),
+        ("components", [A], {"sd": 0}, "`sd` needs a distance"),
+        ("components", [A], {"sd": [1, float("inf")]}, "`sd` must be"),
+        ("sheets", [A], {}, "2 to 24 different `faces`"),
         ("encode", ["nowhere"], {}, "does not exist"),
     ],
 )

@@ -1,0 +1,25 @@
+"""Faces moved along single principal components, as in Vetter & Troje (1995)."""
+
+import numpy as np
+
+from facespace.stimuli.operations.average import weighted_sum
+from facespace.stimuli.space.face import Face
+from facespace.stimuli.space.pca import Components
+from facespace.stimuli.space.stored import Space
+
+PARTS = ("shape", "texture")
+
+
+def components_of_part(space: Space, part: str) -> Components:
+    """The PCA of `shape` or of `texture`."""
+    return space.shape_components if part == "shape" else space.texture_components
+
+
+def component_direction(space: Space, part: str, number: int) -> Face:
+    """One SD along a component, counted from 1. `face + sd * direction` changes only that part."""
+    pca = components_of_part(space, part)
+    sd = np.sqrt(pca.variances[number - 1])
+    both = weighted_sum(space, pca.axes[number - 1] * sd)
+    if part == "shape":
+        return Face(both.shape, np.zeros_like(both.texture))
+    return Face(np.zeros_like(both.shape), both.texture)

@@ -1,0 +1,1 @@
+"""The face tools: commands that draw what the operations make, and write it as a stimulus set."""
