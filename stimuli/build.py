@@ -1,123 +1,201 @@
 """`facespace build`: from a folder of photographs to a study's stimuli, whole or not at all."""
 
-import hashlib
 from collections.abc import Sequence
-from contextlib import ExitStack, nullcontext, suppress
-from dataclasses import dataclass, replace
-from io import BytesIO
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from facespace import __version__
 from facespace.errors import FacespaceError
-from facespace.files.records import write_records
-from facespace.files.text import PathLike, staged, write_atomic
-from facespace.parallel import one_thread_each, parallel_map
-from facespace.stimuli.matching.framing import Source, find_sources
+from facespace.files.drafts import STUDY_FILE
+from facespace.files.ledger import checksum
+from facespace.files.text import PathLike
+from facespace.files.writer import writing
+from facespace.parallel import one_thread_each
+from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.matching.quality import DOUBTFUL_SHARE
-from facespace.stimuli.matching.separation import levels_for, separate
-from facespace.stimuli.sets import cues
-from facespace.stimuli.sets.report import (
-    contact_sheet,
-    displayed_size,
-    render_stimuli,
-    write_report,
+from facespace.stimuli.matching.separation import check_enough, separate
+from facespace.stimuli.photos.sources import (
+    Found,
+    checksums,
+    find_photographs,
+    relative_name,
+    without_copies,
 )
+from facespace.stimuli.sets.paper_set import write_paper_set
+from facespace.stimuli.sets.report import displayed_size
+from facespace.stimuli.sets.writer import stale_tool_outputs
 from facespace.stimuli.space.stored import Space, open_space
 from facespace.study.folder import Study
-from facespace.study.paper import MANIFEST_COLUMNS, MODES
+from facespace.study.paper import MODES
 from facespace.study.sessions import FOLDERS
 from facespace.study.settings import load
-from facespace.study.settings.stimuli import StimulusSettings
+from facespace.study.settings.stimuli import PAPER_LEVELS, StimulusSettings
 
 MAX_FACES = 3000
-MAX_VALUES = 2_000_000_000  # faces x pixels x channels: 630 faces at 1024 px in colour
+MAX_VALUES = 2_000_000_000  # faces x pixels x channels: 635 faces at 1024 px in colour
 RENDERING_ONLY = {"components", "mask", "match_luminance"}  # these leave the space as it is
 
 
 @dataclass(frozen=True)
 class Built:
-    """What a build made. `conditions` are the rows of `cues.csv`."""
+    """What a build made.
+
+    `conditions` are the rows of `cues.csv`. `reused` says that the correspondence was kept from the
+    last build. `notes` name older outputs that are now stale, and any files that were moved aside.
+    """
 
     study: Study
     space: Space
     levels: tuple[int, ...]
     conditions: list[dict[str, Any]]
     reused: bool
+    notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        record, count = self.space.record, len(self.space.names)
-        lines = [f"Left out {file}: {reason}" for file, reason in record.excluded.items()]
-        lines += [
-            f"Check {a} and {b}: they may be one person. If so, remove one and build again."
-            for a, b, _ in record.lookalikes
-        ]
-        typical = median(photograph.quality for photograph in record.photographs)
-        lines += [
-            f"Check {photograph.face}: its match is weak. The stimulus report shows it first."
-            for photograph in record.photographs
-            if photograph.quality < DOUBTFUL_SHARE * typical
-        ]
+        faces, top_level = len(self.space.names), self.levels[-1]
+        lines = [*self._doubts(), *self.notes]
         if self.reused:
             lines.append("The photographs are unchanged, so their correspondence was kept.")
-        if record.settings.components is None and count < 100:
-            lines.append(f"With {count} faces the top level is {self.levels[-1]}, not 98.")
-        lines.append(f"Made {count * len(self.conditions):,} stimuli from {count} faces.")
-        lines.append("Image error" + "".join(f"{k:>8}" for k in self.levels) + "  components")
-        for mode in MODES:
-            errors = (f"{row['error']:8.1%}" for row in self.conditions if row["mode"] == mode)
-            lines.append(f"  {mode:9}" + "".join(errors))
+        if self.space.settings.components is None and top_level != PAPER_LEVELS[-1]:
+            lines.append(
+                f"With {faces} faces the top level is {top_level}, not {PAPER_LEVELS[-1]}."
+            )
+        lines.append(f"Made {faces * len(self.conditions):,} stimuli from {faces} faces.")
+        lines += self._error_table()
         lines.append(f"Look at the stimuli in {self.study.stimuli / 'report.html'}")
         return "\n".join(lines)
 
+    def _doubts(self) -> list[str]:
+        record = self.space.record
+        lines = [f"Left out {file}: {reason}" for file, reason in record.excluded.items()]
+        for first, second, _ in record.lookalikes:
+            lines.append(
+                f"Check {first} and {second}: they may be one person. If so, remove one and build "
+                "again."
+            )
+        typical_quality = median(photograph.quality for photograph in record.photographs)
+        for photograph in record.photographs:
+            if photograph.quality < DOUBTFUL_SHARE * typical_quality:
+                lines.append(
+                    f"Check {photograph.face}: its match is weak. The stimulus report shows it "
+                    "first."
+                )
+        return lines
 
-@one_thread_each()
-def build(photos: PathLike, study: PathLike, *, seed: int | None = None, **options: Any) -> Built:
-    """Make or remake a study's stimuli. `options` are those of `[stimuli]` in `study.toml`."""
-    photos, folder = Path(photos), Study(study)
-    _check_folders(photos, folder)
-    settings, text = load(folder.settings_file, seed=seed, stimuli=options)
-    chosen = settings.stimuli
-    sources = find_sources(photos)
-    _check_size(photos, len(sources), chosen)
-    sources, excluded, digest = _distinct(photos, sources, chosen)
-    levels_for(len(sources), chosen, photos, excluded)
-
-    kept = _reusable(folder, digest)
-    space = kept or separate(photos, sources, excluded, chosen, digest)
-    space = replace(space, record=space.record.model_copy(update={"settings": chosen}))
-    levels = levels_for(len(space.names), chosen, photos, space.record.excluded)
-    display_px = displayed_size(folder)
-    with (
-        ExitStack() as lock,
-        staged(folder.space, replace=True) as space_draft,
-        staged(folder.stimuli, replace=True) as draft,
-    ):
-        space.save(space_draft)
-        faces = render_stimuli(space, levels, display_px, draft)
-        columns = [*MANIFEST_COLUMNS, "mse", "error", *cues.MEASURES]
-        write_records(draft / "manifest.csv", columns, (row for f in faces for row in f.rows))
-        left_out = ({"file": file, "reason": why} for file, why in space.record.excluded.items())
-        write_records(draft / "excluded.csv", ["file", "reason"], left_out)
-        (draft / "contact_sheet.png").write_bytes(contact_sheet(space, faces))
-        conditions = write_report(draft, space, faces, display_px)
-        lock.enter_context(folder.locked())  # held until both drafts are in place
-        _refuse_after_sessions(folder)
-        write_atomic(folder.settings_file, text)
-    return Built(Study(study), space, levels, conditions, kept is not None)
+    def _error_table(self) -> list[str]:
+        header = "".join(f"{level:>8}" for level in self.levels)
+        lines = [f"Image error{header}  components"]
+        for mode in MODES:
+            errors = [f"{row['error']:8.1%}" for row in self.conditions if row["mode"] == mode]
+            lines.append(f"  {mode:9}{''.join(errors)}")
+        return lines
 
 
-def _refuse_after_sessions(study: Study) -> None:
-    if any((study.folder / FOLDERS["real"]).glob("[!.]*.[cj]s*")):
-        raise FacespaceError(
-            f"{study.folder} has real sessions, so its stimuli must stay as they are. "
-            "Build into a new folder."
-        )
+def build(
+    photos: PathLike,
+    study: PathLike,
+    *,
+    components: Sequence[int] | None = None,
+    size: int | None = None,
+    colour: bool | None = None,
+    background: int | None = None,
+    mask: str | None = None,
+    match_luminance: bool | None = None,
+    keep_head_size: bool | None = None,
+    aligned: bool | None = None,
+    centre: bool | None = None,
+    seed: int | None = None,
+    progress: ProgressCallback | None = None,
+) -> Built:
+    """Make or remake a study's stimuli from photographs.
+
+    Options are recorded in the study's `study.toml`. One that is not given keeps its value there,
+    which for a new study is the default named below.
+
+    Parameters
+    ----------
+    photos
+        A folder of frontal photographs, one of each person. Subfolders are searched too.
+    study
+        The folder to make, or a study that has no real session yet.
+    components
+        Increasing numbers of principal components, of at most N-2 for N faces. Default: 5, 15, 98.
+    size
+        Width and height in pixels: even, from 64 to 1024. Default: 256.
+    colour
+        Make RGB stimuli. Default: grey.
+    background
+        The grey level around the face, from 0 to 255. Default: 0.
+    mask
+        "face", the default, follows each outline. "oval" is one window for every image.
+    match_luminance
+        Give every image the same mean and SD inside its mask.
+    keep_head_size
+        Keep differences in head size, for sets shot at one distance.
+    aligned
+        The images are already cut out and framed: keep their framing.
+    centre
+        With `aligned`, centre each face by its centroid.
+    seed
+        Decides the experiment's random choices. The stimuli need none. Default: 1996.
+    progress
+        Called as the job goes on. It may raise `Cancelled`.
+
+    Returns
+    -------
+    Built
+        The `study`, its face `space`, the `levels`, and each condition's mean error and cues.
+
+    Examples
+    --------
+    >>> built = facespace.build("photos", "study", components=[5, 15], size=128)
+    >>> built.levels
+    (5, 15)
+    """
+    options = {
+        "components": components,
+        "size": size,
+        "colour": colour,
+        "background": background,
+        "mask": mask,
+        "match_luminance": match_luminance,
+        "keep_head_size": keep_head_size,
+        "aligned": aligned,
+        "centre": centre,
+    }
+    with reporting_to(progress), one_thread_each():
+        return _build(Path(photos), Study(study), seed, options)
+
+
+def _build(photos: Path, study: Study, seed: int | None, options: dict[str, Any]) -> Built:
+    def settings_now() -> tuple[StimulusSettings, str]:
+        """The options on top of `study.toml` as it is now, and that file's new text."""
+        _refuse_to_change(Study(study.folder))
+        settings, text = load(study.settings_file, seed=seed, stimuli=options)
+        return settings.stimuli, text
+
+    study.recover()
+    _check_folders(photos, study)
+    settings, _ = settings_now()
+    space, reused = _space(photos, study, settings)
+    levels = settings.levels_for(len(space.names))
+    with writing(study.folder, "build", is_study=True) as draft:
+        for name, content in space.files():
+            draft.write(f"{study.space.name}/{name}", content)
+        conditions = write_paper_set(draft, space, levels, displayed_size(study))
+        # Meanwhile, someone may have edited the settings or begun a session.
+        draft.update(STUDY_FILE, lambda: settings_now()[1])
+
+    built_study = Study(study.folder)
+    notes = [*draft.notes, *stale_tool_outputs(built_study, space)]
+    if built_study.settings.stimuli != settings:
+        notes.append(f"[stimuli] in {STUDY_FILE} was edited meanwhile. Build again to apply that.")
+    return Built(built_study, space, levels, conditions, reused, notes)
 
 
 def _check_folders(photos: Path, study: Study) -> None:
-    """Refuse what would lose a user's files: a build replaces `space/` and `stimuli/` whole."""
     if not photos.is_dir():
         raise FacespaceError(f"{photos} is not a folder. Name the folder of photographs.")
     if study.folder.is_file():
@@ -127,20 +205,49 @@ def _check_folders(photos: Path, study: Study) -> None:
             f"{photos} cannot be both the photographs and a study. Give the folder of "
             "photographs first, and then another folder for the study."
         )
-    for own, sign in ((study.space, "space.json"), (study.stimuli, "manifest.csv")):
-        is_ours = study.settings_file.exists() and any(
-            path.exists() for path in (own / sign, study.space / "space.json")
-        )
-        if photos.resolve().is_relative_to(own.resolve()) or (any(own.glob("*")) and not is_ours):
+    for output in (study.space, study.stimuli):
+        if photos.resolve().is_relative_to(output.resolve()):
             raise FacespaceError(
-                f"A build would replace {own} and the files in it. Move or rename that folder, or "
-                "name a new folder for the study."
+                f"A build writes to {output}, so the photographs cannot be in there. Move or "
+                "rename that folder, or name a new folder for the study."
             )
-    _refuse_after_sessions(study)
+
+
+def _refuse_to_change(study: Study) -> None:
+    """Some studies' stimuli must stay as they are."""
+    if study.has_own_design:
+        raise FacespaceError(
+            f"{study.folder} has its own design, whose images a build would replace. "
+            "Build into a new folder."
+        )
+    session_files = (study.folder / FOLDERS["real"]).glob("*")
+    if any(path.suffix in (".csv", ".json") and path.name[0] != "." for path in session_files):
+        raise FacespaceError(
+            f"{study.folder} has real sessions, so its stimuli must stay as they are. "
+            "Build into a new folder."
+        )
+
+
+def _space(photos: Path, study: Study, settings: StimulusSettings) -> tuple[Space, bool]:
+    """The photographs' face space, and whether it is the one that the study already had."""
+    found = find_photographs(photos)
+    _check_size(photos, len(found.sources), settings)
+    checksum_of = checksums(found.sources)
+    digest = _digest(photos, found, checksum_of, settings)
+    found = without_copies(found, checksum_of, photos)
+    check_enough(len(found.sources), settings, photos, found.passed_over)
+
+    stored = _stored_space(study)
+    if stored is None or stored.record.source != digest:
+        return separate(photos, found.sources, found.passed_over, settings, digest), False
+    excluded = {photos / file: reason for file, reason in stored.record.excluded.items()}
+    check_enough(len(stored.names), settings, photos, excluded)
+    return replace(stored, record=stored.record.model_copy(update={"settings": settings})), True
 
 
 def _check_size(photos: Path, count: int, settings: StimulusSettings) -> None:
-    most = min(MAX_FACES, MAX_VALUES // settings.size**2 // (3 if settings.colour else 1))
+    channels = 3 if settings.colour else 1
+    most = min(MAX_FACES, MAX_VALUES // (settings.size**2 * channels))
     if count > most:
         raise FacespaceError(
             f"{photos} holds {count:,} photographs, and the limit at this size is {most:,}. "
@@ -148,34 +255,19 @@ def _check_size(photos: Path, count: int, settings: StimulusSettings) -> None:
         )
 
 
-def _distinct(
-    photos: Path, sources: Sequence[Source], settings: StimulusSettings
-) -> tuple[list[Source], dict[Path, str], str]:
-    """The sources without exact copies, those copies, and a digest of all that makes the space."""
-
-    def digest(path: Path | None) -> str:
-        with suppress(OSError), path.open("rb") if path else nullcontext(BytesIO()) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-        return str(path)  # it will be named as unreadable
-
-    digests = parallel_map(lambda source: (digest(source.path), digest(source.template)), sources)
-    names = {source.path: source.path.relative_to(photos).as_posix() for source in sources}
-    first: dict[str, Path] = {}
-    copies = {}
-    for source, (own, _) in sorted(zip(sources, digests, strict=True), key=_shortest_name):
-        if first.setdefault(own, source.path) != source.path:
-            copies[source.path] = f"duplicate of {names[first[own]]}. Keep one of them."
-    parts = (__version__, settings.model_dump(exclude=RENDERING_ONLY), [*names.values()], digests)
-    total = hashlib.sha256(ascii(parts).encode()).hexdigest()
-    return [source for source in sources if source.path not in copies], copies, total
+def _digest(
+    photos: Path, found: Found, checksum_of: dict[Path, str], settings: StimulusSettings
+) -> str:
+    """A digest of all that makes a space, and its list of the files that were left out."""
+    used = {relative_name(path, photos): digest for path, digest in checksum_of.items()}
+    unused = {relative_name(path, photos): reason for path, reason in found.passed_over.items()}
+    names = [source.name for source in found.sources]
+    options = settings.model_dump(exclude=RENDERING_ONLY)
+    return checksum(ascii([__version__, options, names, used, sorted(unused.items())]).encode())
 
 
-def _shortest_name(item: tuple[Source, Any]) -> tuple[bool, int]:
-    return not item[0].template, len(item[0].path.stem)
-
-
-def _reusable(study: Study, digest: str) -> Space | None:
-    with suppress(FacespaceError):
-        if (space := open_space(study.folder)).record.source == digest:
-            return space
-    return None
+def _stored_space(study: Study) -> Space | None:
+    try:
+        return open_space(study.folder)
+    except FacespaceError:
+        return None

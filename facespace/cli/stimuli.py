@@ -34,7 +34,7 @@ def heads(
     size: Annotated[int, typer.Option(min=64, max=1024, help="Pixels.")] = 256,
 ) -> None:
     """Write synthetic heads and their labels.csv, for build --aligned."""
-    facespace.write_heads(folder, count, seed, size)
+    facespace.write_heads(folder, count=count, seed=seed, size=size)
     print(f"Wrote {count} synthetic heads to {folder}.")
 
 
@@ -63,8 +63,21 @@ def build(
 
     Options are recorded in STUDY/study.toml, and hold for later builds.
     """
-    options = locals() | {"components": whole_numbers(components, "--components")}
-    print(facespace.build(**options))
+    built = facespace.build(
+        photos,
+        study,
+        components=whole_numbers(components, "--components"),
+        size=size,
+        colour=colour,
+        background=background,
+        mask=mask,
+        match_luminance=match_luminance,
+        keep_head_size=keep_head_size,
+        aligned=aligned,
+        centre=centre,
+        seed=seed,
+    )
+    print(built)
 
 
 @app.command()
@@ -87,4 +100,4 @@ def landmarks(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write every face's .tem.")],
 ) -> None:
     """Carry templates from a few faces to all the others."""
-    print(facespace.landmarks(study, source, out))
+    print(facespace.landmarks(study, source=source, out=out))

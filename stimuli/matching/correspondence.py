@@ -15,60 +15,35 @@ import numpy as np
 from facespace.parallel import parallel_map
 from facespace.progress import with_progress
 from facespace.stimuli.matching import flow
-from facespace.stimuli.matching.features import features
-from facespace.stimuli.matching.smooth_edge import rounded
+from facespace.stimuli.matching.features import CHANNELS, COLOUR, features
+from facespace.stimuli.matching.match import STEADY_POINTS, Match, shared_marks
+from facespace.stimuli.matching.smooth_edge import with_smooth_edge
 from facespace.stimuli.matching.targets import Targets, probes
-from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame
-from facespace.stimuli.space.frame import GRID
 from facespace.stimuli.space.images import resized
 
-# Image size, rounds, and the weight of the images against smoothness. Below 48 px brows are lost.
-LEVELS = ((48, 5, 8.0), (64, 4, 8.0), (128, 4, 8.0), (256, 3, 16.0))
+
+@dataclass(frozen=True)
+class Level:
+    size: int  # of the images, in pixels
+    rounds: int
+    weight: float  # of the images, against smoothness
+
+
+# Below 48 px, brows are lost.
+LEVELS = (Level(48, 5, 8.0), Level(64, 4, 8.0), Level(128, 4, 8.0), Level(256, 3, 16.0))
 STRIDE = 1.4  # flow underestimates large displacements, so all but a level's last step go further
 RETRIED = 0.2  # the share of faces, weakest first, that get other starts after the first level
 NUDGE = 12  # frame units: a start this far off is beyond the reach of the first level
 ZOOMS = (0.87, 1, 1.15, 1.32)  # the cascade's box can be a quarter too small, most on dark skin
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
-# While a match is rough, its placement follows the nose and mouth as well as the pupils.
-STEADY_POINTS = np.array([*frame.NAMED_POINTS[:2], [127.5, 141], [102, 172], [153, 172]])
 
-
-@dataclass(frozen=True)
-class Match:
-    """One photograph's correspondence: reference point p lies at placement(p + shape(p))."""
-
-    patch: Patch
-    placement: np.ndarray
-    shape: np.ndarray = field(default_factory=lambda: np.zeros((GRID, GRID, 2), np.float32))
-    marks: np.ndarray | None = None  # the user's template, in the photograph's pixels
-    quality: float = np.nan  # correlation of the face's features with those of its target
-    rivals: tuple["Match", ...] = ()  # other places in the photograph where the face might be
-
-    def texture(self, size: int = frame.SIZE) -> np.ndarray:
-        return self.patch.sample(self.placement, size, self.shape)
-
-    def placed(self, change: np.ndarray) -> "Match":
-        """The same correspondence, with the similarity `change` moved from shape to placement."""
-        grid = frame.centres(GRID)
-        shape = frame.apply(np.linalg.inv(change), grid + self.shape) - grid
-        return replace(self, placement=self.placement @ change, shape=shape)
-
-    def aligned(self, points: np.ndarray) -> "Match":
-        """The same correspondence, placed so that the reference's `points` move least."""
-        return self.placed(frame.similarity(points, frame.displace(self.shape, points)))
-
-    def seen(self, shape: np.ndarray) -> np.ndarray:
-        """Which cells of the grid `shape` takes to within the photograph."""
-        to_patch = np.linalg.solve(self.patch.origin, self.placement)
-        points = frame.apply(to_patch, frame.centres(GRID) + shape)
-        return cv2.inRange(points, (0, 0), self.patch.pixels.shape[1::-1]) > 0
-
-    def marks_in_frame(self) -> np.ndarray:
-        if self.marks is None:
-            return np.empty((0, 2))
-        return frame.apply(np.linalg.inv(self.placement), self.marks)
+# The ellipse that holds a face and its edge, and the height above which a fringe does not count.
+REGION_CENTRE, REGION_RADII = (frame.CENTRE, 134), (88, 108)
+FRINGE_Y = 55
+FULL_WEIGHT = 0.9  # a cell of a region above this is wholly on the face
+CORE_DEPTH = 0.33  # of the way from the region's edge to its middle
 
 
 @dataclass(frozen=True)
@@ -83,124 +58,6 @@ class Panel:
         return Targets(np.array(seen), region)
 
 
-def _features(image: np.ndarray) -> np.ndarray:
-    return features(image, skin=len(image) < frame.SIZE)  # at full size it would only blur the lips
-
-
-def face_region() -> np.ndarray:
-    """How much each grid cell counts in a photograph: the face and its edge, less the fringe."""
-    x, y = frame.centres(GRID).transpose(2, 0, 1)
-    radius = np.hypot((x - 127.5) / 88, (y - 134) / 108)
-    return np.clip((1 - radius) * 8, 0, 1) * np.interp(y, [55, 72], [0, 1]).astype("f")
-
-
-def core(region: np.ndarray, size: int) -> np.ndarray:
-    """The pixels of a `size` x `size` texture that are well inside the face."""
-    depth = cv2.distanceTransform(np.pad(region > 0.9, 1).astype(np.uint8), cv2.DIST_L2, 3)
-    return cv2.resize(depth[1:-1, 1:-1], (size, size)) > 0.33 * depth.max()
-
-
-def shared_marks(matches: Sequence[Match]) -> dict[int, np.ndarray]:
-    """Where templates lie in the reference, for each number of points that several faces have."""
-    groups: dict[int, list[np.ndarray]] = {}
-    for match in matches:
-        if len(marks := match.marks_in_frame()) > 3:  # three rough clicks only say where to start
-            points = frame.displace(frame.inverted(match.shape), marks)
-            groups.setdefault(len(points), []).append(points)
-    return {count: np.mean(group, axis=0) for count, group in groups.items() if len(group) > 1}
-
-
-def _other_starts(match: Match, realign: bool) -> list[Match]:
-    """A match as it is, with its lower face longer, shorter, wider and narrower, and resized."""
-    x, y = frame.centres(GRID).transpose(2, 0, 1)
-    longer = np.dstack([0 * x, np.clip((y - 110) / 60, 0, 1.6)])
-    wider = np.dstack([np.clip((x - 127.5) / 75, -1, 1) ** 3 * np.clip((y - 40) / 80, 0, 1), 0 * y])
-    nudges = (0, longer, -longer, wider, -wider)
-    starts = [replace(match, shape=match.shape + NUDGE * nudge) for nudge in nudges]
-    eyes = frame.NAMED_POINTS[:2].mean(axis=0)
-    for own in (match, *match.rivals) if realign else ():
-        for factor in ZOOMS:
-            if own is not match or factor != 1:
-                placement = own.placement @ frame.zoom(factor, eyes)
-                starts.append(Match(own.patch, placement, marks=match.marks))
-    return starts
-
-
-@dataclass
-class _Level:
-    """Faces at one image size, and the flow that takes them to their targets."""
-
-    matches: list[Match]
-    size: int
-    weight: float
-    region: np.ndarray
-    marks: Mapping[int, np.ndarray]
-
-    def __post_init__(self) -> None:
-        self.images = parallel_map(
-            lambda match: _features(match.patch.sample(match.placement, self.size)), self.matches
-        )
-        self.shapes = np.array([match.shape for match in self.matches])
-        self.textures = np.empty((len(self.matches), self.size, self.size, 4), np.float32)
-        self.targets = self.textures
-
-    def _warp(self, i: int) -> None:
-        where = frame.pixel_map(self.shapes[i], self.size)
-        cv2.remap(self.images[i], where, None, 1, self.textures[i], cv2.BORDER_REPLICATE)
-
-    def _step(self, stride: float, start: int) -> None:
-        sums = []
-        for i in range(len(self.matches))[part := slice(start, start + BATCH)]:
-            match, shape = self.matches[i], self.shapes[i]
-            weights = self.weight * self.region * match.seen(shape)
-            sums.append(flow.evidence(self.textures[i], self.targets[i], weights))
-            if len(given := match.marks_in_frame()) in self.marks:
-                flow.add_marks(sums[-1], shape, self.region, self.marks[len(given)], given)
-        self.shapes[part] = flow.improved(self.shapes[part], np.array(sums), stride, self.size)
-
-    def run(self, rounds: int, panel: Targets | None, without: np.ndarray | None = None) -> None:
-        """Flow towards a `panel`, less the member that `without` names, or else to each other."""
-        for remaining in range(rounds, 0, -1):
-            parallel_map(self._warp, range(len(self.matches)))
-            self.panel = panel or Targets(self.textures, self.region)
-            self.targets = panel.of(self.textures, without) if panel else self.panel.of_members()
-            stride = STRIDE if remaining > 1 else 1.0
-            parallel_map(partial(self._step, stride), range(0, len(self.matches), BATCH))
-            if not panel:
-                self.shapes -= self.shapes.mean(axis=0)
-
-    def results(self, inside: np.ndarray) -> list[Match]:
-        """The matches, with their quality before the last step, over the pixels `inside`."""
-        qualities = _correlations(self.textures, self.targets, inside)
-        return [
-            replace(match, shape=shape, quality=float(quality))
-            for match, shape, quality in zip(self.matches, self.shapes, qualities, strict=True)
-        ]
-
-    def retried(self, realign: bool, are_members: bool) -> list[Match]:
-        """The results, once the weakest have been given other starts, to escape a false match."""
-        inside = resized(self.region, self.size) > 0.9
-        matches = [
-            match.aligned(STEADY_POINTS) if realign else match for match in self.results(inside)
-        ]
-        weak = np.argsort([m.quality for m in matches])[: max(BATCH, int(len(matches) * RETRIED))]
-        owners, starts = zip(
-            *((i, start) for i in weak for start in _other_starts(matches[i], realign)), strict=True
-        )
-        trial = replace(self, matches=list(starts))
-        trial.run(LEVELS[0][1], self.panel, np.array(owners) if are_members else None)
-        tried = zip(owners, trial.results(inside), strict=True)
-        for i, match in sorted(tried, key=lambda pair: pair[1].quality):
-            matches[i] = match  # the best comes last
-        return matches
-
-
-def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    a, b = (probes(images, np.flatnonzero(inside)) for images in (textures, targets))
-    a[:, 1::4] = b[:, 1::4] = 0  # colour says little about the fit: skin matches skin anywhere
-    return np.vecdot(a, b) / (np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)) + 1e-9)
-
-
 def correspond(
     matches: Sequence[Match], region: np.ndarray, *, realign: bool, panel: Panel | None = None
 ) -> list[Match]:
@@ -208,24 +65,167 @@ def correspond(
 
     With `realign`, the placements follow the match and outlines are kept smooth.
     """
-    done = list(matches)
-    label = "Matching faces" if len(done) > 1 else ""
-    for size, rounds, weight in with_progress(LEVELS if done else (), label, len(LEVELS)):
-        fixed = panel.targets(size, region) if panel else None
-        marks = panel.marks if panel else shared_marks(done)
-        for start in range(0, len(done), PANEL):
-            level = _Level(done[start : start + PANEL], size, weight, region, marks)
-            level.run(rounds, fixed)
-            done[start : start + PANEL] = (
-                level.retried(realign, are_members=not panel)
-                if size == LEVELS[0][0]
-                else level.results(core(region, size))
-            )
+    matches = list(matches)
+    if not matches:
+        return []
+    label = "Matching faces" if len(matches) > 1 else ""
+    for level in with_progress(LEVELS, label, len(LEVELS)):
+        targets = panel.targets(level.size, region) if panel else None
+        marks = panel.marks if panel else shared_marks(matches)
+        for start in range(0, len(matches), PANEL):
+            part = slice(start, start + PANEL)
+            solver = _Solver(matches[part], level, region, marks)
+            last_targets = solver.run(targets)
+            if level == LEVELS[0]:
+                matches[part] = _retried(solver, last_targets, realign, are_members=panel is None)
+            else:
+                matches[part] = solver.results(core(region, level.size))
         if realign:
-            done = parallel_map(_settled, done)
-    return [replace(match, shape=frame.unfolded(match.shape)) for match in done]
+            matches = parallel_map(_settled, matches)
+    return [replace(match, shape=frame.unfolded(match.shape)) for match in matches]
+
+
+def face_region() -> np.ndarray:
+    """How much each grid cell counts in a photograph: the face and its edge, less the fringe."""
+    cells = frame.centres(frame.GRID)
+    radius = frame.elliptic_radius(cells, REGION_CENTRE, REGION_RADII)
+    on_the_face = np.clip((1 - radius) * 8, 0, 1)
+    below_the_fringe = np.interp(cells[..., 1], [FRINGE_Y, frame.BROWS_Y], [0, 1])
+    return on_the_face * below_the_fringe.astype(np.float32)
+
+
+def core(region: np.ndarray, size: int) -> np.ndarray:
+    """The pixels of a `size` x `size` texture that are well inside the face."""
+    inside = np.pad(region > FULL_WEIGHT, 1).astype(np.uint8)
+    depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[1:-1, 1:-1]
+    return cv2.resize(depth, (size, size)) > CORE_DEPTH * depth.max()
+
+
+def _features(image: np.ndarray) -> np.ndarray:
+    return features(image, skin=len(image) < frame.SIZE)  # at full size it would only blur the lips
 
 
 def _settled(match: Match) -> Match:
     match = match.aligned(STEADY_POINTS)
-    return replace(match, shape=rounded(match.shape))
+    return replace(match, shape=with_smooth_edge(match.shape))
+
+
+class _Solver:
+    """Faces at one level, and the flow that takes them to their targets."""
+
+    def __init__(
+        self,
+        matches: list[Match],
+        level: Level,
+        region: np.ndarray,
+        marks: Mapping[int, np.ndarray],
+    ) -> None:
+        self.matches, self.level, self.region, self.marks = matches, level, region, marks
+        self.shapes = np.array([match.shape for match in matches])
+        # These three hold features: of each photograph, of its texture, and of what it should be.
+        self.views = parallel_map(lambda match: _features(match.view(level.size)), matches)
+        self.textures = np.empty((len(matches), level.size, level.size, CHANNELS), np.float32)
+        self.blends = self.textures
+
+    def run(self, panel: Targets | None, without: np.ndarray | None = None) -> Targets:
+        """Flow towards a `panel`, less the member that `without` names, or else to each other.
+
+        Returns what the faces were matched to in the last round.
+        """
+        faces = range(len(self.matches))
+        batches = [faces[start : start + BATCH] for start in faces[::BATCH]]
+        strides = [STRIDE] * (self.level.rounds - 1) + [1.0]
+        for stride in strides:
+            parallel_map(self._warp, faces)
+            if panel is None:
+                targets = Targets(self.textures, self.region)
+                self.blends = targets.of_members()
+            else:
+                targets = panel
+                self.blends = panel.of(self.textures, without)
+            parallel_map(partial(self._step, stride=stride), batches)
+            if panel is None:
+                self.shapes -= self.shapes.mean(axis=0)
+        return targets
+
+    def results(self, inside: np.ndarray) -> list[Match]:
+        """The matches, with their quality before the last step, over the pixels `inside`."""
+        qualities = _correlations(self.textures, self.blends, inside)
+        return [
+            replace(match, shape=shape, quality=float(quality))
+            for match, shape, quality in zip(self.matches, self.shapes, qualities, strict=True)
+        ]
+
+    def _warp(self, face: int) -> None:
+        points = frame.pixel_map(self.shapes[face], self.level.size)
+        frame.sampled(self.views[face], points, out=self.textures[face])
+
+    def _evidence(self, face: int) -> np.ndarray:
+        match, shape = self.matches[face], self.shapes[face]
+        weights = self.level.weight * self.region * match.seen(shape)
+        sums = flow.evidence(self.textures[face], self.blends[face], weights)
+        given = match.marks_in_frame()
+        if len(given) in self.marks:
+            flow.add_marks(sums, shape, self.region, self.marks[len(given)], given)
+        return sums
+
+    def _step(self, faces: range, stride: float) -> None:
+        sums = np.array([self._evidence(face) for face in faces])
+        rows = slice(faces.start, faces.stop)
+        self.shapes[rows] = flow.improved(self.shapes[rows], sums, stride, self.level.size)
+
+
+def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    pixels = np.flatnonzero(inside)
+    seen, wanted = probes(textures, pixels), probes(targets, pixels)
+    for rows in (seen, wanted):
+        rows[:, COLOUR::CHANNELS] = 0  # it says little about the fit: skin matches skin anywhere
+    lengths = np.sqrt(np.vecdot(seen, seen) * np.vecdot(wanted, wanted))
+    return np.vecdot(seen, wanted) / (lengths + 1e-9)
+
+
+def _retried(solver: _Solver, targets: Targets, realign: bool, are_members: bool) -> list[Match]:
+    """A level's results, once the weakest have been given other starts to escape a false match."""
+    inside = resized(solver.region, solver.level.size) > FULL_WEIGHT
+    matches = solver.results(inside)
+    if realign:
+        matches = [match.aligned(STEADY_POINTS) for match in matches]
+    weakest_first = np.argsort([match.quality for match in matches])
+    owners, starts = [], []
+    for face in weakest_first[: max(BATCH, int(len(matches) * RETRIED))]:
+        other_starts = _reshaped(matches[face])
+        if realign:
+            other_starts += _resized(matches[face])
+        starts += other_starts
+        owners += [face] * len(other_starts)
+
+    trial = _Solver(starts, solver.level, solver.region, solver.marks)
+    trial.run(targets, without=np.array(owners) if are_members else None)
+    attempts = zip(owners, trial.results(inside), strict=True)
+    for face, attempt in sorted(attempts, key=lambda pair: pair[1].quality):
+        matches[face] = attempt  # the best comes last
+    return matches
+
+
+def _reshaped(match: Match) -> list[Match]:
+    """A match as it is, and with its lower face longer, shorter, wider and narrower."""
+    x, y = np.moveaxis(frame.centres(frame.GRID), 2, 0)
+    below_the_eyes = np.clip((y - 110) / 60, 0, 1.6)
+    towards_the_sides = np.clip((x - frame.CENTRE) / 75, -1, 1) ** 3
+    below_the_forehead = np.clip((y - 40) / 80, 0, 1)
+    longer = np.dstack([np.zeros_like(x), below_the_eyes])
+    wider = np.dstack([towards_the_sides * below_the_forehead, np.zeros_like(y)])
+    nudges = (0, longer, -longer, wider, -wider)
+    return [replace(match, shape=match.shape + NUDGE * nudge) for nudge in nudges]
+
+
+def _resized(match: Match) -> list[Match]:
+    """Fresh starts at other sizes, and at each size wherever else the face might be."""
+    starts = []
+    for place in (match, *match.rivals):
+        for factor in ZOOMS:
+            is_tried_already = place is match and factor == 1
+            if not is_tried_already:
+                placement = place.placement @ frame.zoom(factor, frame.BETWEEN_PUPILS)
+                starts.append(Match(place.patch, placement, marks=match.marks))
+    return starts

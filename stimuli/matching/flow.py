@@ -4,6 +4,7 @@ The prior is a Matérn spectrum over cosines. It knows nothing of other faces' s
 draw a shape into their span.
 """
 
+import math
 from functools import cache
 
 import cv2
@@ -11,85 +12,128 @@ import numpy as np
 
 from facespace.stimuli.space.frame import GRID, SIZE, displace
 
+# The planes of `evidence`: products of the gradient's x and y, and of the difference t.
+XX, XY, YY, XT, YT, TT = range(6)
+BOX_STEP = 4  # cells: this many are a whole number of pixels at every level
 MARK_WEIGHT = 16.0  # a clicked point counts as if its error had an SD of a quarter of a unit
 
 COSINES = 40  # each way: the shortest wave is 13 units, about the height of an eye
+PIXELS_PER_COSINE = 3  # a small image has no evidence of more
 SHAPE_SD = 5.0  # of a displacement, in units of the frame
 KNEE, SLOPE = 3, 2.6  # the spectrum falls beyond the third cosine. Less slope makes lumpy outlines
 ACROSS, ASYMMETRIC = 0.6, 0.4  # faces differ less in x than in y, and are nearly symmetric
 ITERATIONS = 10  # of conjugate gradients: more change nothing that the next round would not
 
 
-@cache
-def _prior(count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Cosines (GRID, count), and the SD of their products, (2, count, count), in x and y."""
-    k = np.arange(COSINES)
-    cosines = np.cos(np.pi * np.outer(np.arange(GRID) + 0.5, k) / GRID)
-    cosines /= np.linalg.norm(cosines, axis=0)
-    spectrum = (1 + (k[:, None] ** 2 + k**2) / KNEE**2) ** (-SLOPE / 2)
-    spectrum *= SHAPE_SD * GRID / np.linalg.norm(spectrum)
-    odd = k % 2 == 1  # a symmetric face has x displacement odd about its midline, and y even
-    sd = [spectrum * np.where(odd, 1, ASYMMETRIC) * ACROSS, spectrum * np.where(odd, ASYMMETRIC, 1)]
-    return cosines[:, :count].astype(np.float32), np.array(sd, np.float32)[:, :count, :count].copy()
-
-
 def evidence(texture: np.ndarray, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Lucas and Kanade's sums (5, GRID, GRID) xx, xy, yy, xt, yt for two images of features.
+    """Lucas and Kanade's sums XX to YT, as (5, GRID, GRID), for two images of features.
 
     Cells count by their `weights`, and less where the two disagree, as under a fringe or a beard.
     """
-    sums, size = np.zeros((6, GRID, GRID), np.float32), len(target)
-    x, y, width, height = cv2.boundingRect((weights > 0).view(np.uint8))
-    box = np.array([y // 4, -(-(y + height) // 4), x // 4, -(-(x + width) // 4)]) * 4
-    cells, pixels = (np.s_[a:b, c:d] for a, b, c, d in (box, box * size // GRID))
-    if width:  # the box is in fours of cells, which are whole pixels at every level
-        both, change = texture[pixels] + target[pixels], texture[pixels] - target[pixels]
-        dx, dy = (cv2.Sobel(both, -1, x, 1 - x, ksize=1, scale=size / SIZE / 4) for x in (1, 0))
+    size = len(target)
+    sums = np.zeros((TT + 1, GRID, GRID), np.float32)
+    if (weights > 0).any():
+        cells, pixels = _box_around(weights > 0, size)
+        both = texture[pixels] + target[pixels]
+        change = texture[pixels] - target[pixels]
+        scale = size / SIZE / 4  # to the two images' mean gradient, per unit of the frame
+        dx = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=scale)
+        dy = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=scale)
         pairs = ((dx, dx), (dx, dy), (dy, dy), (dx, change), (dy, change), (change, change))
-        shape = weights[cells].shape[::-1]
-        pooled = [cv2.resize(a * b, shape, interpolation=cv2.INTER_AREA) for a, b in pairs]
-        sums[:, *cells] = np.array(pooled) @ np.ones(target.shape[2], np.float32)
-    return sums[:5] * (weights / (1 + cv2.GaussianBlur(sums[5], (3, 3), 0.7)))
+        height, width = weights[cells].shape
+        pooled = [
+            cv2.resize(a * b, (width, height), interpolation=cv2.INTER_AREA) for a, b in pairs
+        ]
+        every_channel = np.ones(target.shape[2], np.float32)
+        sums[:, *cells] = np.array(pooled) @ every_channel  # much faster than `sum`
+    disagreement = cv2.GaussianBlur(sums[TT], (3, 3), 0.7)
+    return sums[:TT] * (weights / (1 + disagreement))
+
+
+def _box_around(used: np.ndarray, size: int) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
+    """The rows and columns that hold the `used` cells: in the grid, and in an image of `size`."""
+    left, top, width, height = cv2.boundingRect(used.view(np.uint8))
+    cells, pixels = [], []
+    for start, length in ((top, height), (left, width)):
+        first = start // BOX_STEP * BOX_STEP
+        end = math.ceil((start + length) / BOX_STEP) * BOX_STEP
+        cells.append(slice(first, end))
+        pixels.append(slice(first * size // GRID, end * size // GRID))
+    return (cells[0], cells[1]), (pixels[0], pixels[1])
 
 
 def add_marks(
     sums: np.ndarray, shape: np.ndarray, region: np.ndarray, points: np.ndarray, marks: np.ndarray
 ) -> None:
     """Add to one face's `evidence` that the `points` in the `region` lie at a user's `marks`."""
-    error = displace(shape, points) - marks
-    column, row = np.clip((points + 0.5) * GRID // SIZE, 0, GRID - 1).astype(int).T
-    for plane, value in ((0, 1), (2, 1), (3, error[:, 0]), (4, error[:, 1])):
-        np.add.at(sums[plane], (row, column), MARK_WEIGHT * region[row, column] * value)
+    error_x, error_y = (displace(shape, points) - marks).T
+    columns, rows = np.clip((points + 0.5) * GRID // SIZE, 0, GRID - 1).astype(int).T
+    weights = MARK_WEIGHT * region[rows, columns]
+    for plane, value in ((XX, 1), (YY, 1), (XT, error_x), (YT, error_y)):
+        np.add.at(sums[plane], (rows, columns), weights * value)
+
+
+@cache
+def _prior(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Cosines (GRID, count), and the SD of their products, (2, count, count), in x and y."""
+    frequency = np.arange(COSINES)
+    cosines = np.cos(np.pi * np.outer(np.arange(GRID) + 0.5, frequency) / GRID)
+    cosines /= np.linalg.norm(cosines, axis=0)
+    spectrum = (1 + (frequency[:, None] ** 2 + frequency**2) / KNEE**2) ** (-SLOPE / 2)
+    spectrum *= SHAPE_SD * GRID / np.linalg.norm(spectrum)
+    # A symmetric face's displacement is odd about its midline in x, and even in y.
+    is_odd = frequency % 2 == 1
+    sd_x = spectrum * np.where(is_odd, 1, ASYMMETRIC) * ACROSS
+    sd_y = spectrum * np.where(is_odd, ASYMMETRIC, 1)
+    sd = np.array([sd_x, sd_y], np.float32)
+    return cosines[:, :count].astype(np.float32), sd[:, :count, :count].copy()
+
+
+def _analysed(fields: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+    """The coefficients (n, 2, count, count) of fields (n, 2, GRID, GRID)."""
+    along_rows = fields.reshape(-1, GRID) @ cosines
+    return cosines.T @ along_rows.reshape(len(fields), 2, GRID, -1)
+
+
+def _synthesised(coefficients: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+    """The fields that have these coefficients."""
+    along_columns = (cosines @ coefficients).reshape(-1, cosines.shape[1])
+    return (along_columns @ cosines.T).reshape(len(coefficients), 2, GRID, GRID)
+
+
+def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Each face's inner product, never quite zero, in a shape that multiplies its coefficients."""
+    return np.einsum("nijk,nijk->n", first, second).reshape(-1, 1, 1, 1) + np.float32(1e-20)
 
 
 def improved(shapes: np.ndarray, sums: np.ndarray, stride: float, size: int) -> np.ndarray:
-    """Shapes (n, GRID, GRID, 2) after `stride` Gauss-Newton steps on `evidence` at `size`."""
-    cosines, sd = _prior(min(COSINES, size // 3))  # a small image has no evidence of more
-    diagonal, cross = np.ascontiguousarray(sums[:, 0:3:2]), sums[:, 1:2]
+    """Shapes (n, GRID, GRID, 2) after `stride` Gauss-Newton steps on `evidence` at `size`.
 
-    def analyse(field: np.ndarray, basis: np.ndarray = cosines) -> np.ndarray:
-        return basis.T @ (field.reshape(-1, GRID) @ basis).reshape(len(sums), 2, GRID, -1)
+    The unknowns are the cosines' coefficients, in units of their prior SD. The normal equations
+    are solved for all faces at once, by conjugate gradients with their diagonal as preconditioner.
+    """
+    cosines, sd = _prior(min(COSINES, size // PIXELS_PER_COSINE))
+    xx_and_yy = sums.take([XX, YY], axis=1)
+    xy = sums[:, XY, None]
+    xt_and_yt = sums[:, XT : YT + 1]
 
-    def synthesise(weights: np.ndarray) -> np.ndarray:
-        rows = (cosines @ (weights * sd)).reshape(-1, len(cosines.T))
-        return (rows @ cosines.T).reshape(diagonal.shape)
+    def normal_equations(scores: np.ndarray) -> np.ndarray:
+        x_and_y = _synthesised(scores * sd, cosines)
+        y_and_x = x_and_y[:, ::-1]
+        return _analysed(xx_and_yy * x_and_y + xy * y_and_x, cosines) * sd + scores
 
-    def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return np.einsum("nijk,nijk->n", a, b).reshape(-1, 1, 1, 1) + np.float32(1e-20)
-
-    weights = analyse(np.moveaxis(shapes, 3, 1)) / sd
-    # Conjugate gradients, with the diagonal of the normal equations as the preconditioner.
-    conditioner = 1 / (analyse(diagonal, cosines**2) * sd**2 + 1)
-    residual = -weights - analyse(sums[:, 3:]) * sd
-    direction = conditioner * residual
-    fit = dot(residual, direction)
+    scores = _analysed(np.moveaxis(shapes, 3, 1), cosines) / sd
+    preconditioner = 1 / (_analysed(xx_and_yy, cosines**2) * sd**2 + 1)
+    residual = -scores - _analysed(xt_and_yt, cosines) * sd
+    direction = preconditioner * residual
+    misfit = _dot(residual, direction)
     for _ in range(ITERATIONS):
-        field = synthesise(direction)
-        effect = analyse(diagonal * field + cross * field[:, ::-1]) * sd + direction
-        length = fit / dot(direction, effect)
-        weights += stride * length * direction
+        effect = normal_equations(direction)
+        length = misfit / _dot(direction, effect)
+        scores += stride * length * direction
         residual -= length * effect
-        scaled = conditioner * residual
-        fit, previous = dot(residual, scaled), fit
-        direction = scaled + fit / previous * direction
-    return np.ascontiguousarray(np.moveaxis(synthesise(weights), 1, 3))
+        steepest = preconditioner * residual
+        previous_misfit = misfit
+        misfit = _dot(residual, steepest)
+        direction = steepest + misfit / previous_misfit * direction
+    return np.ascontiguousarray(np.moveaxis(_synthesised(scores * sd, cosines), 1, 3))

@@ -1,21 +1,22 @@
 """`facespace landmarks`: carrying templates from a few faces to all, through the dense fields."""
 
-import hashlib
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from facespace.errors import FacespaceError
-from facespace.files.text import PathLike, name_key, staged
-from facespace.stimuli.photos import templates
-from facespace.stimuli.photos.reading import by_stem, find_files
-from facespace.stimuli.photos.templates import Template
+from facespace.files.text import PathLike, name_key
+from facespace.files.writer import writing
+from facespace.progress import ProgressCallback, reporting_to, with_progress
+from facespace.stimuli.photos.sources import list_files, relative_name
+from facespace.stimuli.photos.templates import Template, is_template, read_template
 from facespace.stimuli.space import frame
-from facespace.stimuli.space.stored import Space, open_space
+from facespace.stimuli.space.stored import Photograph, Space, open_space
+from facespace.wording import count
 
-WRITTEN = ".written"  # digests of the templates in an output folder that no user has corrected
 MAX_MISS = 0.4 * frame.PUPIL_DISTANCE  # between a template's pupils or mouth and the face's
+TRIMMED = 0.1  # the share of the seeds at either extreme that each point's mean leaves out
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,14 @@ class Transferred:
     seeds: list[str]
     unmatched: list[Path]
     out: Path
+    notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         lines = [f"Passed over {path}: the study has no such face." for path in self.unmatched]
-        done = f"Wrote {len(self.templates)} templates to {self.out}, from {len(self.seeds)} given."
-        return "\n".join([*lines, done])
+        lines += self.notes
+        written = count(len(self.templates), "template")
+        lines.append(f"Wrote {written} to {self.out}, from {len(self.seeds)} given.")
+        return "\n".join(lines)
 
 
 def to_reference(space: Space, index: int, points: np.ndarray) -> np.ndarray:
@@ -45,65 +49,121 @@ def to_photograph(space: Space, index: int, points: np.ndarray) -> np.ndarray:
     return frame.apply(placement, frame.displace(space.shapes[index], points))
 
 
-def landmarks(study: PathLike, source: PathLike, out: PathLike) -> Transferred:
-    """Write a `.tem` file for every face to `out`, given templates for one or more in `source`."""
+def landmarks(
+    study: PathLike, source: PathLike, out: PathLike, *, progress: ProgressCallback | None = None
+) -> Transferred:
+    """Write a template for every face of a study, given those of one or more.
+
+    Parameters
+    ----------
+    study
+        The folder that `build` made.
+    source
+        A folder of `.tem` or `.pts` files with one scheme of points, named like the photographs.
+    out
+        Where to write a `.tem` file for each face. One that a user made or corrected is never lost.
+    progress
+        Called as the job goes on. It may raise `Cancelled`.
+
+    Returns
+    -------
+    Transferred
+        Its `templates` hold each face's `points`, in the pixels of its photograph.
+
+    Examples
+    --------
+    >>> result = facespace.landmarks("study", "seeds", "templates")
+    >>> result.templates["anna"].points.shape
+    (189, 2)
+    """
     space, out = open_space(study), Path(out)
-    paths = by_stem(find_files(Path(source), templates.SUFFIXES))
-    given = {i: paths.pop(key) for i, key in enumerate(map(name_key, space.names)) if key in paths}
-    if not given:
+    seed_files, unmatched = _find_seeds(space, Path(source))
+    seeds = _read_seeds(space, seed_files)
+    points = _mean_in_reference(space, seeds)
+    curves = max((seed.curves for seed in seeds.values()), key=len)
+    given_files = {path.resolve() for path in seed_files.values()}
+
+    templates = {}
+    photographs = space.record.photographs
+    with reporting_to(progress), writing(out, "landmarks", adds=True) as draft:
+        for index in with_progress(range(len(photographs)), "Placing points", len(photographs)):
+            template = seeds.get(index) or Template(to_photograph(space, index, points), curves)
+            templates[photographs[index].face] = template
+            file = f"{_template_stem(photographs[index])}.tem"
+            if (out / file).resolve() not in given_files:
+                draft.write(file, template.as_tem())
+    seed_names = [space.names[index] for index in seeds]
+    return Transferred(templates, seed_names, unmatched, out, draft.notes)
+
+
+def _template_stem(photograph: Photograph) -> str:
+    """A face that is named by its folder too has its template in such a folder."""
+    file = PurePosixPath(photograph.file)
+    if photograph.face in (file.stem, file.name):
+        return photograph.face
+    return str(file.with_suffix(""))
+
+
+def _find_seeds(space: Space, source: Path) -> tuple[dict[int, Path], list[Path]]:
+    """The template files in `source` by the index of their face, and those that name no face."""
+    index_of = {}
+    for index, photograph in enumerate(space.record.photographs):
+        index_of[name_key(photograph.face)] = index
+        index_of[name_key(_template_stem(photograph))] = index
+    files, _ = list_files(source)
+    seeds: dict[int, Path] = {}
+    unmatched = []
+    for path in filter(is_template, files):
+        with_folders = name_key(relative_name(path.with_suffix(""), source))
+        face = index_of.get(with_folders, index_of.get(name_key(path.stem)))
+        if face is None:
+            unmatched.append(path)
+        elif face in seeds:
+            raise FacespaceError(
+                f"{seeds[face]} and {path} have the same stem, so both are templates of "
+                f"{space.names[face]}. Remove one of them."
+            )
+        else:
+            seeds[face] = path
+    if not seeds:
         raise FacespaceError(
             f"{source} has no template for a face of the study. Give .tem or .pts files named like "
             f"the photographs, such as {space.names[0]}.tem."
         )
-    seeds = {index: templates.read_template(path) for index, path in given.items()}
+    return dict(sorted(seeds.items())), unmatched
+
+
+def _read_seeds(space: Space, files: dict[int, Path]) -> dict[int, Template]:
+    """Templates that all have one scheme, and that lie on their faces."""
+    seeds = {index: read_template(path) for index, path in files.items()}
     first = min(seeds)
     for index, seed in seeds.items():
         if len(seed.points) != len(seeds[first].points):
             raise FacespaceError(
-                f"{given[index]} has {len(seed.points)} points, but {given[first]} has "
+                f"{files[index]} has {len(seed.points)} points, but {files[first]} has "
                 f"{len(seeds[first].points)}. Give templates of one kind."
             )
-        _check_fit(space, index, seed, given[index])
-    placed = np.sort([to_reference(space, i, seed.points) for i, seed in seeds.items()], axis=0)
-    points = placed[len(seeds) // 10 : len(seeds) - len(seeds) // 10].mean(axis=0)  # trimmed
-    curves = max((seed.curves for seed in seeds.values()), key=len)
-    made = {
-        name: seeds.get(index) or Template(to_photograph(space, index, points), curves)
-        for index, name in enumerate(space.names)
-    }
-    _write(made, out, [path.resolve() for path in given.values()])
-    return Transferred(made, [space.names[i] for i in seeds], list(paths.values()), out)
+        if not _is_on_its_face(space, index, seed):
+            photograph = space.record.photographs[index]
+            width, height = photograph.size
+            raise FacespaceError(
+                f"{files[index]} is not on the face in {photograph.file}, which is {width} x "
+                f"{height} px. Was it made for another size or crop? Correct or remove it."
+            )
+    return seeds
 
 
-def _check_fit(space: Space, index: int, seed: Template, path: Path) -> None:
-    photograph, named = space.record.photographs[index], seed.named_points()
-    if named is None or space.settings.aligned:
+def _is_on_its_face(space: Space, index: int, seed: Template) -> bool:
+    named_points = seed.named_points()
+    if named_points is None or space.settings.aligned:
         middle = np.median(seed.points, axis=0)
-        fits = (middle >= 0).all() and (middle <= photograph.size).all()
-    else:
-        fits = (
-            np.abs(to_reference(space, index, named) - space.record.named_points).max() < MAX_MISS
-        )
-    if not fits:
-        raise FacespaceError(
-            f"{path} is not on the face in {photograph.file}, which is {photograph.size[0]} x "
-            f"{photograph.size[1]} px. Was it made for another size or crop? Correct or remove it."
-        )
+        return bool((middle >= 0).all() and (middle <= space.record.photographs[index].size).all())
+    misses = to_reference(space, index, named_points) - space.record.named_points
+    return bool(np.abs(misses).max() < MAX_MISS)
 
 
-def _write(made: dict[str, Template], out: Path, seeds: list[Path]) -> None:
-    """Write templates, over no file but those that an earlier run wrote."""
-    ours = (out / WRITTEN).read_text().split() if (out / WRITTEN).is_file() else []
-    with staged(out) as draft:
-        for name, template in made.items():
-            path, content = out / f"{name}.tem", template.as_tem().encode()
-            if path.resolve() in seeds:
-                continue
-            ours.append(hashlib.sha256(content).hexdigest())
-            if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() not in ours:
-                raise FacespaceError(
-                    f"{path} was made or corrected by someone else, and would be lost. "
-                    "Name a new folder with --out."
-                )
-            (draft / path.name).write_bytes(content)
-        (draft / WRITTEN).write_text("\n".join(sorted(set(ours))))
+def _mean_in_reference(space: Space, seeds: dict[int, Template]) -> np.ndarray:
+    """Each point's trimmed mean. Importing scipy.stats for it would double this command's time."""
+    placed = [to_reference(space, index, seed.points) for index, seed in seeds.items()]
+    cut = int(TRIMMED * len(seeds))
+    return np.sort(placed, axis=0)[cut : len(seeds) - cut].mean(axis=0)

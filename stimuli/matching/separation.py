@@ -3,223 +3,179 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 
 from facespace.errors import FacespaceError
 from facespace.parallel import one_thread_each, parallel_map
-from facespace.stimuli.matching import quality as screening
-from facespace.stimuli.matching.correspondence import (
-    PANEL,
-    Match,
-    Panel,
-    correspond,
-    face_region,
-    shared_marks,
+from facespace.stimuli.matching.correspondence import Panel, correspond
+from facespace.stimuli.matching.framing import (
+    Placed,
+    finally_framed,
+    matches_of,
+    place_all,
+    with_matches,
 )
-from facespace.stimuli.matching.framing import Placed, Source, place
-from facespace.stimuli.matching.outline import filled, fit_outline
-from facespace.stimuli.matching.reference import named_points, reframed
-from facespace.stimuli.photos.reading import Unusable
+from facespace.stimuli.matching.match import Match
+from facespace.stimuli.matching.quality import Lookalikes, faults, find_lookalikes, has_failed
+from facespace.stimuli.matching.reference import MatchedSet, match_set
+from facespace.stimuli.photos.sources import Source, relative_name
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
-from facespace.stimuli.space.images import encode, resized
+from facespace.stimuli.space.images import decode, encode, resized
+from facespace.stimuli.space.masks import FRACTION_BITS, HALF, for_drawing
 from facespace.stimuli.space.stored import Photograph, Record, Space
 from facespace.study.settings.stimuli import StimulusSettings
+from facespace.wording import count
 
-MAX_SIZE_RATIO = 1.4  # no adult's head is this much larger or smaller than the average
-
-
-def levels_for(
-    count: int, settings: StimulusSettings, photos: Path, excluded: Mapping[Any, str]
-) -> tuple[int, ...]:
-    """The component levels of `count` faces, or an error that says why they are too few."""
-    levels = settings.components or (5, 15, int(np.clip(count - 2, 16, 98)))
-    if levels[-1] <= count - 2:
-        return levels
-    left_out = "".join(f"\n  Left out {file}: {why}" for file, why in sorted(excluded.items()))
-    lower = f", or give --components of at most {count - 2}" if count > 2 else ""
-    wanted = f"{levels[-1]} components" if settings.components else "the default levels"
-    raise FacespaceError(
-        f"Too few faces: {photos} has {count} usable photographs, and {wanted} need "
-        f"at least {levels[-1] + 2}. Add photographs (JPEG, PNG, TIFF, BMP, WebP or HEIC){lower}."
-        f"{left_out}"
-    )
+PANEL_JPEG_QUALITY = 95
+OUTLINE_COLOUR = (0, 255, 120)
 
 
-def _place_all(
-    sources: Sequence[Source], settings: StimulusSettings, excluded: dict[Path, str]
-) -> list[Placed]:
-    def attempt(source: Source) -> Placed | None:
-        try:
-            return place(source, settings)
-        except Unusable as reason:
-            excluded[source.path] = str(reason)
-            return None
-
-    return [placed for placed in parallel_map(attempt, sources, "Finding faces") if placed]
-
-
-def _silhouette(group: Sequence[Placed], size: int) -> np.ndarray:
-    """The mask in the reference that half of some segmented images cover."""
-    total = np.zeros((frame.SIZE,) * 2, np.float32)
-    for placed in group:
-        where = frame.pixel_map(placed.match.shape, frame.SIZE)
-        total += cv2.remap(placed.silhouette, where, None, cv2.INTER_LINEAR)  # type: ignore[arg-type]
-    inside = resized(cv2.GaussianBlur(total / len(group), (0, 0), 1), 2 * size) > 127
-    return resized(inside.astype(np.uint8) * 255, size)
+def check_enough(
+    faces: int, settings: StimulusSettings, photos: Path, excluded: Mapping[Path, str]
+) -> None:
+    """Refuse too few faces for the component levels, and say why they are so few."""
+    top_level = settings.levels_for(faces)[-1]
+    most_components = faces - 2  # one face is left out, and one is spent on the others' mean
+    if top_level <= most_components:
+        return
+    wanted = f"{top_level} components" if settings.components else "the default levels"
+    remedy = "Add photographs (JPEG, PNG, TIFF, HEIC or another usual format)"
+    if most_components > 0:
+        remedy += f", or give `components` of at most {most_components}"
+    lines = [
+        f"Too few faces: {photos} has {count(faces, 'usable photograph')}, and {wanted} need at "
+        f"least {top_level + 2}. {remedy}."
+    ]
+    lines += [f"  Left out {file}: {why}" for file, why in _by_name(excluded, photos).items()]
+    raise FacespaceError("\n".join(lines))
 
 
-def _with(group: Sequence[Placed], matches: Sequence[Match]) -> list[Placed]:
-    return [replace(placed, match=match) for placed, match in zip(group, matches, strict=True)]
-
-
-class _Matching:
-    """The correspondence of a set of faces, in a reference of their own."""
-
-    def __init__(self, group: Sequence[Placed], aligned: bool) -> None:
-        # The panel is spread over the set, and holds the faces with templates first.
-        order = sorted(
-            range(len(group)), key=lambda i: (not group[i].source.template, i * 0.618 % 1)
-        )
-        chosen, rest = sorted(order[:PANEL]), order[PANEL:]
-        self.members = {group[i].source.path for i in chosen}
-        start = np.mean([group[i].match.shape for i in chosen], axis=0)
-        group = _with(group, [replace(p.match, shape=p.match.shape - start) for p in group])
-        self.region = face_region()
-        if aligned:
-            cells = cv2.dilate(_silhouette([group[i] for i in chosen], frame.GRID), np.ones((7, 7)))
-            self.region = cells.astype(np.float32) / 255
-        members = correspond([group[i].match for i in chosen], self.region, realign=not aligned)
-        self.points = named_points(members, aligned)
-        if not aligned:
-            members, self.points = reframed(members, self.points)
-        self.panel = np.array(parallel_map(Match.texture, members))
-        self.marks = shared_marks(members)
-        others = correspond(
-            [group[i].match for i in rest],
-            self.region,
-            realign=not aligned,
-            panel=Panel(self.panel, self.marks),
-        )
-        matches = dict(zip([*chosen, *rest], [*members, *others], strict=True))
-        self.group = _with(group, [matches[i] for i in range(len(group))])
-
-    def mask(self, settings: StimulusSettings) -> np.ndarray:
-        if settings.aligned:
-            return _silhouette(self.group, settings.size)
-        seen = np.array([p.match.seen(p.match.shape) for p in self.group], np.float32).mean(axis=0)
-        return filled(fit_outline(self.panel, resized(seen, frame.SIZE)), settings.size)
-
-
-def _faults(
-    group: Sequence[Placed], quality: float, mask: np.ndarray, settings: StimulusSettings
-) -> dict[Path, str]:
-    cells = None if settings.aligned else resized(mask, frame.GRID) > 127
-    return {p.source.path: why for p in group if (why := screening.fault(p, quality, cells))}
-
-
-def _at_scale(placed: Placed, scale: float) -> Placed:
-    """A face with its head size moved from its placement into its shape."""
-    ratio = frame.scale_of(placed.match.placement) / scale
-    if not 1 / MAX_SIZE_RATIO < ratio < MAX_SIZE_RATIO:
-        raise FacespaceError(
-            f"The head in {placed.source.path} is {ratio:.1f} times the average size, so the set "
-            "was not shot at one distance and resolution. Build with --no-keep-head-size."
-        )
-    change = frame.zoom(1 / ratio, frame.NAMED_POINTS[:2].mean(axis=0))
-    return replace(placed, match=placed.match.placed(change))
-
-
-def _framed(
-    group: list[Placed], settings: StimulusSettings, placements: Sequence[np.ndarray]
-) -> list[Placed]:
-    """Photographs aligned by the pupils, or kept in proportion to the typical of `placements`."""
-    if settings.aligned:
-        return group
-    group = _with(group, [placed.match.aligned(frame.NAMED_POINTS[:2]) for placed in group])
-    scale = float(np.median([frame.scale_of(placement) for placement in placements]))
-    return [_at_scale(placed, scale) for placed in group] if settings.keep_head_size else group
-
-
-def _view(match: Match, outline: np.ndarray) -> bytes:
-    view = match.patch.sample(match.placement, frame.SIZE)
-    line = np.rint(frame.displace(match.shape, outline) * 16).astype(np.int32)
-    return encode(cv2.polylines(view, [line], True, (0, 255, 120), 1, cv2.LINE_AA, 4), ".jpg")
+def _by_name(excluded: Mapping[Path, str], photos: Path) -> dict[str, str]:
+    return {relative_name(path, photos): excluded[path] for path in sorted(excluded)}
 
 
 def separate(
     photos: Path,
     sources: Sequence[Source],
-    excluded: dict[Path, str],
+    excluded: Mapping[Path, str],
     settings: StimulusSettings,
     digest: str,
 ) -> Space:
-    """The space of the usable sources. The others join `excluded`, and leave no trace in it."""
-    group = _place_all(sources, settings, excluded)
-    while True:
-        levels_for(len(group), settings, photos, excluded)
-        matching = _Matching(group, settings.aligned)
-        matched, mask = matching.group, matching.mask(settings)
-        quality = float(np.median([placed.match.quality for placed in matched]))
-        unfit = _faults(matched, quality, mask, settings)
-        copies, lookalikes = screening.compare(
-            [placed.match for placed in matched], matching.region
-        )
-        for pair in copies:
-            # The copy with more pixels stays, or else the one with the shorter name.
-            kept, copy = sorted(
-                (matched[i] for i in pair),
-                key=lambda p: (-np.prod(p.size), len(p.source.path.stem)),
-            )
-            if not {kept.source.path, copy.source.path} & unfit.keys():
-                name = kept.source.path.relative_to(photos).as_posix()
-                unfit[copy.source.path] = f"near-duplicate of {name}. Keep one of them."
-        excluded |= unfit
-        if not unfit.keys() & matching.members:  # or else they have shaped the others' matches
-            break
-        group = [placed for placed in group if placed.source.path not in unfit]
-
-    stems = [placed.source.path.stem for placed in matched]
-    matched = [placed for placed in matched if placed.source.path not in unfit]
-    matched = _framed(matched, settings, [placed.match.placement for placed in matched])
-    contours = cv2.findContours(resized(mask, 512) >> 7, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    outline = max(contours[0], key=len)[::8, 0] / 2 - 0.25
-    names = [placed.source.path.stem for placed in matched]
+    """The space of the usable sources. It lists the others with those already `excluded`."""
+    excluded = dict(excluded)
+    matched, lookalikes = _match_the_fit(photos, sources, excluded, settings)
+    faces = [face for face in matched.faces if face.source.path not in excluded]
+    faces = finally_framed(faces, settings, [face.match.placement for face in faces])
     record = Record(
         settings=settings,
         source=digest,
-        named_points=matching.points.tolist(),
-        marks={count: points.tolist() for count, points in matching.marks.items()},
-        photographs=[
-            Photograph(
-                face=name,
-                file=placed.source.path.relative_to(photos).as_posix(),
-                size=placed.size,
-                placement=placed.match.placement.tolist(),
-                quality=placed.match.quality,
-                template=placed.source.template is not None,
-            )
-            for name, placed in zip(names, matched, strict=True)
-        ],
-        excluded={path.relative_to(photos).as_posix(): excluded[path] for path in sorted(excluded)},
+        named_points=matched.named_points.tolist(),
+        marks={number: points.tolist() for number, points in matched.panel.marks.items()},
+        photographs=[_photograph(face, photos) for face in faces],
+        excluded=_by_name(excluded, photos),
         lookalikes=[
-            (stems[i], stems[j], alike)
-            for i, j, alike in lookalikes
-            if {stems[i], stems[j]} <= {*names}
+            (pair.first.source.name, pair.second.source.name, pair.likeness)
+            for pair in lookalikes
+            if pair.first.source.path not in excluded and pair.second.source.path not in excluded
         ],
     )
+    outline = _outline_of(matched.mask)
     return Space(
         record,
-        np.array([placed.match.shape for placed in matched]),
-        np.array(parallel_map(lambda placed: placed.texture(settings), matched)),
-        mask,
-        matching.region,
-        parallel_map(lambda texture: encode(texture, ".jpg", 95), list(matching.panel)),
-        parallel_map(lambda placed: _view(placed.match, outline), matched),
+        shapes=np.array([face.match.shape for face in faces]),
+        textures=np.array(parallel_map(lambda face: face.texture(settings), faces)),
+        mask=matched.mask,
+        region=matched.region,
+        panel=parallel_map(_panel_jpeg, list(matched.panel.textures)),
+        views=parallel_map(lambda face: _outlined_jpeg(face.match, outline), faces),
     )
+
+
+def _match_the_fit(
+    photos: Path, sources: Sequence[Source], excluded: dict[Path, str], settings: StimulusSettings
+) -> tuple[MatchedSet, list[Lookalikes]]:
+    """Match the faces, again if need be, until no unfit one has shaped the others' matches.
+
+    Unfit photographs and templates join `excluded`.
+    """
+    starts = place_all(sources, settings, excluded)
+    while True:
+        check_enough(len(starts), settings, photos, excluded)
+        matched = match_set(starts, settings)
+        typical_quality = float(np.median([face.match.quality for face in matched.faces]))
+        misled = [
+            face.source
+            for face in matched.faces
+            if face.source.template and has_failed(face, typical_quality)
+        ]
+        if misled:
+            starts = _without_templates(starts, misled, settings, excluded)
+            continue
+        unfit = faults(matched.faces, typical_quality, None if settings.aligned else matched.mask)
+        lookalikes = find_lookalikes(matched.faces, matched.region)
+        for pair in lookalikes:
+            original, copy = (face.source.path for face in pair.original_and_copy())
+            if pair.are_one_photograph and original not in unfit and copy not in unfit:
+                name = relative_name(original, photos)
+                unfit[copy] = f"near-duplicate of {name}. Keep one of them."
+        excluded |= unfit
+        starts = [face for face in starts if face.source.path not in unfit]
+        if matched.members.isdisjoint(unfit):
+            check_enough(len(starts), settings, photos, excluded)
+            return matched, lookalikes
+
+
+def _without_templates(
+    starts: list[Placed],
+    misled: list[Source],
+    settings: StimulusSettings,
+    excluded: dict[Path, str],
+) -> list[Placed]:
+    """The starts, once the `misled` sources have been placed again with no template."""
+    for source in misled:
+        assert source.template is not None
+        excluded[source.template] = (
+            "this template was set aside: no face that matches the others lies at its points. "
+            f"Check them against {source.path.name}."
+        )
+    again = place_all([replace(source, template=None) for source in misled], settings, excluded)
+    new_start = {face.source.path: face for face in again}
+    kept = [face for face in starts if face.source.path not in excluded]
+    return [new_start.get(face.source.path, face) for face in kept]
+
+
+def _photograph(face: Placed, photos: Path) -> Photograph:
+    return Photograph(
+        face=face.source.name,
+        file=relative_name(face.source.path, photos),
+        size=face.size,
+        placement=face.match.placement.tolist(),
+        quality=face.match.quality,
+        template=face.source.template is not None,
+    )
+
+
+def _panel_jpeg(texture: np.ndarray) -> bytes:
+    return encode(texture, ".jpg", PANEL_JPEG_QUALITY)
+
+
+def _outline_of(mask: np.ndarray) -> np.ndarray:
+    """Points (n, 2) in the frame, along a mask's edge."""
+    fine = (resized(mask, 2 * frame.SIZE) > HALF).astype(np.uint8)
+    contours, _ = cv2.findContours(fine, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    every_eighth_point = max(contours, key=len).reshape(-1, 2)[::8]
+    return frame.apply(frame.scaling(0.5), every_eighth_point.astype(float))
+
+
+def _outlined_jpeg(match: Match, outline: np.ndarray) -> bytes:
+    """A photograph with the reference's outline where its match puts it."""
+    line = for_drawing(frame.displace(match.shape, outline))
+    view = match.view()
+    cv2.polylines(view, [line], True, OUTLINE_COLOUR, lineType=cv2.LINE_AA, shift=FRACTION_BITS)
+    return encode(view, ".jpg")
 
 
 @one_thread_each()
@@ -229,15 +185,20 @@ def encode_sources(
     """New photographs as faces of a space, which they do not change, and why any is left out."""
     settings, members = space.settings, space.record.photographs
     excluded: dict[Path, str] = {}
-    group = _place_all(sources, settings, excluded)
-    matches = [placed.match for placed in group]
+    faces = place_all(sources, settings, excluded)
+    starts = matches_of(faces)
     if settings.aligned:  # each starts from its centroid, as the members did
-        moments = cv2.moments(resized(space.mask, frame.SIZE))
-        start = np.array([moments["m10"], moments["m01"]], np.float32) / moments["m00"] - 127.5
-        matches = [replace(match, shape=match.shape - start) for match in matches]
-    matches = correspond(matches, space.region, realign=not settings.aligned, panel=space.target())
-    group = _with(group, matches)
-    excluded |= _faults(group, float(np.median([p.quality for p in members])), space.mask, settings)
-    group = [placed for placed in group if placed.source.path not in excluded]
-    group = _framed(group, settings, [np.array(member.placement) for member in members])
-    return {p.source.path: Face(p.match.shape, p.texture(settings)) for p in group}, excluded
+        centroid = frame.centroid(resized(space.mask, frame.SIZE))
+        mean_start = (centroid - frame.CENTRE).astype(np.float32)
+        starts = [replace(match, shape=match.shape - mean_start) for match in starts]
+    marks = {number: np.array(points) for number, points in space.record.marks.items()}
+    panel = Panel(np.array(parallel_map(decode, space.panel)), marks)
+    matches = correspond(starts, space.region, realign=not settings.aligned, panel=panel)
+    faces = with_matches(faces, matches)
+
+    typical_quality = float(np.median([member.quality for member in members]))
+    excluded |= faults(faces, typical_quality, None if settings.aligned else space.mask)
+    faces = [face for face in faces if face.source.path not in excluded]
+    faces = finally_framed(faces, settings, [np.array(member.placement) for member in members])
+    encoded = {face.source.path: Face(face.match.shape, face.texture(settings)) for face in faces}
+    return encoded, excluded

@@ -3,26 +3,38 @@
 import numpy as np
 
 from facespace.parallel import parallel_map
+from facespace.stimuli.matching.features import CHANNELS
 from facespace.stimuli.space.images import resized
 
 # The most that one face weighs in a blend. Two photographs of one face would otherwise chase each
 # other and not the reference; at the coarse levels, though, a good lookalike is worth that risk.
 MAX_WEIGHT, MAX_COARSE_WEIGHT = 0.15, 0.4
 PROBE_SIZE = 128  # enough pixels to judge a likeness
+PART_WIDTH = 8192  # a long product is shared between the cores in parts of this many columns
 
 
 def probes(textures: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """The features (n, size, size, 4) at some flat pixel indices, as one row for each texture."""
-    return textures.reshape(len(textures), -1, 4).take(pixels, axis=1).reshape(len(textures), -1)
+    count = len(textures)
+    return textures.reshape(count, -1, CHANNELS).take(pixels, axis=1).reshape(count, -1)
 
 
 def _parts(width: int) -> list[slice]:
-    """Column ranges, so that a long product is shared between the cores."""
-    return [slice(start, start + 8192) for start in range(0, width, 8192)]
+    return [slice(start, start + PART_WIDTH) for start in range(0, width, PART_WIDTH)]
 
 
-def _product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.sum(parallel_map(lambda s: a[:, s] @ b[:, s].T, _parts(a.shape[1])), 0, dtype=float)
+def _inner_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Of each row of `first` with each row of `second`."""
+    parts = parallel_map(lambda part: first[:, part] @ second[:, part].T, _parts(first.shape[1]))
+    return np.sum(parts, axis=0, dtype=float)
+
+
+def _capped(weights: np.ndarray, most: float) -> np.ndarray:
+    """Rows of weights, with what exceeds `most` shared among the row's other members."""
+    excess = np.maximum(weights - most, 0)
+    takes_a_share = (np.abs(weights) > 1e-9) & (excess == 0)
+    share = excess.sum(axis=1) / np.maximum(takes_a_share.sum(axis=1), 1)
+    return weights + np.where(takes_a_share, share[:, None], -excess)
 
 
 class Targets:
@@ -30,40 +42,48 @@ class Targets:
 
     def __init__(self, panel: np.ndarray, region: np.ndarray) -> None:
         self.panel = panel
-        stride, inside = max(1, len(panel[0]) // PROBE_SIZE), resized(region, len(panel[0])) > 0.5
+        self.size = panel.shape[1]
+        stride = max(1, self.size // PROBE_SIZE)
+        inside = resized(region, self.size) > 0.5
         rows, columns = np.nonzero(inside[::stride, ::stride])
-        self.pixels = (rows * len(inside) + columns) * stride
+        self.pixels = (rows * self.size + columns) * stride
+
         self.probes = probes(panel, self.pixels)
         self.mean = self.probes.mean(axis=0)
         self.probes -= self.mean
-        gram = _product(self.probes, self.probes)
+        gram = _inner_products(self.probes, self.probes)
         spread = gram.trace() / len(gram) + 1e-3
-        self.offset = 100 * spread  # makes the weights sum to one
+        self.offset = 100 * spread  # a large constant feature makes the weights sum to one
         self.gram = gram + self.offset
         # The ridge is one face's own spread: with less, a blend would copy the face's misalignment.
         self.inverse = np.linalg.inv(self.gram + spread * np.eye(len(gram)))
 
-    def _blend(self, products: np.ndarray, without: np.ndarray | None) -> np.ndarray:
-        weights = products @ self.inverse
-        if without is not None:  # exactly the regression on the rest of the panel
-            own = weights[np.arange(len(weights)), without] / self.inverse.diagonal()[without]
-            weights -= own[:, None] * self.inverse[without]
-        most = MAX_WEIGHT if len(self.panel[0]) >= PROBE_SIZE else MAX_COARSE_WEIGHT
-        excess = np.maximum(weights - max(most, 2 / len(self.panel)), 0)
-        others = (np.abs(weights) > 1e-9) & (excess == 0)
-        weights += (
-            others * (excess.sum(axis=1) / np.maximum(others.sum(axis=1), 1))[:, None] - excess
-        )
-        rows, flat = weights.astype(np.float32), self.panel.reshape(len(self.panel), -1)
-        blends = np.empty((len(rows), flat.shape[1]), np.float32)
-        parallel_map(lambda s: np.matmul(rows, flat[:, s], blends[:, s]), _parts(flat.shape[1]))
-        return blends.reshape(-1, *self.panel.shape[1:])
-
     def of(self, textures: np.ndarray, without: np.ndarray | None = None) -> np.ndarray:
         """A target for each texture, which makes no use of the member that `without` names."""
-        products = _product(probes(textures, self.pixels) - self.mean, self.probes)
-        return self._blend(products + self.offset, without)
+        products = _inner_products(probes(textures, self.pixels) - self.mean, self.probes)
+        return self._blends(self._weights(products + self.offset, without))
 
     def of_members(self) -> np.ndarray:
         """Each member's target, from the others."""
-        return self._blend(self.gram, np.arange(len(self.panel)))
+        return self._blends(self._weights(self.gram, without=np.arange(len(self.panel))))
+
+    def _weights(self, products: np.ndarray, without: np.ndarray | None) -> np.ndarray:
+        weights = products @ self.inverse
+        if without is not None:  # exactly the regression on the rest of the panel
+            unwanted = weights[np.arange(len(weights)), without]
+            weights -= (unwanted / self.inverse.diagonal()[without])[:, None] * self.inverse[
+                without
+            ]
+        most = MAX_WEIGHT if self.size >= PROBE_SIZE else MAX_COARSE_WEIGHT
+        twice_the_mean = 2 / len(self.panel)
+        return _capped(weights, max(most, twice_the_mean)).astype(np.float32)
+
+    def _blends(self, weights: np.ndarray) -> np.ndarray:
+        members = self.panel.reshape(len(self.panel), -1)
+        blends = np.empty((len(weights), members.shape[1]), np.float32)
+
+        def blend(part: slice) -> None:
+            np.matmul(weights, members[:, part], out=blends[:, part])
+
+        parallel_map(blend, _parts(members.shape[1]))
+        return blends.reshape(-1, *self.panel.shape[1:])

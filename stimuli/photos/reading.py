@@ -1,114 +1,112 @@
-"""Finding and decoding users' photographs, and sampling them."""
+"""Decoding users' photographs, and sampling them."""
 
-import io
-import os
 import warnings
-from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from facespace.errors import FacespaceError
-from facespace.files.text import name_key
+from facespace.stimuli.photos import depth
+from facespace.stimuli.photos.colour import colour_conversion
+from facespace.stimuli.photos.unusable import Unusable
 from facespace.stimuli.space import frame
 
-SUFFIXES = {
-    f".{s}"
-    for s in [
-        "jpg",
-        "jpeg",
-        "jpe",
-        "jfif",
-        "png",
-        "tif",
-        "tiff",
-        "bmp",
-        "webp",
-        "heic",
-        "heif",
-        "pgm",
-        "ppm",
-    ]
+# A file with one of these suffixes is meant as a photograph. Any other may turn out to be one.
+USUAL_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff"),
+    *(".bmp", ".webp", ".heic", ".heif", ".pgm", ".ppm"),
 }
+SUFFIXES = USUAL_SUFFIXES | {".avif", ".gif", ".hif", ".jp2", ".mpo", ".pnm", ".psd", ".tga"}
 MAX_MEGAPIXELS = 120  # above the largest studio cameras
+NEARLY_BLACK = 20  # no photograph of a face, however dark its skin, stays below this grey level
+
 MARGIN = 0.2  # of the frame, kept around it for a placement that is still to be refined
-
-register_heif_opener()
-warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_MEGAPIXELS is the limit
-
-
-class Unusable(FacespaceError):
-    """Why one photograph is left out, and the remedy. The caller names the file."""
+SPARE_DETAIL = 1.15  # a patch keeps at least this many pixels for each that is sampled
+# With more of a patch's pixels than these between two samples, the samples would alias.
+BLUR_ABOVE_STEP, HALVE_ABOVE_STEP = 1.3, 2.2
 
 
-def find_files(folder: Path, suffixes: Collection[str] = SUFFIXES, deep: bool = True) -> list[Path]:
-    """The files of some types in and below `folder`, apart from hidden ones and studies."""
-    if not folder.is_dir():
-        raise FacespaceError(f"{folder} is not a folder. Check the path.")
-    found = []
-    for root, folders, files in os.walk(folder):
-        folders[:] = [
-            name
-            for name in folders
-            if deep
-            and not name.startswith((".", "__MACOSX"))
-            and not Path(root, name, "study.toml").exists()
-        ]
-        found += [Path(root, name) for name in files if not name.startswith(".")]
-    return sorted(path for path in found if path.suffix.lower() in suffixes)
+@cache
+def _formats() -> list[str]:
+    """All that Pillow reads, but for PostScript, which is a program that it would have to run."""
+    register_heif_opener()
+    Image.init()
+    return [name for name in Image.ID if name != "EPS"]
 
 
-def by_stem(paths: Iterable[Path]) -> dict[str, Path]:
-    """Files under the `name_key` of the face that they belong to, in the order of those."""
-    found: dict[str, Path] = {}
-    for path in paths:
-        if (other := found.setdefault(name_key(path.stem), path)) != path:
-            raise FacespaceError(
-                f"{other} and {path} have the same stem, {path.stem!r}, which is the face's name. "
-                "Rename or remove one of them."
-            )
-    return dict(sorted(found.items()))
+def _open(path: Path) -> Image.Image:
+    # Pillow warns of odd metadata, which does not matter, and of sizes within MAX_MEGAPIXELS.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    return Image.open(path, formats=_formats())
+
+
+def is_image(path: Path) -> bool:
+    """Whether a file starts like an image that can be read, whatever its suffix."""
+    try:
+        with _open(path):
+            return True
+    except Image.DecompressionBombError:
+        return True
+    except Exception:  # each of Pillow's formats fails in its own way
+        return False
 
 
 def read_photograph(path: Path) -> Image.Image:
     """A photograph as a viewer shows it: upright, 8-bit sRGB, and black where transparent."""
-    too_large = Unusable(f"too large: over {MAX_MEGAPIXELS} megapixels. Save a smaller copy.")
     try:
-        with Image.open(path) as image:
-            if image.width * image.height > MAX_MEGAPIXELS * 1e6:
-                raise too_large
-            ImageOps.exif_transpose(image, in_place=True)
-            return _as_srgb(image)
+        image = _decoded(path)
+    except (Unusable, MemoryError):
+        raise
     except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
+        raise _too_large() from None
+    except PermissionError:
+        raise Unusable("unreadable: you may not open it, or another program has it open.") from None
+    except Exception:  # each of Pillow's formats fails in its own way
         raise Unusable(
             "unreadable: the file is damaged, or not an image. Copy or export it again."
         ) from None
+    sample = np.asarray(image.resize((128, 128), Image.Resampling.NEAREST))
+    if sample.max() < NEARLY_BLACK:
+        raise Unusable(
+            "no face can be seen: the image is nearly black. If it comes from a camera with 10 to "
+            "14 bits, export it again with 8."
+        )
+    return image
 
 
-def _as_srgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-        image = Image.fromarray(cv2.convertScaleAbs(np.asarray(image, np.float32), alpha=1 / 257))
-    profile = image.info.get("icc_profile")
+def _too_large() -> Unusable:
+    return Unusable(f"too large: over {MAX_MEGAPIXELS} megapixels. Save a smaller copy.")
+
+
+def _decoded(path: Path) -> Image.Image:
+    try:
+        opened = _open(path)
+    except UnidentifiedImageError:
+        return depth.floating_point_tiff(path)
+    with opened:
+        if opened.width * opened.height > MAX_MEGAPIXELS * 1e6:
+            raise _too_large()
+        has_deep_colour = depth.has_deep_colour(opened)
+        opened.load()
+        to_srgb = colour_conversion(opened, path)
+        with suppress(Exception):  # viewers also show a photograph whose EXIF block is damaged
+            ImageOps.exif_transpose(opened, in_place=True)
+    image = depth.deep_colour(opened, path) if has_deep_colour else depth.eight_bit(opened)
+    return to_srgb(_on_black(image))
+
+
+def _on_black(image: Image.Image) -> Image.Image:
+    """An image with no transparency or palette: grey, RGB or CMYK."""
     if image.has_transparency_data:
+        mode = "L" if image.mode in ("L", "LA") else "RGB"
         black = Image.new("RGBA", image.size, "black")
-        image = Image.alpha_composite(black, image.convert("RGBA")).convert("RGB")
-    if profile and b"sRGB" not in profile.replace(b"\0", b""):
-        try:
-            srgb = ImageCms.createProfile("sRGB")
-            image = (
-                ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
-                or image
-            )
-        except ImageCms.PyCMSError:
-            pass  # viewers also ignore a profile that does not fit the pixels
-    return image if image.mode == "RGB" else image.convert("RGB")
+        return Image.alpha_composite(black, image.convert("RGBA")).convert(mode)
+    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
 
 
 @dataclass(frozen=True)
@@ -121,14 +119,16 @@ class Patch:
     @classmethod
     def cut(cls, image: Image.Image, placement: np.ndarray, size: int) -> "Patch":
         """What an image of `size` x `size` needs, of the frame at `placement`."""
-        factor = max(1, int(frame.scale_of(placement) * frame.SIZE / size / 1.15))
-        factor = min(factor, *image.size)
-        corners = frame.apply(placement, (frame.centres(2) - 127.5) * (2 + 4 * MARGIN) + 127.5)
-        last = np.array(image.size) // factor
-        low = np.clip(corners.min(axis=(0, 1)) // factor, 0, last - 1).astype(int) * factor
-        high = np.clip(corners.max(axis=(0, 1)) // factor, low // factor + 1, last) * factor
-        pixels = np.asarray(image.reduce(factor, (*low, *high.astype(int))))
-        return cls(pixels, frame.scaling(factor, *low))
+        binning = max(1, int(_step(placement, size) / SPARE_DETAIL))
+        binning = min(binning, *image.size)
+        corners = frame.apply(placement, frame.corners(MARGIN))
+        bin_count = np.array(image.size) // binning
+        first_bin = np.clip(corners.min(axis=0) // binning, 0, bin_count - 1).astype(int)
+        end_bin = np.clip(corners.max(axis=0) // binning, first_bin + 1, bin_count).astype(int)
+        left, top = first_bin * binning
+        right, bottom = end_bin * binning
+        pixels = np.asarray(image.reduce(binning, (left, top, right, bottom)))
+        return cls(pixels, frame.scaling(binning, left, top))
 
     @cached_property
     def half(self) -> "Patch":
@@ -139,14 +139,21 @@ class Patch:
         self, placement: np.ndarray, size: int, shape: np.ndarray | None = None
     ) -> np.ndarray:
         """The frame at `placement` as a (size, size, 3) image. With `shape`, that is a texture."""
-        patch, matrix = self, np.linalg.solve(self.origin, placement)
-        while (step := frame.scale_of(matrix) * frame.SIZE / size) > 2.2 and min(
-            patch.pixels.shape[:2]
-        ) > 3:
-            patch, matrix = patch.half, frame.scaling(0.5) @ matrix
+        patch = self
+        to_patch = np.linalg.solve(self.origin, placement)
+        while _step(to_patch, size) > HALVE_ABOVE_STEP and min(patch.pixels.shape[:2]) > 3:
+            patch = patch.half
+            to_patch = frame.scaling(0.5) @ to_patch
         pixels = patch.pixels
-        if step > 1.3:  # or the samples would alias
+        step = _step(to_patch, size)
+        if step > BLUR_ABOVE_STEP:
             pixels = cv2.GaussianBlur(pixels, (3, 3), 0.4 * np.sqrt(step**2 - 1))
-        points = frame.centres(size) + (0 if shape is None else frame.dense(shape, size))
-        where = frame.apply(matrix, points)
-        return cv2.remap(pixels, where, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        points = frame.centres(size)
+        if shape is not None:
+            points = points + frame.dense(shape, size)
+        return frame.sampled(pixels, frame.apply(to_patch, points), cv2.INTER_CUBIC)
+
+
+def _step(placement: np.ndarray, size: int) -> float:
+    """The pixels from one sample to the next, when the frame is sampled `size` times across."""
+    return frame.scale_of(placement) * frame.SIZE / size

@@ -13,7 +13,13 @@ class Face:
     """`shape` (GRID, GRID, 2) moves the reference's pixels; `texture` holds their values.
 
     The texture is (size, size) or (size, size, 3) RGB, from 0 to 255. Faces add, subtract and scale
-    like vectors: `(a + b) / 2` is their morph, and `Face(a.shape, b.texture)` exchanges textures.
+    like vectors.
+
+    Examples
+    --------
+    >>> morph = (first + second) / 2
+    >>> average = sum(faces) / len(faces)
+    >>> exchange = Face(first.shape, second.texture)
     """
 
     shape: np.ndarray
@@ -46,7 +52,9 @@ class Face:
 
 def as_bytes(values: np.ndarray) -> np.ndarray:
     """Grey levels rounded and clipped to 8 bits."""
-    return values if values.dtype == np.uint8 else cv2.convertScaleAbs(np.maximum(values, 0))
+    if values.dtype == np.uint8:
+        return values
+    return cv2.convertScaleAbs(np.maximum(values, 0))
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,8 @@ class Warp:
     background: int | None  # None if the textures bring their own
 
     def draw(self, texture: np.ndarray) -> np.ndarray:
-        image = _remap(as_bytes(texture), self.source, cv2.INTER_CUBIC)
+        """A texture on this shape, as an 8-bit image."""
+        image = frame.sampled(as_bytes(texture), self.source, cv2.INTER_CUBIC)
         if self.background is None:
             return image
         alpha = self.alpha if image.ndim == 2 else cv2.merge([self.alpha] * 3)
@@ -76,16 +85,14 @@ class Renderer:
     window: np.ndarray | None = None  # a mask that stays where it is, in place of the face's own
 
     def warp(self, shape: np.ndarray) -> Warp:
-        source = frame.pixel_map(frame.inverted(frame.unfolded(shape)), len(self.mask))
+        """Prepare a shape, which is most of the work of rendering."""
+        to_reference = frame.inverted(frame.unfolded(shape))
+        source = frame.pixel_map(to_reference, len(self.mask))
         if self.window is not None:
             return Warp(source, self.window, self.background)
-        alpha = _remap(self.mask, source, cv2.INTER_LINEAR)
+        alpha = frame.sampled(self.mask, source)
         return Warp(source, alpha, None if self.segmented else self.background)
 
     def render(self, face: Face) -> np.ndarray:
         """The face as an 8-bit image. A shape that would fold is smoothed there, not torn."""
         return self.warp(face.shape).draw(face.texture)
-
-
-def _remap(image: np.ndarray, source: np.ndarray, interpolation: int) -> np.ndarray:
-    return cv2.remap(image, source, None, interpolation, borderMode=cv2.BORDER_REPLICATE)

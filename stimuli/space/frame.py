@@ -13,18 +13,36 @@ import numpy as np
 SIZE = 256
 CENTRE = (SIZE - 1) / 2  # the frame's middle, in x and in y. Faces are symmetric about this x
 GRID = 64  # shapes hold no detail finer than this, so a spline through the grid loses nothing
-# The average face's pupils (left in the image first), and the middle of its mouth.
-NAMED_POINTS = np.array([[93.5, 98], [161.5, 98], [CENTRE, 172]])
+
+# Where the average face lies. Its pupils are listed from the image's left.
 PUPIL_DISTANCE = 68
+PUPILS_Y, NOSE_Y, MOUTH_Y = 98, 141, 172
+BROWS_Y = 72  # above this line, a face's edge is hair
+FACE_CENTRE = (CENTRE, 126)  # halfway between the hairline and the chin
+PUPILS = np.array([[CENTRE + side * PUPIL_DISTANCE / 2, PUPILS_Y] for side in (-1, 1)])
+BETWEEN_PUPILS = PUPILS.mean(axis=0)
+NAMED_POINTS = np.array([*PUPILS, [CENTRE, MOUTH_Y]])
+MOUTH_CORNERS = np.array([[102, MOUTH_Y], [153, MOUTH_Y]])
+
 MIN_AREA = 0.2  # a patch of skin squeezed below this share of its area is about to fold
 MAX_STRAIN = 1.5  # steeper displacements smear the skin, and defeat `inverted`
+# `inverted` is a damped fixed point, which holds for any stretch that `unfolded` leaves.
+DAMPING, MAX_INVERSION_ROUNDS = 0.75, 30
+REMAP_RESOLUTION = 1 / 32  # of a pixel: OpenCV samples no finer
+
+Point = tuple[float, float]
+
+
+def as_complex(points: np.ndarray) -> np.ndarray:
+    """Points (..., 2) as x + iy, so that to multiply is to turn and scale."""
+    return points @ [1, 1j]
 
 
 def similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The shift, turn and scaling that takes (n, 2) points nearest to others, as a matrix."""
-    turn, shift = np.polyfit(source @ [1, 1j], target @ [1, 1j], 1)
+    turn, offset = np.polyfit(as_complex(source), as_complex(target), 1)
     return np.array(
-        [[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]]
+        [[turn.real, -turn.imag, offset.real], [turn.imag, turn.real, offset.imag], [0, 0, 1]]
     )
 
 
@@ -34,18 +52,39 @@ def scaling(factor: float, x: float = 0, y: float = 0) -> np.ndarray:
     return np.array([[factor, 0, x + half], [0, factor, y + half], [0, 0, 1]])
 
 
+def shift(x: float, y: float) -> np.ndarray:
+    """The matrix that moves right by `x` and down by `y`."""
+    return scaling(1, x, y)
+
+
 def zoom(factor: float, about: np.ndarray) -> np.ndarray:
     """The matrix that enlarges about a point."""
     return similarity(about + np.eye(2), about + factor * np.eye(2))
 
 
+def rotation(degrees: float, about: Point, scale: float = 1) -> np.ndarray:
+    """The matrix that turns anticlockwise, and enlarges, about a point."""
+    return np.vstack([cv2.getRotationMatrix2D(about, degrees, scale), [0, 0, 1]])
+
+
 def scale_of(matrix: np.ndarray) -> float:
-    return float(np.hypot(*matrix[:2, 0]))
+    """How many times a similarity enlarges."""
+    return float(np.hypot(matrix[0, 0], matrix[1, 0]))
 
 
 def apply(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     """`points` (..., 2) moved by a matrix."""
     return cv2.transform(points.reshape(1, -1, 2), matrix[:2]).reshape(points.shape)
+
+
+def sampled(
+    image: np.ndarray,
+    points: np.ndarray,
+    interpolation: int = cv2.INTER_LINEAR,
+    out: np.ndarray | None = None,
+) -> np.ndarray:
+    """An image's values at float32 `points` (H, W, 2). Beyond its edge, it repeats that edge."""
+    return cv2.remap(image, points, None, interpolation, out, cv2.BORDER_REPLICATE)
 
 
 @cache
@@ -55,17 +94,39 @@ def centres(size: int) -> np.ndarray:
     return np.dstack(np.meshgrid(line, line))
 
 
+def corners(margin: float) -> np.ndarray:
+    """The frame's corners (4, 2), once a `margin` of its width is added on every side."""
+    directions = np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]], np.float32)
+    return CENTRE + directions * SIZE * (0.5 + margin)
+
+
+def elliptic_radius(points: np.ndarray, centre: Point, radii: Point) -> np.ndarray:
+    """For `points` (..., 2): 0 at the centre of an upright ellipse, and 1 on its edge."""
+    across = (points[..., 0] - centre[0]) / radii[0]
+    down = (points[..., 1] - centre[1]) / radii[1]
+    return np.hypot(across, down)
+
+
+def centroid(mask: np.ndarray) -> np.ndarray:
+    """The x and y of an image's centre of mass."""
+    moments = cv2.moments(mask)
+    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+
+
 def _spline(positions: np.ndarray) -> np.ndarray:
     """Catmull-Rom weights (n, GRID) of the grid lines. OpenCV's cubic would ripple on a ramp."""
-    at = np.clip((positions + 0.5) * GRID / SIZE - 0.5, 0, GRID - 1)
-    d = np.abs(at[:, None] - np.arange(GRID))
-    weights = np.where(d < 1, (1.5 * d - 2.5) * d * d + 1, ((2.5 - 0.5 * d) * d - 4) * d + 2)
-    weights[d >= 2] = 0
+    in_cells = np.clip((positions + 0.5) * GRID / SIZE - 0.5, 0, GRID - 1)
+    distance = np.abs(in_cells[:, None] - np.arange(GRID))
+    near = (1.5 * distance - 2.5) * distance * distance + 1
+    far = ((2.5 - 0.5 * distance) * distance - 4) * distance + 2
+    weights = np.where(distance < 1, near, far)
+    weights[distance >= 2] = 0
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 @cache
 def _upsampling(size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The spline's matrices for rows, and for columns in which x and y alternate."""
     rows = _spline(centres(size)[0, :, 0])
     return rows, np.kron(rows.T, np.eye(2, dtype=np.float32))
 
@@ -77,13 +138,14 @@ def dense(shape: np.ndarray, size: int) -> np.ndarray:
 
 
 def pixel_map(shape: np.ndarray, size: int) -> np.ndarray:
-    """Where each pixel of a `size` x `size` image moves to, in those pixels, for `cv2.remap`."""
-    return dense(shape * np.float32(size / SIZE), size) + _indices(size)
+    """Where each pixel of a `size` x `size` image moves to, in those pixels, for `sampled`."""
+    return dense(shape * np.float32(size / SIZE), size) + _pixel_positions(size)
 
 
 @cache
-def _indices(size: int) -> np.ndarray:
-    return np.ascontiguousarray(np.indices((size, size), np.float32).T)
+def _pixel_positions(size: int) -> np.ndarray:
+    line = np.arange(size, dtype=np.float32)
+    return np.dstack(np.meshgrid(line, line))
 
 
 def displace(shape: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -94,44 +156,49 @@ def displace(shape: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def inverted(shape: np.ndarray) -> np.ndarray:
     """The shape that leads from a face back to the reference. `shape` must not fold."""
-    step = np.float32(GRID / SIZE)
-    forward, back = shape * step, -shape * step
-    close = 0
-    for _ in range(30):  # a damped fixed point, which holds for any stretch that `unfolded` leaves
-        there = cv2.remap(forward, _indices(GRID) + back, None, 1, borderMode=cv2.BORDER_REPLICATE)
-        miss = there + back
-        back = cv2.scaleAdd(miss, -0.75, back)
-        close += cv2.norm(miss, cv2.NORM_INF) < 1 / 32  # the resolution of `remap`
-        if close == 3:
+    cells_per_unit = np.float32(GRID / SIZE)
+    forward = shape * cells_per_unit
+    back = -forward
+    exact_rounds = 0
+    for _ in range(MAX_INVERSION_ROUNDS):
+        miss = sampled(forward, _pixel_positions(GRID) + back) + back
+        back = cv2.scaleAdd(miss, -DAMPING, back)
+        if cv2.norm(miss, cv2.NORM_INF) < REMAP_RESOLUTION:
+            exact_rounds += 1
+        if exact_rounds == 3:
             break
-    return back / step
+    return back / cells_per_unit
+
+
+def _cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
 
 
 def areas(shape: np.ndarray) -> np.ndarray:
     """The factor by which each grid cell's area changes. A fold is a negative one."""
     moved = centres(GRID) + shape
     across, down = np.diff(moved, axis=1), np.diff(moved, axis=0)
-    corners = [
-        a[..., 0] * d[..., 1] - a[..., 1] * d[..., 0]
-        for a, d in ((across[:-1], down[:, :-1]), (across[1:], down[:, 1:]))
-    ]
-    return np.minimum(*corners) * (GRID / SIZE) ** 2
+    at_top_left = _cross(across[:-1], down[:, :-1])
+    at_bottom_right = _cross(across[1:], down[:, 1:])
+    return np.minimum(at_top_left, at_bottom_right) * (GRID / SIZE) ** 2
 
 
 def _strained(shape: np.ndarray) -> np.ndarray:
+    """The cells that are about to fold or tear."""
     across, down = np.diff(shape, axis=1)[1:], np.diff(shape, axis=0)[:, 1:]
     squares = across * across + down * down
-    strain = squares[..., 0] + squares[..., 1]
-    return (areas(shape) < MIN_AREA) | (strain > (MAX_STRAIN * SIZE / GRID) ** 2)
+    squared_strain = squares[..., 0] + squares[..., 1]
+    return (areas(shape) < MIN_AREA) | (squared_strain > (MAX_STRAIN * SIZE / GRID) ** 2)
 
 
 def unfolded(shape: np.ndarray) -> np.ndarray:
     """`shape`, smoothed just where it would fold or tear, and just as much as that takes."""
-    rounds = 0
-    while (tight := _strained(shape)).any():
-        rounds += 1
-        sigma = 1 + rounds / 8
-        near = cv2.GaussianBlur(np.pad(tight, (0, 1)).astype(np.float32), (0, 0), sigma)
-        share = np.minimum(near * 4 * sigma, 1)[..., None]
+    sigma = 1.0
+    strained = _strained(shape)
+    while strained.any():
+        sigma += 1 / 8
+        nearness = cv2.GaussianBlur(np.pad(strained, (0, 1)).astype(np.float32), (0, 0), sigma)
+        share = np.minimum(nearness * 4 * sigma, 1)[..., None]
         shape = shape + share * (cv2.GaussianBlur(shape, (0, 0), sigma) - shape)
+        strained = _strained(shape)
     return shape

@@ -9,21 +9,28 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 FONT_PX = 13
+MAX_NAME_LENGTH = 24  # of a row's name on a sheet
+FULL_COLOUR_QUALITY = 90  # above this, a JPEG keeps its colour at full resolution
 
 
 def encode(image: np.ndarray, suffix: str = ".png", quality: int = 88) -> bytes:
     """An 8-bit grey or RGB image as the content of a PNG or JPEG file."""
     if image.ndim == 3:
         image = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
-    options = [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix == ".jpg" else []
-    if suffix == ".jpg" and quality > 90:
-        options += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    options = []
+    if suffix == ".jpg":
+        options += [cv2.IMWRITE_JPEG_QUALITY, quality]
+        if quality > FULL_COLOUR_QUALITY:
+            options += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
     return cv2.imencode(suffix, image, options)[1].tobytes()
 
 
 def decode(content: bytes) -> np.ndarray:
     """The RGB image in a PNG or JPEG file's content."""
-    return cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR_RGB)  # type: ignore[return-value]
+    image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR_RGB)
+    if image is None:
+        raise ValueError("not a PNG or JPEG image")
+    return image
 
 
 def resized(image: np.ndarray, size: int) -> np.ndarray:
@@ -42,17 +49,21 @@ def sheet(
     rows: Sequence[Sequence[np.ndarray]], columns: Sequence[str] = (), names: Sequence[str] = ()
 ) -> np.ndarray:
     """Rows of equal images as one, with `columns` written above them and `names` to their left."""
-    tile, gap = len(rows[0][0]), FONT_PX // 2
-    left = int(max(map(_font().getlength, (n[:24] for n in names)), default=-2 * gap)) + 2 * gap
+    tile, gap, font = len(rows[0][0]), FONT_PX // 2, _font()
+    labels = [" ".join(name[:MAX_NAME_LENGTH].split()) for name in names]
+    left = int(max(font.getlength(label) for label in labels)) + 2 * gap if labels else 0
     top = 2 * FONT_PX if columns else 0
-    size = (left + tile * max(map(len, rows)), top + tile * len(rows))
-    page = Image.new("RGB" if rows[0][0].ndim == 3 else "L", size)
+    width = left + tile * max(len(row) for row in rows)
+    height = top + tile * len(rows)
+
+    page = Image.new("RGB" if rows[0][0].ndim == 3 else "L", (width, height))
     pen = ImageDraw.Draw(page)
-    for x, text in enumerate(columns):
-        pen.text((left + (x + 0.5) * tile, top / 2), text, "white", _font(), "mm")
-    for y, text in enumerate(names):
-        pen.text((gap, top + (y + 0.5) * tile), " ".join(text[:24].split()), "white", _font(), "lm")
-    result = np.array(page)
-    for y, row in enumerate(rows):
-        result[top + y * tile :, left:][:tile, : tile * len(row)] = np.hstack(row)
-    return result
+    for number, text in enumerate(columns):
+        pen.text((left + (number + 0.5) * tile, top / 2), text, "white", font, anchor="mm")
+    for number, text in enumerate(labels):
+        pen.text((gap, top + (number + 0.5) * tile), text, "white", font, anchor="lm")
+    pixels = np.array(page)
+    for number, row in enumerate(rows):
+        y = top + number * tile
+        pixels[y : y + tile, left : left + tile * len(row)] = np.hstack(row)
+    return pixels

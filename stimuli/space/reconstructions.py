@@ -1,7 +1,9 @@
 """Each face's ORIG, and its TEX, SHP, BTH and PIX reconstructions from the other faces."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TypeVar
 
 import cv2
@@ -10,13 +12,17 @@ import numpy as np
 from facespace.distance import grey
 from facespace.parallel import parallel_map
 from facespace.stimuli.space.face import as_bytes
-from facespace.stimuli.space.pca import Components, combine
+from facespace.stimuli.space.masks import HALF
+from facespace.stimuli.space.pca import combine
 from facespace.stimuli.space.stored import Space
 from facespace.study.paper import MODES, ORIG
 
 T = TypeVar("T")
-BATCH_VALUES = 4_000_000  # of the textures in one batch: large products are fast, but take memory
-MAX_BATCH = 24
+# Faces are reconstructed in batches: large products are fast, but take memory.
+MAX_BATCH_VALUES, MAX_BATCH_FACES = 120_000_000, 24
+MIN_BATCHES = 16  # so that all cores have work, and progress shows
+LUMINANCE_TOLERANCE = 0.05  # grey levels
+MAX_MATCHING_ROUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -30,22 +36,29 @@ class Picture:
 
     def luminance(self) -> tuple[float, float]:
         """The mean and SD of the grey levels inside the mask."""
-        mean, sd = cv2.meanStdDev(grey(self.image), mask=self.alpha >> 7)
+        inside = (self.alpha > HALF).view(np.uint8)
+        mean, sd = cv2.meanStdDev(grey(self.image), mask=inside)
         return mean.item(), sd.item()
 
     def matched(self, mean: float, sd: float, background: int) -> "Picture":
         """This picture with another `luminance`. All channels get one gain and offset."""
-        alpha = (self.alpha if self.image.ndim == 2 else self.alpha[..., None]) / np.float32(255)
+        alpha = self.alpha / np.float32(255)
+        if self.image.ndim == 3:
+            alpha = alpha[..., None]
         behind = background * (1 - alpha)
-        face, gain, offset, result = self.image - behind, 1.0, 0.0, self
+        face = self.image - behind
         # Without dither, whole grey levels plus an offset would all round the same way.
-        behind = behind + (np.random.default_rng(0).random(alpha.shape, np.float32) - 0.5) * alpha
-        for _ in range(20):  # the soft edge and any clipping make each try miss a little
-            now, spread = result.luminance()
-            if max(abs(now - mean), abs(spread - sd)) < 0.05:
+        dither = np.random.default_rng(0).random(alpha.shape, np.float32) - 0.5
+        behind = behind + dither * alpha
+
+        result, gain, offset = self, 1.0, 0.0
+        for _ in range(MAX_MATCHING_ROUNDS):  # the soft edge and any clipping make each try miss
+            mean_now, sd_now = result.luminance()
+            if max(abs(mean_now - mean), abs(sd_now - sd)) < LUMINANCE_TOLERANCE:
                 break
-            ratio = sd / max(spread, 1e-3)
-            gain, offset = gain * ratio, (offset - now) * ratio + mean
+            ratio = sd / max(sd_now, 1e-3)
+            gain = gain * ratio
+            offset = (offset - mean_now) * ratio + mean
             result = replace(self, image=as_bytes(gain * face + offset * alpha + behind))
         return result
 
@@ -54,49 +67,67 @@ def for_each_face(
     space: Space, levels: Sequence[int], use: Callable[[int, list[Picture]], T], label: str = ""
 ) -> list[T]:
     """`use` each face's index and pictures: ORIG, then every mode at every level."""
-    count, renderer = len(space.names), space.renderer
-    parts: list[tuple[Components, np.ndarray]] = [
-        (space.shape_components, space.shapes),
-        (space.texture_components, space.textures),
-        (space.pixel_components, space.originals),
-    ]
+    # These are computed on first use, which must come before the threads start.
+    shape_pca, texture_pca = space.shape_components, space.texture_components
+    pixel_pca = space.pixel_components
 
-    def pictures(
-        index: int, shapes: np.ndarray, textures: np.ndarray, pixels: np.ndarray, ghosts: np.ndarray
-    ) -> list[Picture]:
-        own, texture = renderer.warp(space.shapes[index]), space.textures[index]
-        made = [Picture(ORIG, None, space.originals[index], own.alpha)]
-        for level, k in enumerate(levels):
-            warp = renderer.warp(shapes[level])
-            made += [
-                Picture("TEX", k, own.draw(textures[level]), own.alpha),
-                Picture("SHP", k, warp.draw(texture), warp.alpha),
-                Picture("BTH", k, warp.draw(textures[level]), warp.alpha),
-                Picture("PIX", k, pixels[level], ghosts[level]),
-            ]
-        return sorted(made, key=lambda picture: (ORIG, *MODES).index(picture.mode))
+    def use_batch(faces: range) -> list[T]:
+        shape_weights = np.array([shape_pca.leave_one_out(face, levels) for face in faces])
+        texture_weights = np.array([texture_pca.leave_one_out(face, levels) for face in faces])
+        pixel_weights = np.array([pixel_pca.leave_one_out(face, levels) for face in faces])
+        shapes = combine(shape_weights, space.shapes)
+        textures = combine(texture_weights, space.textures)
+        pixels = combine(pixel_weights, space.originals)
+        ghosts = combine(pixel_weights, space.alphas)
+        results = []
+        for i, face in enumerate(faces):
+            pictures = _pictures(space, face, levels, shapes[i], textures[i], pixels[i], ghosts[i])
+            results.append(use(face, pictures))
+        return results
 
-    def batch(faces: range) -> list[T]:
-        weights = [np.array([pca.leave_one_out(i, levels) for i in faces]) for pca, _ in parts]
-        made = [combine(w, data) for w, (_, data) in zip(weights, parts, strict=True)]
-        made.append(combine(weights[2], space.alphas))
-        return [use(i, pictures(i, *own)) for i, *own in zip(faces, *made, strict=True)]
+    batch_results = parallel_map(use_batch, _batches(space, len(levels)), label)
+    return list(chain.from_iterable(batch_results))
 
-    step = int(np.clip(BATCH_VALUES * 30 // (space.textures[0].size * len(levels)), 1, MAX_BATCH))
-    step = min(step, -(-count // 16))
-    batches = [range(count)[i : i + step] for i in range(0, count, step)]
-    return [result for results in parallel_map(batch, batches, label) for result in results]
+
+def _batches(space: Space, level_count: int) -> list[range]:
+    count = len(space.names)
+    fit_in_memory = max(1, MAX_BATCH_VALUES // (space.textures[0].size * level_count))
+    length = min(fit_in_memory, MAX_BATCH_FACES, math.ceil(count / MIN_BATCHES))
+    return [range(start, min(start + length, count)) for start in range(0, count, length)]
+
+
+def _pictures(
+    space: Space,
+    face: int,
+    levels: Sequence[int],
+    shapes: np.ndarray,
+    textures: np.ndarray,
+    pixels: np.ndarray,
+    ghosts: np.ndarray,
+) -> list[Picture]:
+    """One face's pictures, given its reconstructed parts and PIX's masks at each level."""
+    original_warp = space.renderer.warp(space.shapes[face])
+    original_texture = space.textures[face]
+    pictures = [Picture(ORIG, None, space.originals[face], original_warp.alpha)]
+    for level, components in enumerate(levels):
+        warp = space.renderer.warp(shapes[level])
+        pictures += [
+            Picture("TEX", components, original_warp.draw(textures[level]), original_warp.alpha),
+            Picture("SHP", components, warp.draw(original_texture), warp.alpha),
+            Picture("BTH", components, warp.draw(textures[level]), warp.alpha),
+            Picture("PIX", components, pixels[level], ghosts[level]),
+        ]
+    order = (ORIG, *MODES)
+    return sorted(pictures, key=lambda picture: order.index(picture.mode))
 
 
 def finishing(space: Space) -> Callable[[Picture], Picture]:
     """The study's luminance matching, to the average of its originals, or else no change."""
     if not space.settings.match_luminance:
         return lambda picture: picture
-    mean, sd = np.mean(
-        [
-            Picture(ORIG, None, image, alpha).luminance()
-            for image, alpha in zip(space.originals, space.alphas, strict=True)
-        ],
-        axis=0,
-    ).tolist()
+    luminances = [
+        Picture(ORIG, None, image, alpha).luminance()
+        for image, alpha in zip(space.originals, space.alphas, strict=True)
+    ]
+    mean, sd = np.mean(luminances, axis=0).tolist()
     return lambda picture: picture.matched(mean, sd, space.settings.background)

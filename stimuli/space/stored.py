@@ -1,5 +1,7 @@
 """A study's face space: every face's shape and texture, and the folder that stores them."""
 
+import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -13,15 +15,15 @@ from pydantic import BaseModel
 from facespace.errors import FacespaceError
 from facespace.files.text import PathLike, name_key
 from facespace.parallel import parallel_map
-from facespace.stimuli.matching.correspondence import Panel
-from facespace.stimuli.matching.outline import filled, oval
 from facespace.stimuli.space import frame, pca
 from facespace.stimuli.space.face import Face, Renderer
-from facespace.stimuli.space.images import decode, encode
+from facespace.stimuli.space.frame import Point
+from facespace.stimuli.space.images import encode
+from facespace.stimuli.space.masks import HALF, filled, oval
 from facespace.study.folder import Study
 from facespace.study.settings.stimuli import StimulusSettings
 
-Point = tuple[float, float]
+OVAL_SHARE = 0.95  # of the faces, which the oval mask lies inside
 
 
 class Photograph(BaseModel):
@@ -73,33 +75,41 @@ class Space:
 
     def index(self, name: str) -> int:
         """The row of a face, named by its photograph's stem or file name, in any letter case."""
-        keys = [name_key(own) for own in self.names]
+        keys = [name_key(face) for face in self.names]
         for key in (name_key(name), name_key(Path(name).stem)):
             if key in keys:
                 return keys.index(key)
-        close = get_close_matches(name, self.names, 3, 0) or self.names[:3]
+        for index, photograph in enumerate(self.record.photographs):
+            if name_key(photograph.file) == name_key(Path(name).as_posix()):
+                return index
+        close = get_close_matches(name, self.names, n=3, cutoff=0)
         raise FacespaceError(f"The study has no face {name!r}. The nearest are {', '.join(close)}.")
 
     def face(self, name: str) -> Face:
+        """One face's shape and texture, by its name."""
         index = self.index(name)
         return Face(self.shapes[index], self.textures[index])
 
     @cached_property
     def average(self) -> Face:
+        """The mean shape and the mean texture."""
         return Face(self.shapes.mean(axis=0), self.textures.mean(axis=0, dtype=np.float32))
 
     @cached_property
     def renderer(self) -> Renderer:
-        window = None
-        if self.settings.mask == "oval":
-            own = Renderer(cv2.resize(self.mask, (frame.SIZE,) * 2), 0)
-            inside = np.mean([own.warp(shape).alpha > 127 for shape in self.shapes], axis=0)
-            window = filled(oval(inside >= 0.95), self.settings.size)
+        """What draws any face as this study's stimuli are drawn."""
+        window = self._oval() if self.settings.mask == "oval" else None
         return Renderer(self.mask, self.settings.background, self.settings.aligned, window)
+
+    def _oval(self) -> np.ndarray:
+        in_frame = Renderer(cv2.resize(self.mask, (frame.SIZE, frame.SIZE)), background=0)
+        outlines = [in_frame.warp(shape).alpha > HALF for shape in self.shapes]
+        return filled(oval(np.mean(outlines, axis=0) >= OVAL_SHARE), self.settings.size)
 
     @cached_property
     def _rendered(self) -> tuple[np.ndarray, np.ndarray]:
-        renderer, images = self.renderer, np.empty_like(self.textures)
+        renderer = self.renderer
+        images = np.empty_like(self.textures)
         alphas = np.empty(images.shape[:3], np.uint8)
 
         def render(index: int) -> None:
@@ -121,12 +131,12 @@ class Space:
 
     def shape_gram(self, shapes: np.ndarray) -> np.ndarray:
         """Inner products of shapes inside the reference's mask, summed over the frame's pixels."""
-        cells = cv2.resize(self.mask, (frame.GRID,) * 2, interpolation=cv2.INTER_AREA) > 127
+        cells = cv2.resize(self.mask, (frame.GRID, frame.GRID), interpolation=cv2.INTER_AREA) > HALF
         return pca.gram(shapes, cells) * (frame.SIZE / frame.GRID) ** 2
 
     def texture_gram(self, textures: np.ndarray) -> np.ndarray:
         """Inner products of textures inside the mask. Segmented ones vary nowhere else."""
-        return pca.gram(textures, None if self.settings.aligned else self.mask > 127)
+        return pca.gram(textures, None if self.settings.aligned else self.mask > HALF)
 
     @cached_property
     def shape_components(self) -> pca.Components:
@@ -145,42 +155,65 @@ class Space:
         """The originals' variance per pixel and channel, in which the papers express errors."""
         return float(self.pixel_components.variances.sum() / self.textures[0].size)
 
-    def save(self, folder: Path) -> None:
-        (folder / "space.json").write_text(self.record.model_dump_json(indent=1), "utf-8")
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
-        np.savez(folder / "faces.npz", **arrays)
-        for name in _JPEGS:
-            (folder / name).mkdir()
-            for number, content in enumerate(getattr(self, name)):
-                (folder / name / f"{number:04}.jpg").write_bytes(content)
-        (folder / "reference.png").write_bytes(encode(self.renderer.render(self.average)))
-
-    def target(self) -> Panel:
-        """What a new photograph is matched to."""
-        marks = {count: np.array(points) for count, points in self.record.marks.items()}
-        return Panel(np.array(parallel_map(decode, self.panel)), marks)
-
-
-_ARRAYS = ("shapes", "textures", "mask", "region")
-_JPEGS = ("panel", "views")
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        """The name and content of each file of the folder `space/`."""
+        yield "space.json", self.record.model_dump_json(indent=1).encode()
+        arrays = io.BytesIO()
+        np.savez(
+            arrays, shapes=self.shapes, textures=self.textures, mask=self.mask, region=self.region
+        )
+        yield "faces.npz", arrays.getvalue()
+        for folder, pictures in (("panel", self.panel), ("views", self.views)):
+            for number, content in enumerate(pictures):
+                yield f"{folder}/{number:04}.jpg", content
+        yield "reference.png", encode(self.renderer.render(self.average))
 
 
 def open_space(study: PathLike) -> Space:
-    """The face space of a built study."""
+    """Open the face space of a built study.
+
+    Parameters
+    ----------
+    study
+        The folder that `build` made.
+
+    Returns
+    -------
+    Space
+        The faces' `names`, `shapes` and `textures`, their components, and the study's `renderer`.
+
+    Examples
+    --------
+    >>> space = facespace.open_space("study")
+    >>> morph = (space.face("anna") + space.face("ben")) / 2
+    >>> image = space.renderer.render(morph)
+    """
     folder = Study.open(study).space
     try:
-        record = Record.model_validate_json((folder / "space.json").read_bytes())
-        with np.load(folder / "faces.npz") as file:
-            parts = {name: file[name] for name in _ARRAYS}
-        for name in _JPEGS:
-            parts[name] = [path.read_bytes() for path in sorted((folder / name).glob("[0-9]*.jpg"))]
-        if parts["panel"] and len(parts["views"]) == len(parts["shapes"]) == len(
-            record.photographs
-        ):
-            return Space(record, **parts)
+        return _read(folder)
     except (FileNotFoundError, ValueError, KeyError, EOFError, BadZipFile):
-        pass
-    raise FacespaceError(
-        f"{folder} is missing or damaged. Restore it from a backup, or build the same photographs "
-        "into a new study."
-    )
+        raise FacespaceError(
+            f"{folder} is missing or damaged. Restore it from a backup, or build the same "
+            "photographs into a new study."
+        ) from None
+
+
+def _read(folder: Path) -> Space:
+    record = Record.model_validate_json((folder / "space.json").read_bytes())
+    panel, views = _numbered_pictures(folder / "panel"), _numbered_pictures(folder / "views")
+    with np.load(folder / "faces.npz") as arrays:
+        shapes, textures = arrays["shapes"], arrays["textures"]
+        mask, region = arrays["mask"], arrays["region"]
+    if not panel or not len(views) == len(shapes) == len(record.photographs):
+        raise ValueError("the files do not belong together")
+    return Space(record, shapes, textures, mask, region, panel, views)
+
+
+def _numbered_pictures(folder: Path) -> list[bytes]:
+    """0000.jpg, 0001.jpg and so on, but no other file that a user keeps there."""
+    pictures: list[bytes] = []
+    while True:
+        path = folder / f"{len(pictures):04}.jpg"
+        if not path.is_file():
+            return pictures
+        pictures.append(path.read_bytes())

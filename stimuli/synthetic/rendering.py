@@ -1,6 +1,6 @@
 """The orthographic camera: pictures of a head, and where its surface points fall in them."""
 
-from pathlib import Path
+import math
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ from facespace.stimuli.synthetic.anatomy import NOSE_TIP, PUPIL_U
 from facespace.stimuli.synthetic.chart import mix, texel
 from facespace.stimuli.synthetic.lighting import lit_texture
 from facespace.stimuli.synthetic.shape import surface
-from facespace.stimuli.synthetic.variation import Head, make_heads
+from facespace.stimuli.synthetic.variation import Head
 
 PUPIL_DISTANCE = 68 / 256  # of the image's width, for the average head
 PUPIL_LINE = 104.5 / 256  # from the image's top edge
@@ -33,7 +33,7 @@ def render(
     """
     shape, rotation = surface(head), _rotation(yaw_deg, pitch_deg)
     texture = lit_texture(head, shape, rotation)
-    factor = max(2, -(-MIN_RASTER_PX // size))
+    factor = max(2, math.ceil(MIN_RASTER_PX / size))
     x, y = (_pixels(shape, rotation, size, shift_px) + 0.5) * factor - 0.5
     raster = size * factor
 
@@ -65,27 +65,6 @@ def project(
     where = texel(np.asarray(points, dtype=float)).T[::-1]
     planes = _pixels(surface(head), _rotation(yaw_deg, pitch_deg), size, shift_px)
     return np.column_stack([map_coordinates(p, where, float, 1, "nearest") for p in planes])
-
-
-def write_heads(folder: str | Path, count: int, seed: int, size: int = 256) -> None:
-    """Write a PNG named for each of `make_heads(count, seed)`, and `labels.csv` of `face,sex`."""
-    from PIL import Image
-
-    from facespace.files.records import write_records
-    from facespace.files.text import staged
-    from facespace.parallel import parallel_map
-
-    heads = make_heads(count, seed)
-    with staged(Path(folder)) as draft:
-
-        def write(head: Head) -> None:
-            Image.fromarray(render(head, size=size)).save(
-                draft / f"{head.name}.png", compress_level=1
-            )
-
-        parallel_map(write, heads, "Making heads")
-        labels = [{"face": head.name, "sex": head.sex} for head in heads]
-        write_records(draft / "labels.csv", ["face", "sex"], labels)
 
 
 def _rotation(yaw_deg: float, pitch_deg: float) -> np.ndarray:

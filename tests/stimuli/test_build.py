@@ -35,7 +35,7 @@ def study(small_study, tmp_path):
 
 def test_the_manifest_lists_every_stimulus_with_its_hash(small_study):
     manifest = rows(small_study / "stimuli/manifest.csv")
-    assert list(manifest[0])[:5] == ["face", "mode", "components", "file", "sha256"]
+    assert list(manifest[0])[:5] == ["file", "sha256", "face", "mode", "components"]
     conditions = [(m, k) for m in ("TEX", "SHP", "BTH", "PIX") for k in ("5", "15", "22")]
     assert [(r["mode"], r["components"]) for r in manifest] == [("ORIG", ""), *conditions] * 24
     for row in manifest:
@@ -137,22 +137,134 @@ def test_a_study_with_real_sessions_is_never_changed(study, small_heads):
     assert snapshot(study) == before
 
 
-def test_a_build_that_fails_late_changes_nothing(study, small_heads, monkeypatch):
-    def full_disk(*_):
-        raise OSError("No space left on device")
+def when_rendering(action):
+    """A progress callback that acts once, in the middle of a build."""
 
-    monkeypatch.setattr(building, "write_report", full_disk)
+    def callback(progress):
+        if progress.step == "Rendering stimuli" and progress.done == 1:
+            action()
+
+    return callback
+
+
+def test_a_cancelled_build_changes_nothing(study, small_heads):
+    def cancel():
+        raise facespace.Cancelled
+
     before = snapshot(study)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(facespace.Cancelled):
+        facespace.build(small_heads, study, components=[2], progress=when_rendering(cancel))
+    assert snapshot(study) == before
+
+
+def test_a_session_that_begins_during_a_build_keeps_its_stimuli(study, small_heads):
+    def begin_session():
+        (study / "sessions").mkdir()
+        (study / "sessions/s1_abc.json").write_text("{}")
+
+    before = snapshot(study)
+    with pytest.raises(FacespaceError, match="real sessions"):
+        facespace.build(small_heads, study, components=[2], progress=when_rendering(begin_session))
+    shutil.rmtree(study / "sessions")
+    assert snapshot(study) == before
+
+
+def test_settings_that_are_edited_during_a_build_are_kept(study, small_heads):
+    def edit():
+        text = (study / "study.toml").read_text().replace("fixation_s = 1.0", "fixation_s = 2")
+        (study / "study.toml").write_text(text.replace("size = 128", "size = 64"))
+
+    built = facespace.build(small_heads, study, components=[2], progress=when_rendering(edit))
+    settings = built.study.settings
+    assert (settings.experiment.fixation_s, settings.stimuli.size) == (2, 64)
+    assert settings.stimuli.components == (2,)
+    assert "Build again" in str(built)
+
+
+def test_a_users_own_files_outlast_a_rebuild(study, small_heads):
+    files = ["stimuli/notes.txt", "stimuli/TEX/mine.png", "space/views/0003 marked.jpg"]
+    for file in files:
+        (study / file).write_text("mine")
+    assert facespace.build(small_heads, study, components=[2]).reused
+    assert [(study / file).read_text() for file in files] == ["mine"] * 3
+    assert not (study / "stimuli/TEX/head001_TEX5.png").exists()
+
+
+def test_a_retouched_stimulus_stops_a_rebuild(study, small_heads):
+    (study / "stimuli/ORIG/head002_ORIG.png").write_text("retouched")
+    before = snapshot(study)
+    with pytest.raises(FacespaceError, match=r"head002_ORIG\.png"):
         facespace.build(small_heads, study, components=[2])
     assert snapshot(study) == before
 
 
-def test_a_users_own_stimuli_folder_is_not_replaced(small_heads, tmp_path):
-    (tmp_path / "stimuli").mkdir()
-    (tmp_path / "stimuli/mine.png").touch()
-    with pytest.raises(FacespaceError, match="would replace"):
+def test_photographs_are_not_taken_from_where_a_build_writes(small_heads, tmp_path):
+    shutil.copytree(small_heads, tmp_path / "stimuli")
+    with pytest.raises(FacespaceError, match="cannot be in there"):
+        facespace.build(tmp_path / "stimuli", tmp_path)
+
+
+def test_a_study_with_its_own_design_is_not_built_into(small_heads, tmp_path):
+    (tmp_path / "study.toml").write_text('[design]\ntask = "rate"\n')
+    with pytest.raises(FacespaceError, match="its own design"):
         facespace.build(small_heads, tmp_path)
+
+
+def test_a_study_from_before_the_ledger_is_rebuilt_with_no_stale_stimulus(study, small_heads):
+    (study / ".written.json").unlink()
+    (study / "stimuli/cues.csv").write_text("annotated")
+    built = facespace.build(small_heads, study, components=[2])
+    assert len(list(study.glob("stimuli/*/*.png"))) == 24 * 5
+    assert (study / "earlier/stimuli/cues.csv").read_text() == "annotated"
+    assert str(study / "earlier") in str(built)
+
+
+def test_a_rebuild_names_older_outputs_that_show_a_removed_person(study, small_heads, tmp_path):
+    facespace.morph(study, "head001", "head002", steps=3)
+    photos = tmp_path / "photos"
+    shutil.copytree(small_heads, photos, ignore=shutil.ignore_patterns("head002*", "head01*"))
+    built = facespace.build(photos, study, components=[2], size=64)
+    assert "head002 is no longer in the study" in str(built)
+    assert not list(study.glob("stimuli/*/head002*"))
+    assert len(list(study.glob("space/views/*"))) == 13
+
+
+def test_bad_files_are_named_and_change_no_stimulus(tmp_path):
+    people = heads.make_heads(8, 2)
+    for head in people:
+        image = Image.new("RGB", (520, 300))
+        image.paste(Image.fromarray(heads.render(head)), (0, 20))
+        (tmp_path / "in" / head.name).mkdir(parents=True)
+        image.save(tmp_path / "in" / head.name / "1.png")
+    options = {"components": [2], "size": 64}
+    clean = facespace.build(tmp_path / "in", tmp_path / "clean", **options)
+    assert clean.space.names == [f"{head.name}_1" for head in people]
+
+    bad = {
+        "head001/1.pts": np.linspace(100, 400, 172, dtype="<f4").tobytes(),
+        "head002/1.tem": b"900 900\n1100 900\n1000 1150\n",  # beyond the photograph
+        "head003/1.tem": b"380 100\n440 100\n410 170\n",  # on the wall
+        "head004/1 (1).tem": b"93 124\n161 124\n127 198\n",
+        "head005/1.tem": b"1 2\n3 4\n5 6\n7 1e99\n",
+        "head006/1.jpg": b"",
+        "empty.avif": b"",
+        "IMG_1.CR2": b"raw",
+    }
+    for name, content in bad.items():
+        (tmp_path / "in" / name).write_bytes(content)
+    Image.new("RGB", (1, 900), "red").save(tmp_path / "in/strip.gif")
+    built = facespace.build(tmp_path / "in", tmp_path / "study", **options)
+    reasons = {row["file"]: row["reason"] for row in rows(tmp_path / "study/stimuli/excluded.csv")}
+    assert set(reasons) == {*bad, "strip.gif"}
+    assert all(f"{file}: {reason}" in str(built) for file, reason in reasons.items())
+    assert tmp_path.name not in (tmp_path / "study/space/space.json").read_text()
+    assert built.study.stimulus_set.checksums == clean.study.stimulus_set.checksums
+
+    (tmp_path / "seeds/head004").mkdir(parents=True)
+    (tmp_path / "seeds/head004/1.tem").write_bytes(bad["head004/1 (1).tem"])
+    facespace.landmarks(tmp_path / "study", tmp_path / "seeds", tmp_path / "out")
+    carried = np.loadtxt(tmp_path / "out/head007/1.tem", skiprows=1, max_rows=2)
+    assert np.abs(carried - heads.project(people[6], heads.POINTS["pupils"]) - (0, 20)).max() < 5
 
 
 @pytest.mark.parametrize(

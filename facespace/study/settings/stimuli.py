@@ -7,6 +7,8 @@ from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from facespace.study.settings.base import Section
 
+PAPER_LEVELS = (5, 15, 98)
+
 
 class StimulusSettings(Section):
     """How `build` turns photographs into stimuli. Build again after a change."""
@@ -46,6 +48,13 @@ class StimulusSettings(Section):
     centre: bool = Field(
         default=False, description="With aligned: centre each face by its centroid."
     )
+
+    def levels_for(self, faces: int) -> tuple[int, ...]:
+        """The component levels. With too few faces for the paper's top level, that is lowered."""
+        if self.components:
+            return self.components
+        low, middle, top = PAPER_LEVELS
+        return low, middle, max(middle + 1, min(top, faces - 2))
 
     @field_validator("components")
     @classmethod

@@ -11,12 +11,14 @@ from PIL import Image, ImageDraw, ImageOps
 
 import facespace
 from facespace import FacespaceError
-from facespace.stimuli.matching.framing import find_sources
 from facespace.stimuli.matching.separation import encode_sources
+from facespace.stimuli.photos.sources import Source
 from facespace.stimuli.photos.templates import read_template
 from facespace.stimuli.space import frame
 
 pytestmark = pytest.mark.photographs
+
+MAX_INNER_ERROR, MAX_ERROR_OF_A_FACE, MAX_JAW_ERROR = 2.15, 5, 6
 
 
 @pytest.fixture(scope="module")
@@ -24,11 +26,27 @@ def photos(london):
     return sorted(london.glob("[!.]*.jpg"))
 
 
-def test_landmarks_are_more_accurate_than_mediapipe(london_study, photos, tmp_path):
+def test_landmarks_lie_close_to_those_that_the_sets_authors_placed(london_study, photos, tmp_path):
+    """In percent of the pupil distance. With the fields taken away, the same limits are missed."""
     error = landmark_errors(london_study, photos, tmp_path)
-    assert error[:, INNER].mean() <= 2.15
-    assert error[:, INNER].mean(axis=1).max() <= 5
-    assert error[:, JAW].mean() <= 6
+    assert error[:, INNER].mean() <= MAX_INNER_ERROR
+    assert error[:, INNER].mean(axis=1).max() <= MAX_ERROR_OF_A_FACE
+    assert error[:, JAW].mean() <= MAX_JAW_ERROR
+
+    unmatched = tmp_path / "unmatched"
+    shutil.copytree(london_study, unmatched, ignore=shutil.ignore_patterns("stimuli"))
+    with np.load(unmatched / "space/faces.npz") as stored:
+        arrays = dict(stored, shapes=np.zeros_like(stored["shapes"]))
+    np.savez(unmatched / "space/faces.npz", **arrays)
+    error = landmark_errors(unmatched, photos, tmp_path / "control")
+    assert error[:, INNER].mean() > MAX_INNER_ERROR
+    assert error[:, INNER].mean(axis=1).max() > MAX_ERROR_OF_A_FACE
+    assert error[:, JAW].mean() > MAX_JAW_ERROR
+
+
+def test_carried_templates_keep_the_seeds_curves(london_study, photos, tmp_path):
+    seeds = copied([photos[0].with_suffix(".tem")], tmp_path / "seeds")
+    facespace.landmarks(london_study, seeds, tmp_path / "found")
     given, found = photos[0].with_suffix(".tem"), tmp_path / "found" / f"{photos[1].stem}.tem"
     assert found.read_text().split("\n")[190:] == given.read_text().split("\n")[190:]
 
@@ -128,12 +146,12 @@ def test_three_points_rescue_a_face_and_a_second_sitting_is_flagged(photos, tmp_
     built = facespace.build(folder, tmp_path / "study", size=64)
     assert not built.space.record.excluded
     assert [pair[:2] for pair in built.space.record.lookalikes] == [(photos[4].stem, "again")]
-    (alone,) = encode_sources(built.space, find_sources(copied(photos[19:20], tmp_path / "one")))[
-        0
-    ].values()
+    encoded, _ = encode_sources(built.space, [Source(photos[19], "alone")])
+    alone = encoded[photos[19]]
     rescued = built.space.renderer.render(built.space.face("pair"))
     assert np.abs(built.space.renderer.render(alone) * 1.0 - rescued).mean() < 2
 
     np.savetxt(folder / "pair.tem", points * 3)
-    with pytest.raises(FacespaceError, match=r"pair\.tem.*2700 x 1350"):
-        facespace.build(folder, tmp_path / "study")
+    excluded = facespace.build(folder, tmp_path / "study").space.record.excluded
+    assert "2700 x 1350" in excluded["pair.tem"]
+    assert excluded["pair.jpg"].startswith("several faces")

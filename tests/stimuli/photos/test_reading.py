@@ -1,27 +1,29 @@
 import struct
 import zlib
+from contextlib import suppress
 
+import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
+from pillow_heif import register_heif_opener
 
-from facespace import FacespaceError
-from facespace.stimuli import synthetic as heads
-from facespace.stimuli.matching.framing import find_sources
-from facespace.stimuli.photos.detection import find_face
-from facespace.stimuli.photos.reading import Unusable, read_photograph
-from facespace.stimuli.space import frame
+from facespace.stimuli.photos.reading import read_photograph
+from facespace.stimuli.photos.unusable import Unusable
+
+register_heif_opener()
 
 
-@pytest.fixture(scope="module")
-def clean():
-    return Image.fromarray(heads.render(heads.make_heads(1, 3)[0])[:, 20:-20])
+def difference(path, expected):
+    return np.abs(np.asarray(read_photograph(path), float) - expected)
 
 
 def turned(image, path):
     exif = Image.Exif()
     exif[0x0112] = 6
-    image.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif, quality=98)
+    image.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif.tobytes(), quality=98)
 
 
 def sixteen_bit(image, path):
@@ -42,7 +44,8 @@ def in_mode(mode):
     ("name", "save"),
     [
         *[(f"a.{s}", in_mode("RGB")) for s in ("JPG", "png", "tif", "bmp", "webp", "heic")],
-        *[(f"a.{s}", turned) for s in ("jpg", "png", "tiff", "webp")],
+        *[(f"a.{s}", in_mode("RGB")) for s in ("avif", "gif", "hif", "jp2", "tga")],
+        *[(f"a.{s}", turned) for s in ("jpg", "png", "tiff", "webp", "heic", "avif")],
         *[(f"grey.{s}", sixteen_bit) for s in ("png", "tif")],
         *[(f"a.{s}", in_mode("CMYK")) for s in ("jpg", "tif")],
         ("a.png", lambda image, path: image.quantize().save(path)),
@@ -52,7 +55,7 @@ def in_mode(mode):
 def test_every_kind_of_file_gives_the_clean_picture(tmp_path, clean, name, save):
     save(clean, tmp_path / name)
     expected = clean.convert("L").convert("RGB") if name.startswith("grey") else clean
-    assert np.abs(np.asarray(read_photograph(tmp_path / name), float) - expected).mean() < 1.5
+    assert difference(tmp_path / name, expected).mean() < 1.5
 
 
 @pytest.mark.filterwarnings("ignore:Image size")
@@ -67,34 +70,62 @@ def test_an_oversized_image_is_refused_from_its_header(tmp_path):
             read_photograph(tmp_path / "huge.png")
 
 
-def test_only_photographs_are_found_with_the_templates_beside_them(tmp_path):
-    files = "Zoë.JPG zoë.TEM sub/b.png b.tem ._c.jpg .git/d.png e.txt old/study.toml old/f.png"
-    for file in files.split():
-        (tmp_path / file).parent.mkdir(exist_ok=True)
-        (tmp_path / file).touch()
-    found = [(s.path.name, s.template and s.template.name) for s in find_sources(tmp_path)]
-    assert found == [("b.png", None), ("Zoë.JPG", "zoë.TEM")]
-    (tmp_path / "B.jpg").touch()
-    with pytest.raises(FacespaceError, match=r"B\.jpg and .*b\.png have the same stem"):
-        find_sources(tmp_path)
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize("suffix", [".png", ".tif", ".pnm"])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("is_shifted", [False, True])
+def test_any_depth_in_a_16_bit_file_gives_the_8_bit_picture(
+    tmp_path, clean, bits, suffix, mode, is_shifted
+):
+    expected = clean.convert(mode)
+    factor = 2 ** (bits - 8) if is_shifted else (2**bits - 1) / 255
+    values = np.rint(np.asarray(expected, float) * factor).astype(np.uint16)
+    cv2.imwrite(tmp_path / f"a{suffix}", values if mode == "L" else values[..., ::-1])
+    assert difference(tmp_path / f"a{suffix}", expected.convert("RGB")).max() <= 1
 
 
-@pytest.mark.parametrize(("size", "roll", "wall"), [(160, 0, 700), (256, 20, 400), (900, -20, 999)])
-def test_a_face_is_found_at_any_size_and_roll(size, roll, wall):
-    head = heads.make_heads(2, 3)[1]
-    image = Image.new("RGB", (wall + 200, wall))
-    image.paste(Image.fromarray(heads.render(head, size=size)).rotate(roll), (150, 60))
-    pupils = (heads.project(head, heads.POINTS["pupils"], size=size) - size / 2) @ [1, 1j]
-    pupils = pupils * np.exp(-1j * np.radians(roll)) + size / 2 * (1 + 1j) + 150 + 60j
-    found = frame.apply(find_face(image)[0], frame.NAMED_POINTS[:2]) @ [1, 1j]
-    assert np.abs(found - pupils).max() < 0.12 * abs(pupils[1] - pupils[0])
+@pytest.mark.parametrize("white", [1, 255, 4095])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_floating_point_images_give_the_8_bit_picture(tmp_path, clean, white, mode):
+    expected = clean.convert(mode)
+    values = np.asarray(expected, np.float32) / 255 * white
+    values[0, 0] = np.nan
+    values = values if mode == "L" else values[..., ::-1]
+    cv2.imwrite(tmp_path / "a.tif", values, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
+    assert difference(tmp_path / "a.tif", expected.convert("RGB")).max() <= 1
 
 
-def test_a_small_second_face_is_ignored_but_an_equal_one_is_not(clean):
-    image = Image.new("RGB", (2 * clean.width, clean.height))
-    image.paste(clean)
-    image.paste(clean.reduce(2), (clean.width, 0))
-    assert find_face(image)[0][0, 2] < 0
-    image.paste(clean, (clean.width, 0))
-    with pytest.raises(Unusable, match="several faces"):
-        find_face(image)
+def test_an_image_whose_white_is_unknown_is_left_out(tmp_path, clean):
+    grey = np.asarray(clean.convert("L"))
+    Image.fromarray(grey / np.float32(128) - 1).save(tmp_path / "signed.tif")
+    with pytest.raises(Unusable, match="black and white are unknown"):
+        read_photograph(tmp_path / "signed.tif")
+    with_hot_pixel = grey.astype(np.uint16) * 16
+    with_hot_pixel[0, 0] = 65535
+    Image.fromarray(with_hot_pixel).save(tmp_path / "hot.tif")
+    with pytest.raises(Unusable, match="nearly black"):
+        read_photograph(tmp_path / "hot.tif")
+
+
+TIFF_HEADER = b"II*\0\x08\0\0\0"
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp"])
+@pytest.mark.parametrize(
+    "block", [b"nonsense", TIFF_HEADER + b"\x09\0\x12\x01", b"II*\0\xff\xff\xff\x7f"]
+)
+def test_an_odd_exif_block_is_ignored_without_a_warning(tmp_path, clean, suffix, block, recwarn):
+    clean.save(tmp_path / f"a{suffix}", exif=b"Exif\0\0" + block, quality=98)
+    assert difference(tmp_path / f"a{suffix}", clean).mean() < 1.5
+    assert not recwarn.list
+
+
+@given(st.sampled_from(["JPEG", "PNG", "TIFF", "GIF", "BMP", "WEBP", "PPM"]), st.data())
+def test_a_damaged_file_is_read_or_named(tmp_path_factory, clean, kind, data):
+    path = tmp_path_factory.getbasetemp() / "damaged"
+    clean.reduce(4).save(path, kind)
+    content = bytearray(path.read_bytes())
+    content[data.draw(st.integers(0, 120))] = data.draw(st.integers(0, 255))
+    path.write_bytes(content[: data.draw(st.sampled_from([10, 200, None]))])
+    with suppress(Unusable):
+        assert read_photograph(path).mode == "RGB"

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.ndimage import map_coordinates
 
+from facespace import FacespaceError
 from facespace.files.records import parse_records
 from facespace.stimuli.synthetic import (
     POINTS,
@@ -144,3 +145,13 @@ def test_written_heads_are_the_rendered_ones_with_their_labels(tmp_path):
     assert labels == [{"face": head.name, "sex": head.sex} for head in people]
     for head in people:
         assert np.array_equal(Image.open(tmp_path / f"{head.name}.png"), render(head, size=96))
+
+
+def test_new_heads_replace_earlier_ones_but_not_a_users_labels(tmp_path):
+    write_heads(tmp_path, 3, seed=4, size=64)
+    write_heads(tmp_path, 2, seed=5, size=64)
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["head001.png", "head002.png"]
+    (tmp_path / "labels.csv").write_text("face,age")
+    with pytest.raises(FacespaceError, match=r"labels\.csv"):
+        write_heads(tmp_path, 2, seed=5, size=64)
+    assert (tmp_path / "labels.csv").read_text() == "face,age"

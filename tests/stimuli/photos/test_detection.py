@@ -1,0 +1,49 @@
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from facespace.stimuli import synthetic as heads
+from facespace.stimuli.photos.detection import find_face
+from facespace.stimuli.photos.starting_face import starting_face
+from facespace.stimuli.photos.unusable import Unusable
+from facespace.stimuli.space import frame
+
+
+@pytest.mark.parametrize(("size", "roll", "wall"), [(160, 0, 700), (256, 20, 400), (900, -20, 999)])
+def test_a_face_is_found_at_any_size_and_roll(size, roll, wall):
+    head = heads.make_heads(2, 3)[1]
+    image = Image.new("RGB", (wall + 200, wall))
+    image.paste(Image.fromarray(heads.render(head, size=size)).rotate(roll), (150, 60))
+    pupils = (heads.project(head, heads.POINTS["pupils"], size=size) - size / 2) @ [1, 1j]
+    pupils = pupils * np.exp(-1j * np.radians(roll)) + size / 2 * (1 + 1j) + 150 + 60j
+    found = frame.apply(find_face(image)[0], frame.NAMED_POINTS[:2]) @ [1, 1j]
+    assert np.abs(found - pupils).max() < 0.12 * abs(pupils[1] - pupils[0])
+
+
+def test_a_small_second_face_is_ignored_but_an_equal_one_is_not(clean):
+    image = Image.new("RGB", (2 * clean.width, clean.height))
+    image.paste(clean)
+    image.paste(clean.reduce(2), (clean.width, 0))
+    assert find_face(image)[0][0, 2] < 0
+    image.paste(clean, (clean.width, 0))
+    with pytest.raises(Unusable, match="several faces"):
+        find_face(image)
+
+
+def test_the_starting_face_has_its_pupils_where_the_frame_wants_them():
+    lightness = cv2.GaussianBlur(starting_face(frame.SIZE).mean(axis=2), (0, 0), 2)
+    for pupil in frame.PUPILS:
+        left, top = pupil.astype(int) - 8
+        row, column = np.unravel_index(lightness[top:, left:][:17, :17].argmin(), (17, 17))
+        assert np.abs((left + column, top + row) - pupil).max() <= 2
+
+
+def test_a_build_does_not_depend_on_the_synthetic_heads():
+    script = "import sys, facespace.stimuli.build; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "facespace.stimuli.photos.detection" in loaded
+    assert "facespace.stimuli.synthetic" not in loaded
