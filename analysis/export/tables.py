@@ -1,29 +1,32 @@
 """`export`: the data for other programs and for sharing. No path or machine detail goes out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
-from facespace.analysis.export import bids
-from facespace.analysis.export.output import check_overwrite, holds, marked, write_frame
-from facespace.analysis.report.notation import count, level_name
-from facespace.analysis.trials.cells import cell_means
-from facespace.analysis.trials.exclusions import exclusion_lines, load
-from facespace.analysis.trials.sources import Data
+from facespace.analysis.export import bids, guard
+from facespace.analysis.export.columns import subject_table, trial_table
+from facespace.analysis.trials.cells import counted_responses
+from facespace.analysis.trials.data import Data
+from facespace.analysis.trials.exclusions import exclusion_lines
+from facespace.analysis.trials.loading import load
 from facespace.errors import FacespaceError
-from facespace.files.text import PathLike, staged
+from facespace.files.records import csv_text
+from facespace.files.text import PathLike
+from facespace.files.writer import writing
+from facespace.progress import ProgressCallback, reporting_to
+from facespace.wording import count
 
-TIDY = ["subject", "mode", "components", "block", "trial", "face", "correct", "rt", "status"]
-LOGGED = ["correct_side", "key", "file", "onset", "fixation_s"]
-NAMES = ("trials.csv", "cell_means_wide.csv", "bids")
+TRIALS_FILE = "trials.csv"
+CELL_MEANS_FILE = "cell_means_wide.csv"
 
 
 @dataclass(frozen=True)
 class Export:
-    """Where the three exports are, and what they hold."""
+    """The paths of the `trials`, the `cell_means` and the `bids` data set, and what they hold."""
 
     trials: Path
     cell_means: Path
@@ -43,38 +46,109 @@ def export(
     columns: Mapping[str, str] | None = None,
     rt_unit: str | None = None,
     rules: Mapping[str, Any] | None = None,
+    between: str | Sequence[str] | None = None,
+    within: str | Sequence[str] | None = None,
+    measure: str | Sequence[str] | None = None,
+    item: str | None = None,
+    where: str | Sequence[str] | None = None,
+    psychometric: str | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Export:
     """Write a tidy table and wide cell means of the analysed trials, and a BIDS data set.
 
-    The options are those of `analyse`; `out` is by default the study's `export/`, or
-    `NAME_export/` beside a table. The BIDS data set is the raw record: it also has the trials that
-    a rule left out, with the reason. Withdrawn subjects are in none of the three.
+    The BIDS data set is the raw record: it also has the trials that a rule left out, with the
+    reason. Withdrawn subjects are in none of the three.
+
+    Parameters
+    ----------
+    source
+        A study's folder, a table with a row a trial, or a folder of such tables.
+    out
+        The folder to write to. By default, the study's `export/`, or `NAME_export/` beside a table.
+    data
+        "real", "simulated" or "pilot". By default real if there are any, and else simulated.
+    columns
+        A table's own names for facespace's columns, as in ``{"rt": "latency"}``.
+    rt_unit
+        "s" or "ms", for a table.
+    rules
+        `[analysis]` settings for this call only, as in ``{"rt_min_s": 0.2}``.
+    between, within
+        The columns that vary between subjects and within them. A study knows its own.
+    measure
+        The columns to analyse. By default the study's own, or a table's `rt` and `correct`.
+    item
+        The column that names the face.
+    where
+        Use only the rows with these values, as in "task=match" or "block=2,3".
+    psychometric
+        A numeric column along which responses change, such as a staircase's level.
+    progress
+        Is told of each file read and written, and may raise `Cancelled`.
+
+    Returns
+    -------
+    Export
+        The paths of the `trials`, the `cell_means` and the `bids` data set. It prints a summary.
+
+    Examples
+    --------
+    >>> facespace.export("study").bids
+    >>> facespace.export("ratings.csv", within="masculinity", measure="rating").cell_means
     """
-    loaded = load(source, data, columns, rt_unit, rules)
-    trials = loaded.analysed
-    left_out = [f"  {line}" for line in exclusion_lines(loaded)]
-    folder = loaded.default_folder("export") if out is None else Path(out)
-    if trials.empty:
-        stale = f" Delete any earlier export in {folder}: it is out of date." * folder.exists()
-        raise FacespaceError("\n".join([f"{source} has no subject to export.{stale}", *left_out]))
-    ours = holds(folder / "bids" / bids.DESCRIPTION, bids.SIGNATURE)
-    check_overwrite(folder, NAMES, loaded, ours=ours)
+    with reporting_to(progress):
+        loaded = load(
+            source,
+            data=data,
+            columns=columns,
+            rt_unit=rt_unit,
+            rules=rules,
+            between=between,
+            within=within,
+            measure=measure,
+            item=item,
+            where=where,
+            psychometric=psychometric,
+        )
+        folder = loaded.default_folder("export") if out is None else Path(out)
+        guard.check_replaceable(loaded, folder)
+        if loaded.analysed.empty:
+            _refuse_empty_export(loaded, folder)
+        table = trial_table(loaded)
+        tidy = table[table["excluded"] == ""].drop(columns=["excluded", "pause_s"], errors="ignore")
+        with writing(folder, guard.COMMAND, source=guard.source_name(loaded, folder)) as draft:
+            draft.write(TRIALS_FILE, _csv(tidy))
+            draft.write(CELL_MEANS_FILE, _csv(subject_table(loaded)))
+            bids.write(draft, loaded, table)
+    summary = _summary(loaded) + [f"Note: {note}" for note in draft.notes]
+    return Export(folder / TRIALS_FILE, folder / CELL_MEANS_FILE, folder / bids.FOLDER, summary)
 
-    tidy = [name for name in TIDY + LOGGED if name in trials and (trials[name] != "").any()]
-    with staged(folder) as draft:
-        written = bids.write(draft / "bids", loaded, tidy, earlier=folder / "bids")
-        write_frame(draft / NAMES[0], trials[tidy + ["kind"] * bool(loaded.kind)])
-        write_frame(draft / NAMES[1], marked(_wide(loaded), loaded))
-    bids.remove_other_subjects(folder / "bids", written)
-    subjects = count(trials["subject"].nunique(), f"{loaded.kind} subject".strip())
-    summary = [f"Exported {subjects}, {count(len(trials), 'trial')}."]
-    summary += ["Left out of the two tables:", *left_out] if left_out else []
-    summary += [f"Note: {note}" for note in loaded.notes]
-    return Export(folder / NAMES[0], folder / NAMES[1], folder / NAMES[2], summary)
+
+def _csv(table: pd.DataFrame) -> str:
+    cells = table.astype(object).where(table.notna(), None)
+    return csv_text([list(table), *cells.to_numpy().tolist()])
 
 
-def _wide(data: Data) -> pd.DataFrame:
-    """A row a subject and a column a cell, with names that SPSS accepts."""
-    table = pd.concat(cell_means(data.analysed), axis=1)
-    table.columns = [f"{measure}_{level_name(level)}" for measure, level in table.columns]
-    return table.swaplevel().reset_index()
+def _refuse_empty_export(data: Data, folder: Path) -> NoReturn:
+    """With nobody left to export, an earlier export must still lose those who withdrew."""
+    lines = [f"{data.path} has no subject to export.", *exclusion_lines(data)]
+    if guard.holds_a_withdrawn_subject(data, folder):
+        with writing(folder, guard.COMMAND, source=guard.source_name(data, folder)) as draft:
+            pass  # an empty draft takes the earlier export's place
+        lines += [f"The earlier export in {folder} held withdrawn subjects, and was removed."]
+        lines += draft.notes
+    raise FacespaceError("\n  ".join(lines))
+
+
+def _summary(data: Data) -> list[str]:
+    trials = data.analysed
+    subjects = count(trials["subject"].nunique(), f"{data.kind} subject".strip())
+    lines = [f"Exported {subjects}, {count(len(trials), 'trial')}."]
+    for measure in data.design.measures:
+        if not data.has_measure(measure):
+            for name, response in counted_responses(measure, data.design).items():
+                lines.append(f'In the cell means, {name} is the proportion of "{response}".')
+    if data.exclusions:
+        lines.append("Left out of the two tables:")
+        lines += [f"  {line}" for line in exclusion_lines(data)]
+    return lines + [f"Note: {note}" for note in data.notes]

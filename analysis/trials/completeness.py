@@ -7,11 +7,15 @@ import pandas as pd
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.rows import Rows, numbers
 from facespace.analysis.trials.sessions import DUPLICATE_REMEDY
+from facespace.errors import FacespaceError
+from facespace.study.design import Factor, Level
 from facespace.wording import some
 
 DOUBLED = 1.5  # a block or a cell this much longer than usual holds a second run
 TABLE_SHARE = 0.5  # published tables are often trimmed, so a cell need not be whole
 MIN_GROUP_FOR_USUAL = 3
+MAX_CELL_MEANS = 2_000_000
+MOST_CELLS_LISTED = 4
 ONE_RUN = "Keep one run, or give each person an ID of their own"
 
 
@@ -22,7 +26,7 @@ def exclude_duplicates(data: Data) -> None:
     is_copy = numbered.duplicated()
     if is_copy.any() and _numbers_restart(data, numbered[~is_copy]):
         # Then two trials can be alike by accident, unless an RT shows that they are one.
-        is_copy &= numbered["rt"].notna() if "rt" in numbered else False
+        is_copy &= numbered["rt"].notna() if data.has_measure("rt") else False
     data.exclude_trials(is_copy, "duplicate row")
 
     between = [factor.name for factor in data.design.between]
@@ -130,6 +134,11 @@ def _cell_sizes(data: Data) -> pd.DataFrame:
     sizes["usual"] = in_group.transform("median").where(is_enough, in_everyone)
 
     members = sizes[["subject", "group"]].drop_duplicates()
+    if len(members) * sizes["cell"].nunique() > MAX_CELL_MEANS:
+        raise FacespaceError(
+            f"`within` makes {sizes['cell'].nunique():,} cells for each of {len(members):,} "
+            f"subjects, and the limit is {MAX_CELL_MEANS:,} in all. Leave out a factor."
+        )
     expected = members.merge(sizes[["group", "cell", "usual"]].drop_duplicates())
     cells = expected.merge(sizes.drop(columns="usual"), how="left").fillna({"size": 0})
     first_of_cell = coded.drop_duplicates("cell")
@@ -138,25 +147,31 @@ def _cell_sizes(data: Data) -> pd.DataFrame:
 
 
 def _is_missing(cells: pd.DataFrame) -> pd.Series:
-    """The empty cells, unless most subjects have one. The report then says what is missing."""
+    """The empty cells that other subjects have filled.
+
+    If most subjects have such a gap, it is the design's. All stay, and the report explains it.
+    """
     is_empty = cells["size"] == 0
-    is_exceptional = is_empty.groupby(cells["subject"]).any().mean() <= 0.5
     is_shared = (~is_empty).groupby(cells["cell"]).transform("sum") > 1
-    return is_empty & is_exceptional & (is_shared | (cells["subject"].nunique() <= 2))
+    is_missing = is_empty & (is_shared | (cells["subject"].nunique() == 2))
+    is_exceptional = is_missing.groupby(cells["subject"]).any().mean() <= 0.5
+    return is_missing & is_exceptional
 
 
 def _described(data: Data, cells: pd.DataFrame) -> dict[str, str]:
-    """For each subject, these cells in words, as in `REC05 has 3 trials, where 12 are usual`."""
+    """For each subject, these cells in words, as in `REC05 has 3 of the usual 12 trials`."""
     factors = [factor for factor in data.design.within if factor.name in data.cell_factors]
     texts: dict[str, list[str]] = {}
     for cell in cells.to_dict("records"):
-        levels = [f.level_label(data.trials.at[cell["example_trial"], f.name]) for f in factors]
-        names = [
-            f"{factor.label} {level}" if factor.is_numeric and not factor.level_titles else level
-            for factor, level in zip(factors, levels, strict=True)
-        ]
         text = f"{cell['size']:.0f} of the usual {cell['usual']:.0f} trials"
-        texts.setdefault(cell["subject"], []).append(
-            f"{' / '.join(names)} has {text}" if names else text
-        )
-    return {subject: some(parts, 4) for subject, parts in texts.items()}
+        if factors:
+            names = [_level_name(f, data.trials.at[cell["example_trial"], f.name]) for f in factors]
+            text = f"{' / '.join(names)} has {text}"
+        texts.setdefault(cell["subject"], []).append(text)
+    return {subject: some(parts, MOST_CELLS_LISTED) for subject, parts in texts.items()}
+
+
+def _level_name(factor: Factor, level: Level) -> str:
+    """A bare number needs its factor's name."""
+    label = factor.level_label(level)
+    return f"{factor.label} {label}" if factor.is_numeric and not factor.level_titles else label

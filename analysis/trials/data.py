@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from facespace.study.design import Design
 from facespace.study.folder import Study
-from facespace.study.sessions import FOLDERS, SessionInfo
+from facespace.study.sessions import SessionInfo, has_real_sessions
 from facespace.study.settings import AnalysisSettings
 
 
@@ -53,14 +54,19 @@ class Data:
         return f"{self.kind.upper()} DATA" if self.kind in ("simulated", "pilot") else ""
 
     @property
+    def may_be_staircase(self) -> bool:
+        """A study's design says so. A table with a psychometric function may come from one."""
+        return bool(self.design.adaptive or (self.psychometric and not self.study))
+
+    @property
     def chance(self) -> float | None:
         """The accuracy against which subjects are tested, or None if no such test makes sense.
 
-        A staircase holds accuracy near its target, and a table with a psychometric function may
-        come from one.
+        A staircase, for one, holds accuracy near its target, whatever the subject does.
         """
-        may_be_staircase = self.design.adaptive or (self.psychometric and not self.study)
-        return None if may_be_staircase or "correct" not in self.trials else self.design.chance
+        if self.may_be_staircase or not self.has_measure("correct"):
+            return None
+        return self.design.chance
 
     @property
     def cell_factors(self) -> list[str]:
@@ -68,13 +74,16 @@ class Data:
         uneven = self.design.adaptive.name if self.design.adaptive else self.psychometric
         return [factor.name for factor in self.design.within if factor.name != uneven]
 
+    def has_measure(self, name: str) -> bool:
+        """Whether a column such as `rt` has been read as numbers, be it analysed or not."""
+        return name in self.trials and is_numeric_dtype(self.trials[name])
+
     def default_folder(self, name: str) -> Path:
         """Where output goes: inside the study, or beside the table or the folder of tables."""
         if self.study is None:
             path = self.path.resolve() if self.path.name in ("", "..") else self.path
             return path.with_name(f"{path.name if path.is_dir() else path.stem}_{name}")
-        has_real_sessions = any((self.path / FOLDERS["real"]).glob("[!.]*.json"))
-        if self.mark and has_real_sessions:
+        if self.mark and has_real_sessions(self.study):
             return self.path / f"{name}_{self.kind}"
         return self.path / name
 

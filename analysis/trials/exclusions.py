@@ -90,7 +90,7 @@ def exclude_by_accuracy(data: Data) -> None:
             "`exclude_at_chance` cannot be used here, as a staircase or a psychometric function "
             "makes trials hard on purpose. Turn it off, or use `max_error_rate`."
         )
-    if "correct" not in data.trials:
+    if not data.has_measure("correct"):
         return
     table = accuracy(data.analysed, data.chance)
     errors = table["error_rate"].map("{:.1%} errors".format)

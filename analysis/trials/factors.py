@@ -112,7 +112,7 @@ def _responses(trials: pd.DataFrame, design: Design) -> tuple[str, ...]:
 
 def _chance(data: Data, design: Design, roles: Roles) -> float | None:
     """A table does not say how many choices there were. Two are assumed only where that is said."""
-    if "correct" not in data.trials:
+    if not data.has_measure("correct"):
         return design.chance
     if data.rules.chance is not None:
         return data.rules.chance

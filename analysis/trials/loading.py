@@ -16,9 +16,10 @@ from facespace.analysis.trials.roles import (
     roles_asked_for,
     study_roles,
 )
-from facespace.analysis.trials.rows import Rows
+from facespace.analysis.trials.rows import MOST_COLUMNS_LISTED, Rows
 from facespace.analysis.trials.selection import Where
 from facespace.analysis.trials.sessions import read_study
+from facespace.analysis.trials.statuses import declared_statuses, table_statuses
 from facespace.analysis.trials.tables import read_tables
 from facespace.analysis.trials.times import response_times
 from facespace.errors import FacespaceError
@@ -52,7 +53,7 @@ def load(
 
     Parameters
     ----------
-    source : path
+    source
         A study's folder, a table with a row a trial, or a folder of such tables.
     data, columns, rt_unit, rules, between, within, measure, item, where, psychometric, progress
         As for `facespace.export`.
@@ -64,7 +65,7 @@ def load(
 
     Examples
     --------
-    >>> load("trials.csv", between="group", within="orientation").analysed  # doctest: +SKIP
+    >>> load("trials.csv", between="group", within="orientation").analysed
     """
     if data not in (None, *FOLDERS):
         raise FacespaceError(f"`data` must be real, simulated or pilot, not {data!r}.")
@@ -109,11 +110,13 @@ def _load_study(data: Data, study: Study, asked: Roles, where: Where) -> None:
     if missing and logged:
         raise FacespaceError(
             f"The sessions of {data.path} have no column {some(missing)}. "
-            f"Their columns are: {some(logged, 40)}."
+            f"Their columns are: {some(logged, MOST_COLUMNS_LISTED)}."
         )
     rows = selection.rows_asked_for(data, logs, where)
     read = _with_measures_for_rules(data, roles, available=planned.measures)
-    status = selection.statuses(data, rows, read, spoken_for=())
+    unanalysed = [name for name in planned.measures if name not in read.columns]
+    read = replace(read, measures=(*read.measures, *unanalysed))
+    status = declared_statuses(data, rows)
     trials = _parsed(rows, read, status, planned, rt_unit=None)
     parsed = set(map(column_key, trials))
     data.trials = trials.assign(**{n: rows[n] for n in logged if column_key(n) not in parsed})
@@ -136,7 +139,7 @@ def _load_tables(
     rows = selection.rows_of_one_kind(data, rows)
     spoken_for = set(map(column_key, [*read.columns, *where]))
     spoken_for |= {column_key(own_names[name]) for name in read.columns if name in own_names}
-    status = selection.statuses(data, rows, read, spoken_for)
+    status = table_statuses(data, rows, read, spoken_for)
 
     trials = _parsed(rows, read, status, None, rt_unit)
     if data.rules.separate_ids and roles.between:

@@ -21,7 +21,8 @@ TRUTH = {
     **dict.fromkeys(("true", "yes", "correct", "wahr", "vrai", "verdadero", "vero", "waar"), 1),
     **dict.fromkeys(("false", "no", "incorrect", "falsch", "faux", "falso", "onwaar"), 0),
 }
-QUOTED_LENGTH = 40
+QUOTED_LENGTH = 40  # characters of a bad cell
+MOST_COLUMNS_LISTED = 60
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,18 @@
-"""Which rows are trials, and which of those are practice or timeouts.
+"""Which rows are wanted: those that `where` asks for, of one kind, and that are trials."""
 
-A study's logs say so in their `status` column. Other programs also write rows for instructions and
-fixation crosses, and each has its own signs for practice and for a missed response.
-"""
-
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.roles import Roles
-from facespace.analysis.trials.rows import Rows, each, has_no_answer, has_no_value, numbers, truths
+from facespace.analysis.trials.rows import (
+    MOST_COLUMNS_LISTED,
+    Rows,
+    each,
+    has_no_answer,
+    has_no_value,
+)
 from facespace.errors import FacespaceError
 from facespace.files.tables import column_key
 from facespace.files.text import name_key
@@ -20,18 +21,6 @@ from facespace.study.sessions import FOLDERS
 from facespace.wording import count, some
 
 Where = Mapping[str, Sequence[str]]
-
-STATUSES = ("ok", "practice", "timeout", "repeated", "pause")
-# A cell such as jsPsych's "practice" or E-Prime's "PracProc".
-PRACTICE_VALUE = re.compile(r"prac(ti[cs]e)?([ _-]?(proc|list|trial|block|phase|loop|s|\d+))*")
-PRACTICE_FLAG = re.compile(r"(is_?)?practi[cs]e(_?trial)?")  # OpenSesame's yes or no
-PRACTICE_LOOP = re.compile(r".*prac.*\.this(trial|rep)?n")  # PsychoPy fills it inside that loop
-TIMEOUT_FLAG = re.compile(r"timed_?out")  # Gorilla's
-# Some programs count blocks from 0. Block 0 is practice only if it is this much shorter.
-PRACTICE_BLOCK_SHARE = 0.9
-MAX_KINDS_OF_ROW = 20
-SCREEN_SHARE = 0.15  # a screen that comes with every trial has at least this share of the rows
-TIMER_SPREAD = 0.04  # of the median: durations this alike come from a timer, not from people
 
 
 def parse_where(where: str | Sequence[str] | None) -> dict[str, list[str]]:
@@ -56,7 +45,7 @@ def rows_asked_for(data: Data, rows: Rows, where: Where) -> Rows:
         if column not in rows:
             raise FacespaceError(
                 f"`where` names {column}, which is no column of {data.path}. "
-                f"Its columns are: {some(rows.text, 40)}."
+                f"Its columns are: {some(rows.text, MOST_COLUMNS_LISTED)}."
             )
         cells = each(rows[column], _comparable)
         present = set(cells)
@@ -121,141 +110,4 @@ def trial_rows(data: Data, rows: Rows, roles: Roles) -> Rows:
             f"the first in {rows.first_place(is_doubtful, short=True)}. Any that are timeouts "
             "count as errors only if correct is 0."
         )
-    return _skip(data, rows, is_no_trial, "no trial, such as instructions or a fixation cross")
-
-
-def statuses(data: Data, rows: Rows, roles: Roles, spoken_for: Collection[str]) -> pd.Series:
-    """Each row's status. Columns in `spoken_for` have a meaning that the user has given them."""
-    declared = rows["status"].str.lower()
-    status = declared.where(declared.isin(STATUSES), "ok")
-    unknown = sorted(set(declared.unique()) - {*STATUSES, ""})
-    if unknown:
-        data.notes.append(f"These values of the status column have no effect: {some(unknown)}.")
-    if data.study:
-        return status
-
-    other_columns = [name for name in rows.text if name not in spoken_for]
-    status = status.mask(_is_practice(data, rows, other_columns), "practice")
-    is_trial = status != "practice"
-    _refuse_two_kinds_of_row(data, rows.keep(is_trial), roles, other_columns)
-    is_timeout = is_trial & ~status.isin(["timeout", "pause"]) & _is_unanswered(rows, roles)
-    if is_timeout.any():
-        as_errors = ", and so as errors" if "correct" in roles.measures else ""
-        data.notes.append(
-            f"{count(is_timeout.sum(), 'trial')} with no response counted as timeouts{as_errors}, "
-            f"the first in {rows.first_place(is_timeout, short=True)}."
-        )
-    return status.mask(is_timeout, "timeout")
-
-
-def _is_practice(data: Data, rows: Rows, columns: list[str]) -> pd.Series:
-    is_practice = rows.everywhere(False)
-    for column in columns:
-        cells = rows[column]
-        if PRACTICE_FLAG.fullmatch(column):
-            marked = truths(cells) == 1
-        elif PRACTICE_LOOP.fullmatch(column):
-            marked = ~has_no_value(cells)
-        else:
-            marked = rows.everywhere(False)
-        marked |= cells.str.fullmatch(PRACTICE_VALUE.pattern, case=False)
-        if not marked.any():
-            continue
-        # A column that never changes within a subject describes the subject, not the trial.
-        if (marked.groupby(rows["subject"]).nunique() > 1).any():
-            is_practice |= marked
-            data.notes.append(f"The column {column} marks {count(marked.sum(), 'practice trial')}.")
-    if "block" in columns and not is_practice.any():
-        return _is_practice_block(data, rows)
-    return is_practice
-
-
-def _is_practice_block(data: Data, rows: Rows) -> pd.Series:
-    block = numbers(rows["block"])
-    is_block_0 = block == 0
-    if not is_block_0.any() or not (block > 0).any():
-        return rows.everywhere(False)
-    lengths = block.groupby([block, rows["subject"]]).size()
-    usual = lengths.groupby(level=0).median()
-    if usual[0] < PRACTICE_BLOCK_SHARE * usual.drop(0).median():
-        data.notes.append("Block 0 is shorter than the others, and is taken for practice.")
-        return is_block_0
-    data.notes.append(
-        "Block 0 is about as long as the others, and is analysed. If it was practice, choose the "
-        "other blocks with --where."
-    )
-    return rows.everywhere(False)
-
-
-def _is_unanswered(rows: Rows, roles: Roles) -> pd.Series:
-    """Whether no response came. Programs then write no RT, 0, -1, or the time limit and a sign."""
-    is_missed = rows.everywhere(False)
-    if "rt" in roles.measures:
-        is_missed |= has_no_answer(rows["rt"]) | (numbers(rows["rt"]) <= 0)
-    for column in filter(TIMEOUT_FLAG.fullmatch, rows.text):
-        is_missed |= truths(rows[column]) == 1
-    if "correct" in roles.measures:
-        is_missed |= rows["response"].isin(["None", "null"])
-        is_not_right = (truths(rows["correct"]) == 0) | has_no_answer(rows["correct"])
-        return is_missed & is_not_right
-    if roles.answers:
-        return pd.concat([has_no_answer(rows[name]) for name in roles.answers], axis=1).all(axis=1)
-    return is_missed | (rows["response"] == "None")
-
-
-def _refuse_two_kinds_of_row(data: Data, rows: Rows, roles: Roles, columns: list[str]) -> None:
-    """Refuse rows for screens that need no response, which Gorilla writes as wrong answers."""
-    if "correct" in roles.measures:
-        failed = truths(rows["correct"]) != 1
-    else:
-        failed = _is_unanswered(rows, roles)
-    rt = numbers(rows["rt"])
-    lacks_condition = rows.everywhere(False)
-    for name in roles.within:
-        lacks_condition |= has_no_value(rows[name])
-
-    suspects = []
-    for column in columns:
-        cells = rows[column]
-        if not 2 <= cells.nunique() <= MAX_KINDS_OF_ROW or column == "response":
-            continue
-        screens, trials = [], []
-        for value in cells.unique():
-            chosen = cells == value
-            is_screen = lacks_condition[chosen].all() and chosen.sum() > 1
-            is_screen |= _is_screen(chosen, failed, rt, rows["subject"])
-            (screens if is_screen else trials).append(value)
-        if screens and trials:
-            covered = cells.isin(screens).sum()
-            suspects.append((covered, "" not in screens + trials, -len(trials), column, screens))
-    if not suspects:
-        return
-    *_, column, screens = max(suspects, key=lambda suspect: suspect[:3])
-    wanted = ",".join(value for value in rows[column].unique() if value not in screens)
-    raise FacespaceError(
-        f"`where` must choose the trials, as {data.path} has rows of several kinds. Those whose "
-        f"{column} is {some(repr(value) for value in screens)} look like screens that need no "
-        f"answer. To leave them out, give `where={f'{column}={wanted}'!r}`."
-    )
-
-
-def _is_screen(chosen: pd.Series, failed: pd.Series, rt: pd.Series, subjects: pd.Series) -> bool:
-    """Whether these rows are many, and are either ended by a timer or never answered right."""
-    if chosen.mean() < SCREEN_SHARE:
-        return False
-    is_timed = _is_steady(rt[chosen]) and not _is_steady(rt[~chosen])
-    is_never_right = failed[chosen].all()
-    if not is_timed and not is_never_right:
-        return False
-    # A column such as `feedback` also gathers errors, but their number differs among subjects.
-    per_subject = chosen.groupby(subjects).sum()
-    is_planned = (per_subject == per_subject.median()).mean() > 0.5 and per_subject.median() > 0
-    if is_timed:
-        return bool(is_planned)
-    is_just_the_errors = not failed[~chosen].any() and rt[chosen].notna().any()
-    return bool(is_planned and not is_just_the_errors)
-
-
-def _is_steady(rt: pd.Series) -> bool:
-    low, middle, high = rt.quantile([0.25, 0.5, 0.75])
-    return bool(high - low <= TIMER_SPREAD * middle)
+    return _skip(data, rows, is_no_trial, "instructions, fixation or the like, with no trial")

@@ -35,7 +35,8 @@ def read_study(data: Data, study: Study) -> tuple[Rows, list[str]]:
     data.sessions = {subject: session.info for subject, session in by_subject.items()}
     _note_shared_slots(data)
 
-    cells, places = [], []
+    cells: list[dict[str, str]] = []
+    places = []
     for subject, session in with_progress(by_subject.items(), "Reading sessions", len(by_subject)):
         log, file = _log(session), str(session.log)
         cells += log.values()

@@ -11,7 +11,7 @@ import pandas as pd
 
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.roles import KNOWN_COLUMNS, Roles, table_roles
-from facespace.analysis.trials.rows import Rows, truths
+from facespace.analysis.trials.rows import MOST_COLUMNS_LISTED, Rows, truths
 from facespace.errors import FacespaceError
 from facespace.files.tables import MAX_ROWS, EmptyTable, column_key, read_table
 from facespace.progress import with_progress
@@ -27,7 +27,6 @@ USUAL_NAMES = {
 }
 # The trials have columns of their own with these names, so a user's column gets a further "_".
 RESERVED = ("status", "kind", "excluded")
-MOST_COLUMNS_LISTED = 40
 
 
 def read_tables(
@@ -55,11 +54,12 @@ def read_tables(
         available.append("subject")
     roles = table_roles(_under_our_names(asked, theirs), available)
     _check_columns(data.path, {name: name for name in roles.columns}, available)
-    if not roles.factors and not roles.item and not asked.measures:
+    if not roles.factors and not asked.item and not asked.measures:
         raise FacespaceError(
             f"`between` or `within` must say which columns of {data.path} are the factors, as in "
             f"`within='orientation'`. Its columns are: {some(present, MOST_COLUMNS_LISTED)}."
         )
+    _note_what_is_missing(data, asked, roles, available)
     rows = _joined(data, _with_all_columns(data, tables, roles))
     return _without_reserved_names(rows, roles, theirs)
 
@@ -163,6 +163,23 @@ def _check_columns(path: Path, wanted: Mapping[str, str], present: Collection[st
     if missing.keys() & {"rt", "correct"}:
         message += " If it has other measures, name them with `measure`."
     raise FacespaceError(message)
+
+
+def _note_what_is_missing(data: Data, asked: Roles, roles: Roles, present: list[str]) -> None:
+    """Say where a usual column was not found, as the table may have it under another name."""
+    if not asked.factors and not asked.psychometric and len(roles.factors) == 1:
+        column, option = ("components", "--within") if roles.between else ("mode", "--between")
+        data.notes.append(
+            f"The only factor is {roles.factors[0]}, as there is no column {column}. "
+            f"If the table has another, name it with {option}, and name this one too."
+        )
+    for measure in ("rt", "correct"):
+        likely = _likely(measure, present)
+        if likely and not asked.measures and measure not in roles.measures:
+            data.notes.append(
+                f"There is no column {measure}. To analyse {likely[0]} as that, "
+                f'give --column "{measure}={likely[0]}".'
+            )
 
 
 def _with_all_columns(

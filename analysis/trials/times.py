@@ -57,18 +57,12 @@ def _check_marks(rows: Rows, rt_unit: str | None) -> None:
         is_rarer = (has_comma & (commas <= points)) | (has_point & (points < commas))
         rows.refuse(is_rarer, "rt", "It must have the same decimal mark as the other rows.")
     may_be_thousands = cells.str.fullmatch(r"[1-9]\d?[.,]\d{3}")
-    in_milliseconds = rt_unit == "ms" or (
-        cells.str.fullmatch(r"[1-9]\d\d").any() and not cells.str.match(r"0[.,]").any()
-    )
+    hundreds = cells.str.fullmatch(r"[1-9]\d\d").sum()
+    in_milliseconds = rt_unit == "ms" or (rt_unit is None and hundreds > FEW_TRIALS)
     if in_milliseconds and may_be_thousands.any():
         has_decimals = in_its_file((has_comma | has_point) & ~may_be_thousands) > 0
         is_doubtful = may_be_thousands & ~has_decimals
-        if rt_unit == "ms" or _has_milliseconds(cells):
-            rows.refuse(is_doubtful, "rt", "Milliseconds must have no thousands separator.")
-
-
-def _has_milliseconds(cells: pd.Series) -> bool:
-    return bool(cells.str.fullmatch(r"[1-9]\d\d").sum() > FEW_TRIALS)
+        rows.refuse(is_doubtful, "rt", "Milliseconds must have no thousands separator.")
 
 
 def _check_unit(rows: Rows, rt: pd.Series, rt_unit: str | None, is_log: bool) -> None:
@@ -101,7 +95,7 @@ def _check_unit(rows: Rows, rt: pd.Series, rt_unit: str | None, is_log: bool) ->
 def set_pauses_aside(data: Data) -> None:
     """Move each RT that is far too long for a response to the column `pause_s`."""
     trials = data.analysed
-    if "rt" not in trials or not (trials["rt"] > PAUSE_S).any():
+    if not data.has_measure("rt") or not (trials["rt"] > PAUSE_S).any():
         return
     cells = trials.groupby(["subject", *data.cell_factors])["rt"]
     of_subject = trials.groupby("subject")["rt"].transform("median")

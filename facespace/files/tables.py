@@ -4,7 +4,7 @@ import csv
 import io
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ MAX_ROWS = 1_100_000  # just above a full Excel sheet
 MAX_CELLS = 30_000_000
 HEADER_ROWS = 50  # how far down titles and notes may push the header
 SEPARATORS = ",;\t|"
+SAMPLE_CHARACTERS = 1_000_000
 WORKBOOKS = (".xlsx", ".xlsm")
 NOT_READ = (".xls", ".xlsb", ".ods", ".numbers", ".sav", ".jasp", ".psydat", ".edat2", ".edat3")
 EPRIME_LOG = "*** Header Start ***"
@@ -160,10 +161,13 @@ def _split_text(path: Path, expected: Collection[str]) -> Grid:
             f"{path} is E-Prime's own log, which is no table. Merge the .edat files with E-Merge, "
             "and export the result from E-DataAid as text for Excel."
         )
+    csv.field_size_limit(MAX_MEGABYTES * 10**6)  # jsPsych may keep a whole image in one cell
+    lines = io.StringIO(text, newline="")
+    separator = _separator(text, expected)
     grid: Grid = []
     width = 0
     try:
-        for row in _rows(text, _separator(text, expected), strict=True):
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
             grid.append(_cleaned(row))
             width = max(width, len(row))
             _check_cells(path, len(grid), width)
@@ -175,14 +179,12 @@ def _split_text(path: Path, expected: Collection[str]) -> Grid:
     return grid
 
 
-def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
 def _separator(text: str, expected: Collection[str]) -> str:
-    """The separator that brings out the expected names, or else splits most lines alike."""
-    lines = text[:1_000_000].splitlines()[:HEADER_ROWS]
+    """The separator that brings out the expected names, or else splits most lines alike.
+
+    `csv.Sniffer`, which pandas also uses, is misled by titles and by decimal commas.
+    """
+    lines = text[:SAMPLE_CHARACTERS].splitlines()[:HEADER_ROWS]
 
     def fit(separator: str) -> tuple[int, int]:
         rows = [[cell.strip(' "') for cell in line.split(separator)] for line in lines]

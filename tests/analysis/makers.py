@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from facespace.analysis.report.results import Results
-from facespace.analysis.trials.exclusions import load
+from facespace.analysis.trials.loading import load
 from facespace.files.records import write_records
 from facespace.study import settings
 from facespace.study.folder import Study
