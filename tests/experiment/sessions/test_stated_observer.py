@@ -26,7 +26,7 @@ def test_the_stated_threshold_and_its_shift_show_in_the_answers(tmp_path):
     assert [share["x", 30], share["y", 50]] == pytest.approx([0.5, 0.5], abs=0.08)
     assert share["x", 40] == pytest.approx(NormalDist().cdf(1), abs=0.08)
     assert "threshold of 40" in str(facespace.simulate(study, threshold=40))
-    with pytest.raises(FacespaceError, match="`effects` names morph.*after"):
+    with pytest.raises(FacespaceError, match=r"`effects` names morph.*after"):
         facespace.simulate(study, effects={"morph": 1})
 
 
