@@ -42,7 +42,7 @@ def trial_table(data: Data) -> pd.DataFrame:
 
 def _plain_numbers(column: pd.Series) -> pd.Series:
     """A rating of 7 is not `7.0`, and a logged -50 is a number that no spreadsheet would run."""
-    if is_float_dtype(column) and column.name != "rt":
+    if is_float_dtype(column) and column.name not in ("rt", "pause_s"):
         given = column.dropna()
         is_whole = (given % 1 == 0).all() and (given.abs() < 2**53).all()
         return column.astype("Int64") if is_whole else column

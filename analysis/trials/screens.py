@@ -14,9 +14,8 @@ from facespace.wording import some
 
 MAX_KINDS_OF_ROW = 20
 SCREEN_SHARE = 0.15  # a screen that comes with every trial has at least this share of the rows
-ALTERNATING_SHARE = 0.45  # and about half, if it is the only one
+ALTERNATING_SHARE = 0.45  # and all such screens together have about half, or more
 TIMER_SPREAD = 0.04  # of the median: durations this alike come from a timer, not from people
-MIN_SUBJECTS_TO_COMPARE = 3
 
 
 @dataclass(frozen=True)
@@ -57,36 +56,38 @@ def refuse_screens(source: str, rows: Rows, columns: list[str], signs: Signs) ->
 
 
 def _split(cells: pd.Series, column: str, signs: Signs) -> _Split:
-    split = _Split(column, [], [])
     values = cells.drop_duplicates()
     if not 2 <= len(values) <= MAX_KINDS_OF_ROW:
-        return split
-    # An empty cell in a column of keys marks a timeout, however many of those there are.
+        return _Split(column, [], [])
+    screens, never_right = [], []
     for value, is_empty in zip(values, has_no_answer(values), strict=True):
         chosen = cells == value
-        has_no_conditions = chosen.sum() > 1 and signs.lacks_condition[chosen].all()
-        if has_no_conditions or (not is_empty and _are_screens(chosen, signs)):
-            split.screens.append(value)
-        else:
-            split.trials.append(value)
-    return split
+        if chosen.sum() > 1 and signs.lacks_condition[chosen].all():
+            screens.append(value)
+        elif is_empty or chosen.mean() < SCREEN_SHARE:
+            continue  # an empty cell in a column of keys marks a timeout
+        elif _are_timed(chosen, signs):
+            screens.append(value)
+        elif _are_never_right(chosen, signs):
+            never_right.append(value)
+    # A few faces may fool everybody, but only screens are as many as the trials.
+    if cells.isin(screens + never_right).mean() >= ALTERNATING_SHARE:
+        screens += never_right
+    return _Split(column, screens, [value for value in values if value not in screens])
 
 
-def _are_screens(chosen: pd.Series, signs: Signs) -> bool:
-    """Whether these rows are many, and are either ended by a timer or never answered right."""
-    if chosen.mean() < SCREEN_SHARE:
-        return False
-    if _is_steady(signs.rt[chosen]) and not _is_steady(signs.rt[~chosen]):
-        return _is_alike_for_all(chosen, signs.subject)
+def _are_timed(chosen: pd.Series, signs: Signs) -> bool:
+    stand_out = _is_steady(signs.rt[chosen]) and not _is_steady(signs.rt[~chosen])
+    return stand_out and _is_alike_for_all(chosen, signs.subject)
+
+
+def _are_never_right(chosen: pd.Series, signs: Signs) -> bool:
+    """Whether these rows all fail by design. A column such as `feedback` gathers errors too."""
     if not signs.failed[chosen].all():
         return False
-    # A column such as `feedback` also gathers errors, but their number differs among subjects.
-    are_just_the_errors = not signs.failed[~chosen].any() and signs.rt[chosen].notna().any()
-    if are_just_the_errors:
-        return False
-    if signs.subject.nunique() < MIN_SUBJECTS_TO_COMPARE:
-        return bool(chosen.mean() >= ALTERNATING_SHARE)
-    return _is_alike_for_all(chosen, signs.subject)
+    wrong_answers = signs.failed & signs.rt.notna()
+    are_just_the_errors = wrong_answers[chosen].any() and not wrong_answers[~chosen].any()
+    return not are_just_the_errors and _is_alike_for_all(chosen, signs.subject)
 
 
 def _is_steady(rt: pd.Series) -> bool:

@@ -1,16 +1,20 @@
 """Simulated trials, as tables and as a study's session files."""
 
 import json
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 
+import facespace
 from facespace.analysis.report.results import Results
+from facespace.analysis.trials.cells import cell_means
 from facespace.analysis.trials.loading import load
 from facespace.files.records import write_records
 from facespace.study import settings
+from facespace.study.conditions import IMAGE_COLUMNS
 from facespace.study.folder import Study
 from facespace.study.paper import MODES
 from facespace.study.sessions import FOLDERS, TRIAL_COLUMNS, SessionInfo
@@ -18,6 +22,7 @@ from facespace.study.sessions import FOLDERS, TRIAL_COLUMNS, SessionInfo
 CASES = Path(__file__).with_name("cases")
 LEVELS = (5, 15, 98)
 FACES = 12
+MORPHS = (-50, -25, 0, 25, 50)
 
 
 def case(name):
@@ -50,8 +55,37 @@ def results_of(source, **options):
     return Results.of(load(source, **options), Path("index.html"))
 
 
+def one(trials, subject, name=None):
+    """One subject's trials, perhaps under another name."""
+    return trials[trials["subject"] == subject].assign(subject=name or subject)
+
+
+def subjects(data):
+    return set(data.analysed["subject"])
+
+
 def reasons(data):
     return {(row["subject"], row["reason"]): row["trials"] for row in data.exclusions}
+
+
+def means_of(data):
+    return cell_means(data.analysed, data.design)
+
+
+def make_own_study(folder, task, subjects=4, **options):
+    """A lab's own study of 3 faces at 5 morph levels, with simulated subjects."""
+    folder.mkdir()
+    rows = []
+    for face, morph, age in product(range(3), MORPHS, ("young", "old")):
+        file = f"{face}_{morph}.png"
+        Image.new("L", (8, 8), 100 + face + morph).save(folder / file)
+        images = dict(zip(IMAGE_COLUMNS[task], (file, "0_0.png"), strict=False))
+        if len(images) == 1 or morph != 0:
+            rows.append(images | {"face": f"f{face}", "morph": morph, "age": age})
+    conditions = saved(pd.DataFrame(rows), folder, "conditions.csv")
+    facespace.new(folder / "study", task, conditions=conditions, **options)
+    facespace.simulate(folder / "study", subjects=subjects)
+    return folder / "study"
 
 
 def make_study(folder):

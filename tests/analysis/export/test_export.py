@@ -8,13 +8,15 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from facespace import FacespaceError
+from facespace.analysis.export.columns import spss_names
 from facespace.analysis.export.tables import export
-from facespace.analysis.trials.cells import cell_means
-from facespace.analysis.trials.exclusions import load
+from facespace.analysis.trials.loading import load
 
-from ..makers import add_sessions, edit, saved
+from ..makers import add_sessions, edit, make_own_study, means_of, one, saved
 
 
 def everything(folder):
@@ -22,10 +24,24 @@ def everything(folder):
     return "\n".join(f"{file.relative_to(folder)}\n{file.read_text('utf-8')}" for file in files)
 
 
+def validated(folder):
+    """The validator's summary of a data set in which it finds no error."""
+    validator = Path(sysconfig.get_path("scripts")) / "bids-validator-deno"
+    run = subprocess.run(
+        [validator, folder, "--format", "json"],
+        capture_output=True,
+        env=os.environ | {"DENO_NO_UPDATE_CHECK": "1"},
+    )
+    report = json.loads(run.stdout)
+    assert [issue for issue in report["issues"]["issues"] if issue["severity"] == "error"] == []
+    assert run.returncode == 0
+    return report["summary"]
+
+
 def test_the_tables_hold_what_is_analysed(study, trials):
     done = export(study.folder)
-    means = cell_means(load(study.folder).analysed)
-    pd.testing.assert_frame_equal(cell_means(load(done.trials).analysed)["rt"], means["rt"])
+    means = means_of(load(study.folder))
+    pd.testing.assert_frame_equal(means_of(load(done.trials))["rt"], means["rt"])
     wide = pd.read_csv(done.cell_means, dtype={"subject": str}).set_index("subject")
     block = trials.query("subject == '07' and components == 15")
     assert list(wide)[:3] == ["mode", "rt_REC05", "rt_REC15"] and len(wide) == 12
@@ -47,11 +63,12 @@ def test_a_withdrawn_subject_leaves_no_trace_even_of_an_earlier_export(study, tr
 
 def test_what_the_lab_added_to_the_data_set_survives_the_next_export(study):
     folder = export(study.folder).bids
-    edit(folder / "dataset_description.json", License="CC0")
+    edit(folder / "dataset_description.json", License="CC0", Name="Our faces")
     (folder / "README").write_bytes((folder / "README").read_bytes() + b"Our consent form")
     (folder / "CHANGES").write_text("First release")
     export(study.folder)
     assert all(text in everything(folder) for text in ("CC0", "consent form", "First release"))
+    assert json.loads((folder / "dataset_description.json").read_bytes())["Name"] == "Our faces"
     (folder / "dataset_description.json").write_text("{ Written by facespace export")
     with pytest.raises(FacespaceError, match="not valid JSON"):
         export(study.folder)
@@ -64,15 +81,7 @@ def test_the_bids_validator_finds_no_error(study, trials, tmp_path):
     add_sessions(study, rows, participant={"age": 93, "gender": "woman"}, instructions="Go")
     add_sessions(study, trials[:5].assign(subject="partial"))
     folder = export(study.folder).bids
-    validator = Path(sysconfig.get_path("scripts")) / "bids-validator-deno"
-    run = subprocess.run(
-        [validator, folder, "--format", "json"],
-        capture_output=True,
-        env=os.environ | {"DENO_NO_UPDATE_CHECK": "1"},
-    )
-    report = json.loads(run.stdout)
-    assert [issue for issue in report["issues"]["issues"] if issue["severity"] == "error"] == []
-    assert run.returncode == 0 and len(report["summary"]["subjects"]) == 14
+    assert len(validated(folder)["subjects"]) == 14
 
     people = pd.read_csv(folder / "participants.tsv", sep="\t").set_index("subject")
     label, age = people.loc["'=Zoë 1", ["participant_id", "age"]]
@@ -92,11 +101,101 @@ def test_the_command_marks_simulated_data_in_every_row(cli, trials, tmp_path):
 
 
 def test_nothing_of_the_users_is_overwritten(trials, tmp_path):
+    table = saved(trials, tmp_path)
+    before = table.read_bytes()
+    with pytest.raises(FacespaceError, match=r"trials\.csv, which facespace did not write"):
+        export(table, out=tmp_path, rules={"rt_min_s": 0.5})
+    done = export(table)
     with pytest.raises(FacespaceError, match="would replace"):
-        export(saved(trials, tmp_path), out=tmp_path)
-    (tmp_path / "out/bids").mkdir(parents=True)
-    scan = saved(trials, tmp_path / "out/bids")
-    for source, message in ((tmp_path / "trials.csv", "already holds bids"), (scan, "Writing to")):
-        with pytest.raises(FacespaceError, match=message):
-            export(source, out=tmp_path / "out")
-    assert scan.exists()
+        export(done.trials, out=done.trials.parent)
+    assert table.read_bytes() == before
+
+
+def test_other_data_never_replace_a_real_export(study, trials, tmp_path):
+    add_sessions(study, trials.assign(rt=9), "simulated")
+    folder = export(study.folder).trials.parent
+    before = everything(folder)
+    assert export(study.folder, data="simulated").trials.parent.name == "export_simulated"
+    with pytest.raises(FacespaceError, match=r"real data, which these simulated data would"):
+        export(study.folder, data="simulated", out=folder)
+    with pytest.raises(FacespaceError, match="another source"):
+        export(saved(trials, tmp_path), out=folder)
+    assert everything(folder) == before
+    renamed = study.folder.rename(tmp_path / "renamed")
+    assert "11 real subjects" in str(export(renamed, rules={"exclude_subjects": "01"}))
+
+
+def test_tables_with_one_name_are_two_sources(trials, tmp_path):
+    for lab in ("first", "second"):
+        (tmp_path / lab).mkdir()
+        saved(trials[:72], tmp_path / lab)
+    for _ in range(2):
+        export(tmp_path / "first/trials.csv", out=tmp_path / "out")
+    with pytest.raises(FacespaceError, match="another source"):
+        export(tmp_path / "second/trials.csv", out=tmp_path / "out")
+    assert "first" not in everything(tmp_path / "out")
+
+
+def test_real_data_replace_a_simulated_export_and_its_mark(empty_study, trials):
+    add_sessions(empty_study, one(trials, "01", "madeup"), "simulated")
+    readme = export(empty_study.folder).bids / "README"
+    assert "(simulated data)." in readme.read_text()
+    readme.write_text(readme.read_text() + "Our consent form")
+    add_sessions(empty_study, one(trials, "01"))
+    export(empty_study.folder)
+    assert "simulated data" not in readme.read_text() and "consent form" in readme.read_text()
+    assert "madeup" not in everything(empty_study.folder / "export")
+
+
+def test_when_everybody_withdraws_an_export_elsewhere_is_emptied(empty_study, trials, tmp_path):
+    path = add_sessions(empty_study, one(trials, "01", "Zoe"))
+    out = tmp_path / "shared"
+    export(empty_study.folder, out=out)
+    with pytest.raises(FacespaceError, match="no subject to export"):
+        export(empty_study.folder, out=out, rules={"exclude_subjects": "Zoe"})
+    assert "Zoe" in everything(out)
+    edit(path, withdrawn="asked to")
+    with pytest.raises(FacespaceError, match="was removed"):
+        export(empty_study.folder, out=out)
+    assert "Zoe" not in everything(out)
+
+
+def test_an_export_with_no_record_as_release_1_left_it_is_exported_over(study, trials):
+    add_sessions(study, trials, "simulated")
+    folder = export(study.folder).trials.parent
+    (study.folder / ".written.json").unlink()
+    with pytest.raises(FacespaceError, match="export of real data"):
+        export(study.folder, data="simulated", out=folder)
+    assert "export_earlier" in str(export(study.folder, rules={"exclude_subjects": "01"}))
+    assert pd.read_csv(folder / "trials.csv")["subject"].nunique() == 11
+
+
+def test_a_pause_has_its_rt_only_in_the_raw_record(trials, tmp_path):
+    trials.loc[0, ["rt", "correct"]] = [300, 1]
+    done = export(saved(trials[:72], tmp_path))
+    raw = pd.read_csv(next(done.bids.glob("sub-01/beh/*.tsv")), sep="\t")
+    assert raw.loc[0, ["response_time", "status"]].tolist() == [300, "pause"]
+    again = load(done.trials)
+    assert again.pauses == 1 and again.analysed["rt"].max() == trials["rt"][1:72].max()
+
+
+def test_a_labs_own_study_is_exported_in_its_own_words(tmp_path):
+    study = make_own_study(tmp_path / "own", "rate", responses=[-3, 3], between="age")
+    done = export(study)
+    assert validated(done.bids)["tasks"] == ["rate"]
+    text = everything(done.trials.parent)
+    assert not any(word in text for word in ("reconstruction", "Troje", "components", "'-"))
+    logs = pd.concat(map(pd.read_csv, study.glob("simulated/*.csv"))).query("status == 'ok'")
+    expected = logs.query("morph == -50").groupby("subject")["response"].mean()
+    wide = pd.read_csv(done.cell_means, index_col="subject")
+    assert wide["response_morph_minus50"].to_dict() == pytest.approx(expected.to_dict())
+    assert pd.read_csv(done.trials)["response"].dtype == int
+
+
+@given(st.lists(st.text(max_size=70) | st.sampled_from(["by", "a b", "A_B", "5"]), max_size=8))
+def test_any_names_become_distinct_ones_that_spss_accepts(names):
+    safe = spss_names(names)
+    assert len({name.casefold() for name in safe}) == len(names)
+    for name in safe:
+        assert name[0].isalpha() and name.replace("_", "").isalnum() and name != "by"
+        assert len(name.encode()) <= 64 and not name.endswith("_")

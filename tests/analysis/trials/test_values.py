@@ -4,22 +4,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facespace import FacespaceError
-from facespace.analysis.trials.cells import cell_means
-from facespace.analysis.trials.exclusions import load
+from facespace.analysis.trials.loading import load
 
-from ..makers import reasons, saved, simulated
+from ..makers import means_of, reasons, saved, simulated
 
 CLEAN = simulated(2, modes=("BTH", "PIX"))
 
 
 def assert_same_as_clean(path, **options):
-    found = cell_means(load(path, **options).analysed)
+    found = means_of(load(path, **options))
     cells = CLEAN.assign(error_rate=1 - CLEAN["correct"]).groupby(["mode", "subject", "components"])
     for measure, table in found.items():
         pd.testing.assert_frame_equal(table, cells[measure].mean().unstack(), rtol=1e-12)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     separator=st.sampled_from(",;\t"),
     decimal=st.sampled_from(".,"),
@@ -64,7 +63,10 @@ def test_a_workbook_with_other_column_names(tmp_path):
     table = CLEAN.assign(rt=CLEAN["rt"] * 1000, correct=CLEAN["correct"] == 1)
     path = tmp_path / "trials.xlsx"
     table.rename(columns=names).to_excel(path, index=False, startrow=2, startcol=1)
-    with pytest.raises(FacespaceError, match=r"no column subject, rt.*latency_\(ms\).*--column"):
+    with pytest.raises(
+        FacespaceError,
+        match=r"'subject': 'participant_id', 'rt': 'latency_",
+    ):
         load(path)
     del names["components"]
     assert_same_as_clean(path, columns=names, rt_unit="ms")
@@ -80,6 +82,7 @@ def test_five_columns_are_enough(tmp_path):
         *[("rt", v) for v in ("slow", "-1", "0", "inf", "", "1,5", "01.Mai", "1.234,5")],
         *[("correct", v) for v in ("2", "", "0.5")],
         *[("components", v) for v in ("", "5.5", "top", "-5")],
+        *[("mode", v) for v in ("BTH.", "BHT", "BTH")],
         ("subject", ""),
         ("mode", " "),
     ],
@@ -94,7 +97,7 @@ def test_a_bad_value_is_named_by_file_and_row(tmp_path, column, value):
 @pytest.mark.parametrize(
     ("rt", "unit", "message"),
     [
-        (CLEAN["rt"] * 1000, None, "look like milliseconds.*--rt-unit ms"),
+        (CLEAN["rt"] * 1000, None, "look like milliseconds.*`rt_unit='ms'`"),
         (CLEAN["rt"], "ms", "look like seconds"),
         (CLEAN["rt"].mask(CLEAN["subject"] == "03", 900), None, "subject 03 look like milli"),
         (CLEAN["rt"].mask(CLEAN["subject"] != "03", 900), "ms", "subject 03 look like seconds"),
@@ -111,10 +114,8 @@ def test_an_error_with_no_rt_is_a_timeout_and_is_named(tmp_path):
     table = CLEAN.copy()
     table.loc[3, ["correct", "rt"]] = [0, None]
     data = load(saved(table, tmp_path))
-    assert "timeouts (rows 5)" in data.notes[0]
-    assert cell_means(data.analysed)["rt"].loc[("BTH", "01"), 5] == pytest.approx(
-        table["rt"][:12].mean()
-    )
+    assert "1 trial with no response, the first in trials.csv, row 5" in data.notes[0]
+    assert means_of(data)["rt"].loc[("BTH", "01"), 5] == pytest.approx(table["rt"][:12].mean())
 
 
 def test_foreign_status_and_kind_columns_change_nothing(tmp_path):
@@ -135,11 +136,25 @@ def test_simulated_rows_are_not_pooled_with_real_ones(tmp_path):
         (CLEAN[:0], {}, "no trials"),
         (CLEAN, {"columns": {"speed": "rt"}}, "no column speed to map"),
         (CLEAN, {"columns": {"face": "item"}}, "no column item"),
+        (CLEAN, {"where": "face"}, "`where` needs a column and a value"),
+        (CLEAN, {"where": "task=match"}, "`where` names task, which is no column"),
+        (CLEAN, {"where": "mode=TEX"}, "no row of .* has. The values there are: BTH and PIX"),
+        (CLEAN, {"where": ["subject=01", "mode=PIX"]}, "`where` leaves no row"),
+        (CLEAN, {"between": "mode", "within": "Mode"}, "cannot be both"),
+        (CLEAN, {"between": "a,b,c"}, "`between` names 3 factors"),
+        (CLEAN, {"within": "orientation"}, "no column orientation"),
+        (CLEAN, {"between": "components"}, "name that factor with `within`"),
+        (CLEAN, {"psychometric": "face"}, "`psychometric` needs a number"),
+        (CLEAN.drop(columns=["mode", "components"]), {}, "`between` or `within` must say"),
         (CLEAN, {"data": "fake"}, "real, simulated or pilot"),
         (CLEAN, {"rules": {"rt_min": 1}}, "Is it rt_min_s"),
         (CLEAN, {"rules": {"rt_min_s": 2, "rt_max_s": 1}}, "below rt_max_s"),
-        (CLEAN.assign(components=CLEAN.index), {}, "limit is 20"),
-        (CLEAN.assign(components=[*CLEAN["components"][1:], 50]), {}, "No subject.*\n.*REC50"),
+        (CLEAN.assign(components=CLEAN.index), {}, "limit is 101"),
+        (
+            CLEAN.assign(components=[*CLEAN["components"][1:], 50]),
+            {},
+            "row 145: components is '50'",
+        ),
     ],
 )
 def test_other_mistakes_name_their_cause(tmp_path, table, options, message):

@@ -109,3 +109,49 @@ def test_limits_of_size(tmp_path, monkeypatch, limit, value):
     for path in (written(tmp_path, "a,b\n" * 30), workbook(tmp_path, data=[["a", "b"]] * 30)):
         with pytest.raises(FacespaceError, match="limit"):
             read_table(path)
+
+
+def test_a_score_settles_the_header_and_the_sheet(tmp_path):
+    rows = [["Norms"], [], ["S001", "R002"], ["Model", "Gender"], ["a", "F"], ["b", "M"]]
+    path = workbook(tmp_path, first=[["Model", "Age"], ["a", 20]], second=rows)
+    table = read_table(path, prefer=lambda candidate: "gender" in candidate)
+    assert table.to_dict("index") == {
+        5: {"model": "a", "gender": "F"},
+        6: {"model": "b", "gender": "M"},
+    }
+    with pytest.raises(FacespaceError, match="several sheets"):
+        read_table(path, prefer=lambda candidate: "model" in candidate)
+
+
+def labels_with(names):
+    rows = [f"f{number:03},{name},{20 + number}" for number, name in enumerate(names * 10)]
+    return "\r\n".join(["face,name,age", *rows])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["Müller", "Weiß"], ["Zoë"], ["José", "Núñez"], ["Hélène", "âgé"], ["Søren"], ["90°"]],
+)
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_western_and_unicode_names_are_read_right(tmp_path, names, encoding):
+    path = written(tmp_path, labels_with(names).encode(encoding))
+    assert read_table(path)["name"].unique().tolist() == names
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("shift_jis", ["田中", "佐藤"]),
+        ("shift_jis", ["男"]),
+        ("cp1251", ["Иванов", "Петрова"]),
+        ("cp1251", ["м", "ж"]),
+        ("cp1250", ["Dvořák", "Černý"]),
+        ("cp1250", ["mężczyzna", "kobieta"]),
+        ("cp1253", ["Μαρία"]),
+        ("gbk", ["张伟"]),
+        ("mac_roman", ["Müller", "Jörg"]),
+    ],
+)
+def test_other_encodings_are_refused_and_not_garbled(tmp_path, encoding, names):
+    with pytest.raises(FacespaceError, match=r"labels\.csv.*UTF-8"):
+        read_table(written(tmp_path, labels_with(names).encode(encoding)))
