@@ -1,29 +1,24 @@
 """`analyse`: from sessions or a trial table to one offline page, with its tables and figures."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup, escape
+import pandas as pd
 
-from facespace import papers
-from facespace.analysis.export.output import check_overwrite, holds, marked, write_frame
-from facespace.analysis.models import checks
-from facespace.analysis.report import figures as plots
-from facespace.analysis.report import notation as wording
 from facespace.analysis.report.methods import methods_section
+from facespace.analysis.report.page import report_files
 from facespace.analysis.report.results import Results
-from facespace.analysis.report.sentences import results_section
-from facespace.analysis.trials.exclusions import load, trial_counts
-from facespace.files.page import render_page
-from facespace.files.text import PathLike, staged, write_atomic
+from facespace.analysis.report.text import results_section
+from facespace.analysis.trials.loading import load
+from facespace.errors import FacespaceError
+from facespace.files.records import csv_text
+from facespace.files.text import PathLike
+from facespace.files.writer import writing
+from facespace.progress import ProgressCallback, report, reporting_to
 
-SIGNATURE = 'id="facespace-analysis"'  # tells an earlier report from a user's own index.html
 TEXT_FILE = "methods_and_results.txt"
-SYMBOLS = re.compile(
-    r"(?<![\w&#])(?:[Ftr](?=\(\d)|(?:[pdnM]|SD)(?= (?:=|&lt;|&gt;) )|p(?= values))"
-)
+UNMARKED_TABLES = ("anova", "mixed")  # their columns are the same for every kind of data
 
 
 def analyse(
@@ -34,88 +29,104 @@ def analyse(
     columns: Mapping[str, str] | None = None,
     rt_unit: str | None = None,
     rules: Mapping[str, Any] | None = None,
+    between: str | Sequence[str] | None = None,
+    within: str | Sequence[str] | None = None,
+    measure: str | Sequence[str] | None = None,
+    item: str | None = None,
+    where: str | Sequence[str] | None = None,
+    mixed: bool = False,
+    psychometric: str | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Results:
-    """Analyse a study folder or a trial table as Troje & Vetter (1996) did, and write a report.
+    """Test the effects of a design, and write a report with text, tables and figures.
 
-    `out` is the report's folder: by default the study's `report/`, or `NAME_report/` beside a
-    table. `data` is "real", "simulated" or "pilot"; by default real if there are any such
-    sessions, else simulated. For tables, `columns` maps our column names to the table's, as in
-    `{"rt": "latency"}`, and `rt_unit` is "s" or "ms". `rules` overrides `[analysis]` settings for
-    this call, as in `{"rt_min_s": 0.2}`.
+    Parameters
+    ----------
+    source : path
+        A study's folder, a table with a row a trial, or a folder of such tables.
+    out : path, optional
+        The report's folder. By default, the study's `report/`, or `NAME_report/` beside a table.
+    data : {"real", "simulated", "pilot"}, optional
+        By default, real sessions if there are any, and otherwise simulated ones.
+    columns : mapping, optional
+        A table's own names for the usual columns, as in `{"rt": "latency"}`.
+    rt_unit : {"s", "ms"}, optional
+        The unit of a table's response times. By default, seconds.
+    rules : mapping, optional
+        `[analysis]` settings for this call only, as in `{"rt_min_s": 0.2}`.
+    between, within : str or sequence of str, optional
+        The columns of up to two between-subject and three within-subject factors. A study knows
+        its own.
+    measure : str or sequence of str, optional
+        The columns to analyse, such as `["rt", "correct"]` or `"rating"`.
+    item : str, optional
+        The column that names the face.
+    where : str or sequence of str, optional
+        Use only the rows that have a value, as in `"phase=test"`.
+    mixed : bool
+        Also fit mixed models, with subjects and items as crossed random effects.
+    psychometric : str, optional
+        The numeric factor along which to fit psychometric functions.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on. It cancels by raising, and then no file
+        changes.
+
+    Returns
+    -------
+    Results
+        With `anova`, the other `tables` by their files' stems, and the path of the `report`.
+
+    Examples
+    --------
+    >>> results = facespace.analyse("trials.csv", between="group", within="orientation")
+    >>> results.tables["pairwise"]
     """
-    loaded = load(source, data, columns, rt_unit, rules)
-    default = loaded.default_folder("report")
-    folder = default if out is None else Path(out)
-    results = Results.of(loaded, folder / "index.html")
-
-    names = ["index.html", TEXT_FILE, *plots.FILES, *(f"{name}.csv" for name in results.tables)]
-    ours = folder.resolve() == default.resolve() or holds(results.report, SIGNATURE)
-    check_overwrite(folder, names, loaded, ours=ours)
-
-    figures = plots.draw(results)
-    text = {"Methods": methods_section(results), "Results": results_section(results)}
-    plain = "\n\n".join(part for title, body in text.items() for part in (title, *body))
-    files = figures | {TEXT_FILE: f"{plain}\n".encode()}
-    files["index.html"] = _page(results, text, figures).encode()
-    with staged(folder) as draft:
-        for name, content in files.items():
-            write_atomic(draft / name, content)
-        for name, table in results.tables.items():
-            write_frame(draft / f"{name}.csv", table if name == "anova" else marked(table, loaded))
-    for name in set(plots.FILES) - set(figures):
-        (folder / name).unlink(missing_ok=True)
+    with reporting_to(progress):
+        loaded = load(
+            source,
+            data=data,
+            columns=columns,
+            rt_unit=rt_unit,
+            rules=rules,
+            between=between,
+            within=within,
+            measure=measure,
+            item=item,
+            where=where,
+            psychometric=psychometric,
+        )
+        folder = loaded.default_folder("report") if out is None else Path(out)
+        results = Results.of(loaded, folder / "index.html", mixed=mixed)
+        report("Making the report")
+        files = _files(results)
+        _refuse_to_replace(loaded.path, folder, list(files))
+        with writing(folder, "analyse") as draft:
+            for name, content in files.items():
+                draft.write(name, content)
+    results.file_notes.extend(draft.notes)
     return results
 
 
-def _typeset(text: str) -> Markup:
-    """Plain text as HTML, with statistical symbols in italics."""
-    html = SYMBOLS.sub(r"<i>\g<0></i>", str(escape(text)))
-    html = re.sub(r" (=|&lt;|&gt;) ", r"&nbsp;\1&nbsp;", html)
-    return Markup(html.replace("ηp²", "η<sub>p</sub><sup>2</sup>"))
+def _files(results: Results) -> dict[str, str | bytes]:
+    """The content of each file of the report, by name."""
+    text = {"Methods": methods_section(results), "Results": results_section(results)}
+    plain = "\n\n".join(part for title, body in text.items() for part in (title, *body))
+    files: dict[str, str | bytes] = {TEXT_FILE: f"{plain}\n", **report_files(results, text)}
+    for name, table in results.tables.items():
+        is_marked = results.data.mark and name not in UNMARKED_TABLES
+        files[f"{name}.csv"] = _csv(table.assign(kind=results.kind) if is_marked else table)
+    return files
 
 
-def _page(results: Results, text: dict[str, list[str]], figures: dict[str, bytes]) -> str:
-    stimuli = results.tables["rt_by_stimulus"].groupby("mode")[["rt", "image_error"]]
-    return render_page(
-        Path(__file__).parent / "report" / "report.html",
-        **{name: table.to_dict("records") for name, table in results.tables.items()},
-        results=results,
-        data=results.data,
-        text={title: list(map(_typeset, body)) for title, body in text.items()},
-        figures=figures,
-        level_names=[wording.level_name(level) for level in results.means["rt"]],
-        beside=_beside_the_paper(results),
-        trial_counts=trial_counts(results.data),
-        rules=results.data.rules.model_dump(exclude_defaults=True),
-        correlations={mode: cell.corr("spearman").iloc[0, 1] for mode, cell in stimuli},
-        effects=wording.EFFECTS | {checks.KEY: "Key contrast"},
-        citation=papers.CITATION_1996,
-        w=wording,
-    )
+def _csv(table: pd.DataFrame) -> str:
+    cells = table.astype(object).where(table.notna(), None)
+    return csv_text([list(table), *cells.to_numpy().tolist()])
 
 
-def _beside_the_paper(results: Results) -> list[tuple[str, str, str]]:
-    """Rows of a label, the 1996 value and this study's. F tests are uncorrected in both."""
-    if not results.group_sizes:
-        return []
-    rt = results.means["rt"].dropna().groupby(level="mode").mean().mean(axis=1)
-    rows = [
-        (f"Mean response time, {mode}", f"{value} ms", wording.with_unit(rt[mode], "rt"))
-        for mode, value in papers.MEAN_RT_MS.items()
-        if mode in rt
-    ]
-    for key in results.tables["key_contrast"].query("measure == 'rt'").itertuples():
-        rows.append((f"Response time, {key.a} over {key.b}", "almost 2", wording.fixed(key.ratio)))
-    errors = (papers.MEAN_ERROR_RATE, results.means["error_rate"].to_numpy().mean())
-    paper, ours = (wording.with_unit(rate, "error_rate") for rate in errors)
-    rows.append(("Mean error rate", paper, ours))
-
-    def f_test(df1: int, df2: int, f: float) -> str:
-        return _typeset(f"F({df1}, {df2}) = {f:g}")
-
-    for row in results.anova.itertuples():
-        reported = papers.F.get((row.measure, row.effect))
-        label = f"{wording.MEASURES[row.measure]}, {wording.EFFECTS[row.effect]}"
-        paper = f_test(*reported) if reported else "not significant"
-        rows.append((label, paper, f_test(row.df1, row.df2, round(row.F, 2))))
-    return rows
+def _refuse_to_replace(source: Path, folder: Path, names: list[str]) -> None:
+    """A report's own table may be analysed, but then the writer would take it for stale."""
+    is_in_folder = source.resolve().parent == folder.resolve()
+    if is_in_folder and source.name in names:
+        raise FacespaceError(
+            f"Writing to {folder} would replace {source}. Name another folder with `out`."
+        )

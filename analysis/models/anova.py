@@ -1,138 +1,154 @@
-"""The MODE x QUALITY mixed ANOVA, with type III sums of squares as in afex, JASP and SPSS."""
+"""The ANOVA of any between- and within-subject factors, type III as in afex, JASP and SPSS.
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+An effect is a set of contrasts over the groups and a set of contrasts over the cells. The second
+set turns each subject's row into a few scores, and the first compares those scores' group means.
+pingouin does not serve: it takes two factors at most, and is type II for unequal groups.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations
 
 import numpy as np
-import pandas as pd
-from scipy.special import fdtrc
+from scipy import special
 
-from facespace.analysis.report.notation import EFFECTS, MEASURES, some
+from facespace.analysis.models.scores import Effect, Scores
+from facespace.analysis.models.significance import ALPHA, ROUNDING, varies
+from facespace.study.design import Factor
 
 COLUMNS = [
-    *("effect", "df1", "df2", "F", "p", "eps_gg", "p_gg"),
+    *("df1", "df2", "F", "p", "eps_gg", "p_gg"),
     *("partial_eta2", "generalized_eta2", "mauchly_w", "mauchly_p"),
 ]
-ROUNDING = 1e-6  # a spread this small beside the values themselves is no variance
 
 
-@contextmanager
-def pingouin() -> Iterator[Any]:
-    """The library, without its warnings about future pandas releases or the cases handled here."""
-    with warnings.catch_warnings(action="ignore"):
-        import pingouin
+@dataclass(frozen=True)
+class FTest:
+    """One row of the ANOVA. With a single contrast over the cells, sphericity does not arise,
+    and `eps_gg` (Greenhouse and Geisser's epsilon) and Mauchly's test are NaN."""
 
-        yield pingouin
+    effect: Effect
+    df1: int
+    df2: int
+    F: float
+    eps_gg: float
+    partial_eta2: float
+    generalized_eta2: float
+    mauchly_w: float
+    mauchly_p: float
 
+    @property
+    def p(self) -> float:
+        return special.fdtrc(self.df1, self.df2, self.F)
 
-def varies(residuals: Any, values: Any) -> bool:
-    """Whether `residuals` are more than the rounding error of `values`."""
-    return bool(np.abs(np.asarray(residuals)).max() > ROUNDING * np.abs(np.asarray(values)).max())
+    @property
+    def p_gg(self) -> float:
+        return self.corrected_p if self.is_corrected else np.nan
 
+    @property
+    def is_corrected(self) -> bool:
+        return not np.isnan(self.eps_gg)
 
-def group_residuals(table: pd.DataFrame) -> pd.DataFrame:
-    return table - table.groupby(level="mode").transform("mean")
+    @property
+    def epsilon(self) -> float:
+        return self.eps_gg if self.is_corrected else 1.0
 
+    @property
+    def corrected_df(self) -> tuple[float, float]:
+        return self.df1 * self.epsilon, self.df2 * self.epsilon
 
-def obstacle(table: pd.DataFrame) -> str:
-    """Why the design of a wide table allows no test, or an empty string."""
-    modes, complete = table.index.get_level_values("mode"), ~np.isnan(table.to_numpy(float)).any(1)
-    sizes = {mode: complete[modes == mode].sum() for mode in modes.unique()}
-    if not sizes:
-        return "no subject has complete data"
-    if len(sizes) == 1:
-        return f"there is only one group, {some(sizes)}, and MODE needs two"
-    if table.shape[1] == 1:
-        return "there is only one component level, and QUALITY needs two"
-    if small := [f"{mode} has {n}" for mode, n in sizes.items() if n < 2]:
-        return f"there are too few subjects: each group needs two, and {some(small)}"
-    return ""
+    @property
+    def corrected_p(self) -> float:
+        return special.fdtrc(*self.corrected_df, self.F)
 
-
-def mixed_anova(table: pd.DataFrame) -> pd.DataFrame:
-    """The effects that can be tested in a wide table: those whose error term is not zero."""
-    if obstacle(table):
-        return pd.DataFrame(columns=COLUMNS)
-    table = table.dropna()
-    residuals = group_residuals(table).to_numpy()
-    between = residuals.mean(axis=1, keepdims=True)
-    within = residuals - between
-    testable = np.array([varies(between, table), *[varies(within, table)] * 2])
-    if not testable.any():
-        return pd.DataFrame(columns=COLUMNS)
-
-    long = table.melt(ignore_index=False).reset_index()
-    with pingouin() as pg:
-        fit = pg.mixed_anova(long, "value", "components", "subject", "mode", correction=True)
-    fit = fit.reindex(columns=["SS", "DF1", "DF2", "eps", "W_spher", "p_spher"]).astype(float)
-    ss, df1, df2, eps, w, p_w = fit.to_numpy(copy=True).T
-    ss = ss.clip(min=0)
-
-    # pingouin's QUALITY row is type II. Type III weighs each group alike, whatever its size.
-    groups = table.groupby(level="mode")
-    profile = groups.mean().mean()
-    ss[1] = ((profile - profile.mean()) ** 2).sum() * groups.ngroups**2 / (1 / groups.size()).sum()
-
-    levels = table.shape[1]
-    error = np.array([levels * (between**2).sum(), *[(within**2).sum()] * 2])
-    if levels == 2:
-        eps[:] = np.nan
-    if np.linalg.matrix_rank(within, ROUNDING * np.abs(within).max()) < levels - 1:
-        w[:] = p_w[:] = np.nan  # a singular covariance has no Mauchly test
-    with np.errstate(all="ignore"):
-        f = (ss / df1) / (error / df2)
-        values = [
-            *(list(EFFECTS), df1.astype(int), df2.astype(int), f, fdtrc(df1, df2, f), eps),
-            *(fdtrc(df1 * eps, df2 * eps, f), ss / (ss + error), ss / (ss + error[:2].sum())),
-            *(w, p_w),
-        ]
-    return pd.DataFrame(dict(zip(COLUMNS, values, strict=True)))[testable]
+    @property
+    def is_significant(self) -> bool:
+        return bool(self.corrected_p < ALPHA)
 
 
-def anova_table(means: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, list[str]]:
-    """The ANOVA of each measure, and the explanation of whatever could not be tested."""
-    if reason := obstacle(means["error_rate"]):
-        empty = pd.DataFrame(columns=["measure", *COLUMNS])
-        return empty, [f"No test is possible, because {reason}."]
-    rows, notes = [], []
-    for measure, table in means.items():
-        fit = mixed_anova(table)
-        rows += [{"measure": measure, **row} for row in fit.to_dict("records")]
-        name = MEASURES[measure]
-        if missing := [subject for _, subject in table.index[table.isna().any(axis=1)]]:
-            notes.append(
-                f"{name} is tested without subject {some(missing)}: a block has only timeouts."
-            )
-        if untested := [EFFECTS[e] for e in EFFECTS if e not in set(fit["effect"])]:
-            reason = obstacle(table) or "it has no variance between the subjects of a group"
-            notes.append(f"{name} has no test of {some(untested)}, because {reason}.")
-    return pd.DataFrame(rows, columns=["measure", *COLUMNS]), notes
+def effects_of(between: Sequence[Factor], within: Sequence[Factor]) -> list[Effect]:
+    """Every main effect and interaction, in afex's order."""
+    return [
+        Effect(over_groups + over_cells)
+        for over_cells in _subsets(within)
+        for over_groups in _subsets(between)
+        if over_groups or over_cells
+    ]
 
 
-def corrected(row: Any) -> tuple[float, float, float]:
-    """A row's df1, df2 and p, with the Greenhouse-Geisser correction wherever there is one."""
-    if pd.isna(row["eps_gg"]):
-        return row["df1"], row["df2"], row["p"]
-    return row["df1"] * row["eps_gg"], row["df2"] * row["eps_gg"], row["p_gg"]
+def anova(scores: Scores) -> list[FTest]:
+    """The tests that the scores allow: none past an obstacle, and none with an error term of 0."""
+    if scores.obstacle:
+        return []
+    scores = scores.complete
+    sizes = np.array([len(rows) for rows in scores.groups.values()])
+    error_df = int(sizes.sum() - len(sizes))
+    all_error_ss = (scores.residuals**2).sum()
+    tests = []
+    for within in _subsets(scores.within):
+        over_cells = _contrasts(scores.within, within)
+        residuals = scores.residuals @ over_cells.T
+        if not varies(residuals, scores.table.to_numpy(float)):
+            continue
+        means = scores.group_means @ over_cells.T
+        error_ss = (residuals**2).sum()
+        df2 = error_df * len(over_cells)
+        epsilon = _greenhouse_geisser(residuals)
+        mauchly = _mauchly(residuals, error_df, len(scores.cells))
+        for between in _subsets(scores.between):
+            if not between and not within:
+                continue
+            effect = Effect(between + within)
+            ss = _sum_of_squares(_contrasts(scores.between, between), means, sizes)
+            f = (ss / effect.df) / (error_ss / df2)
+            eta2 = ss / (ss + error_ss), ss / (ss + all_error_ss)
+            tests.append(FTest(effect, effect.df, df2, f, epsilon, *eta2, *mauchly))
+    return tests
 
 
-def repeated_test(scores: np.ndarray) -> dict[str, float]:
-    """The corrected F test of one factor within units or, with three axes, of an interaction.
+def _subsets(factors: Sequence[Factor]) -> list[tuple[Factor, ...]]:
+    """Every choice of the factors that vary, from none of them to all."""
+    varied = [factor for factor in factors if len(factor.levels) > 1]
+    return [subset for size in range(len(varied) + 1) for subset in combinations(varied, size)]
 
-    `scores` has a unit on each row. With no error variance there is no test, and the result is
-    empty. pingouin's `rm_anova` does not serve, as it divides by zero for two units.
-    """
-    effect = scores
-    for axis in range(1, scores.ndim):
-        effect = effect - effect.mean(axis, keepdims=True)
-    effect = effect.reshape(len(scores), -1)
-    residuals = effect - effect.mean(0)
-    if not varies(residuals, scores):
-        return {}
+
+def _contrasts(factors: Sequence[Factor], chosen: Sequence[Factor]) -> np.ndarray:
+    """Orthonormal rows that compare the `chosen` factors' levels, and average over the others."""
+    parts = []
+    for factor in factors:
+        levels = len(factor.levels)
+        # The first row of this basis is constant, so the others are contrasts.
+        basis = np.linalg.qr(np.ones((levels, 1)), mode="complete").Q.T
+        parts.append(basis[1:] if factor in chosen else basis[:1])
+    return reduce(np.kron, parts, np.ones((1, 1)))
+
+
+def _sum_of_squares(over_groups: np.ndarray, means: np.ndarray, sizes: np.ndarray) -> float:
+    """Type III: the contrasts weigh each group's mean alike, whatever the group's size."""
+    differences = over_groups @ means
+    covariance = (over_groups / sizes) @ over_groups.T
+    return float((differences * np.linalg.solve(covariance, differences)).sum())
+
+
+def _greenhouse_geisser(residuals: np.ndarray) -> float:
+    contrasts = residuals.shape[1]
+    if contrasts == 1:
+        return np.nan
     products = residuals.T @ residuals
-    error, df = np.trace(products), len(scores) - 1
-    df1 = error**2 / (products**2).sum()  # the number of contrasts times Greenhouse and Geisser's ε
-    f = len(scores) * (effect.mean(0) ** 2).sum() / error * df
-    return {"df1": df1, "df2": df1 * df, "F": f, "p": fdtrc(df1, df1 * df, f)}
+    return float(np.trace(products) ** 2 / (contrasts * (products**2).sum()))
+
+
+def _mauchly(residuals: np.ndarray, df: int, cells: int) -> tuple[float, float]:
+    """W, and its p by the second-order approximation that R uses. A singular matrix has none."""
+    k = residuals.shape[1]
+    if k == 1 or np.linalg.matrix_rank(residuals, ROUNDING * np.abs(residuals).max()) < k:
+        return np.nan, np.nan
+    variances = np.linalg.eigvalsh(residuals.T @ residuals)
+    log_w = np.log(variances / variances.mean()).sum()
+    rho = 1 - (2 * k**2 + k + 2) / (6 * k * df)
+    chi2, chi2_df = -df * rho * log_w, k * (k + 1) / 2 - 1
+    first, second = special.chdtrc([chi2_df, chi2_df + 4], max(chi2, 0))
+    weight = (k + 2) * (k - 1) * (k - 2) * (2 * k**3 + 6 * k**2 + 3 * cells + 2)
+    weight /= 288 * (df * k * rho) ** 2
+    return float(np.exp(log_w)), float(min(1, first + weight * (second - first)))

@@ -1,22 +1,29 @@
-"""The report's figures."""
+"""The report's main figure, of each measure's means, and the look that all its figures share."""
 
 import io
 import warnings
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from string import ascii_lowercase
+from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import rc_context
+from matplotlib import colormaps, rc_context
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from facespace.analysis.report.notation import level_name
-from facespace.analysis.report.results import Results
-from facespace.analysis.trials.cells import by_mode, half_width
-from facespace.files.figures import MODE_COLOURS, new_figure
+from facespace.analysis.models.descriptives import half_width
+from facespace.analysis.models.findings import Finding
+from facespace.analysis.models.measures import Measure
+from facespace.analysis.models.scores import Cell, Scores
+from facespace.files.figures import COLOURS, new_figure
+from facespace.study.design import Factor
+from facespace.wording import some
 
 STYLE: Any = {
     "font.size": 9,
@@ -26,158 +33,197 @@ STYLE: Any = {
     "svg.hashsalt": "facespace",  # the same data give the same file
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
 }
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 WIDTH_IN = 9.0
-OTHER_COLOURS = ["#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933"]
-MARKERS = "os^DvP"
-AXES = {"error_rate": (100, "Error rate (%)"), "rt": (1000, "Response time (ms)")}
+MARK_COLOUR = "#b3261e"
+MARKERS = "os^DvP"  # for print in grey
+MAX_PANELS_OF_A_MEASURE = 6
+MAX_TICKS = 12
+LEVEL_TEXT_FITS = 40  # characters of level names that fit side by side under one panel
 
 
-def _looks(results: Results) -> dict[str, dict[str, str]]:
-    """A colour and, for print in grey, a marker for each group."""
+@dataclass(frozen=True)
+class Plot:
+    """A figure with its files' stem. A PDF is slow to make, so only a main figure gets one."""
+
+    name: str
+    figure: Figure
+    caption: str
+    is_main: bool = False
+
+
+@contextmanager
+def report_style() -> Iterator[None]:
+    """Figures are made and saved inside this block."""
+    with rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts set SVG text
+        yield
+
+
+def files_of(plot: Plot, mark: str) -> dict[str, bytes]:
+    """The plot's files by name, with the `mark` of simulated or pilot data on top."""
+    figure = plot.figure
+    if isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine):
+        if mark:
+            figure.suptitle(mark, color=MARK_COLOUR, fontsize=11)
+        ConstrainedLayoutEngine().execute(figure)  # once, and not again for each format
+        figure.set_layout_engine(None)
+    elif mark:  # its margins are fixed, and its top is taken
+        figure.text(0.995, 0.005, mark, color=MARK_COLOUR, fontsize=11, ha="right", va="bottom")
+    files = {}
+    for suffix in ("svg", "pdf") if plot.is_main else ("svg",):
+        content = io.BytesIO()
+        figure.savefig(content, format=suffix, metadata=UNDATED[suffix])
+        files[f"{plot.name}.{suffix}"] = content.getvalue()
+    return files
+
+
+def looks_of(names: Sequence[str], colours: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    """A colour and a marker for each name. `colours` has those that are fixed."""
+    palette = COLOURS
+    if len(names) > len(palette):
+        palette = [to_hex(rgb) for rgb in colormaps["viridis"](np.linspace(0, 0.9, len(names)))]
     return {
-        mode: {"color": MODE_COLOURS.get(mode, OTHER_COLOURS[i % 6]), "marker": MARKERS[i % 6]}
-        for i, mode in enumerate(results.group_sizes)
+        name: {"color": colours.get(name, palette[i]), "marker": MARKERS[i % len(MARKERS)]}
+        for i, name in enumerate(names)
     }
 
 
-def _shades(results: Results) -> dict[int, float]:
-    """An opacity for each level, rising with the number of components."""
-    levels = list(results.means["rt"])
-    return dict(zip(levels, np.linspace(1, 0.35, len(levels))[::-1], strict=True))
-
-
-def _panels(results: Results, **grid: Any) -> tuple[Figure, dict[str, Any]]:
-    """A panel for each group, four to a row."""
-    modes = list(results.group_sizes)
-    rows, columns = -(-len(modes) // 4), min(len(modes), 4)
-    figure, axes = new_figure(rows, columns, (max(WIDTH_IN * columns / 4, 4), 2.9 * rows), **grid)
-    for axis in axes[len(modes) :]:
+def panel_grid(count: int, columns: int, height_in: float, **shared: bool) -> Any:
+    """A figure and `count` axes, in rows of up to `columns`."""
+    rows, used = int(np.ceil(count / columns)), min(count, columns)
+    size = (max(WIDTH_IN * used / columns, 5.5), height_in * rows)
+    figure, axes = new_figure(rows, used, size, **shared)
+    for axis in axes[count:]:
         axis.remove()
-    for mode, axis in zip(modes, axes, strict=False):
-        axis.set_title(mode)
-    return figure, dict(zip(modes, axes, strict=False))
+    return figure, axes[:count]
 
 
-def _log_axis(axis: Any, steps: tuple[int, ...]) -> None:
-    axis.set_major_locator(LogLocator(subs=steps))
-    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axis.set_minor_locator(NullLocator())
+@dataclass(frozen=True)
+class _Layout:
+    """Where each factor of a measure goes in the figure."""
+
+    x: tuple[Factor, ...]  # one, or none
+    lines: tuple[Factor, ...]
+    panels: tuple[Factor, ...]
+    averaged: tuple[Factor, ...]
+
+    @classmethod
+    def of(cls, scores: Scores) -> "_Layout":
+        rest = list(scores.varied)
+        if not rest:
+            return cls((), (), (), ())
+        x = max(rest, key=lambda factor: (factor.role != "between", len(factor.levels)))
+        rest.remove(x)
+        lines, rest = rest[:1], rest[1:]
+        panels = [factor for factor in rest if len(factor.levels) <= MAX_PANELS_OF_A_MEASURE][:1]
+        averaged = [factor for factor in rest if factor not in panels]
+        return cls((x,), tuple(lines), tuple(panels), tuple(averaged))
 
 
-def figure6(results: Results) -> Figure:
-    """Error rates and response times, as in Figure 6 of the 1996 paper."""
-    figure, axes = new_figure(1, 2, (WIDTH_IN, 3.9))
-    looks = _looks(results)
-    offsets = (np.arange(len(looks)) - (len(looks) - 1) / 2) * 0.6 / max(len(looks), 4)
-    for axis, letter, (measure, (scale, label)) in zip(axes, "ab", AXES.items(), strict=True):
-        table = results.means[measure] * scale
-        places = np.arange(table.shape[1])
-        for offset, (mode, group) in zip(offsets, by_mode(table).items(), strict=True):
-            x = places + offset
-            spread = np.linspace(0.03, 0.08, len(group))[:, None]  # beside the error bar
-            dots = {**looks[mode], "ms": 3, "mew": 0, "alpha": 0.4, "ls": ""}
-            axis.plot((x + spread).ravel(), group.to_numpy().ravel(), clip_on=False, **dots)
-            axis.errorbar(
-                x, group.mean(), half_width(group), label=mode, ms=5, capsize=2.5, **looks[mode]
-            )
-        axis.set_xticks(places, [level_name(level) for level in table])
-        axis.set(ylabel=label, xlabel="QUALITY", xlim=(-0.5, len(places) - 0.5))
-        axis.set_ylim(bottom=0)
-        axis.set_title(f"({letter})", loc="left")
-    figure.legend(axes[0].containers, list(looks), title="MODE", loc="outside right center")
-    return figure
+def means_plot(
+    findings: Sequence[Finding], name: str = "means", colours: Mapping[str, str] | None = None
+) -> Plot:
+    """A panel for each measure, with each subject's score and the interval of each mean."""
+    layouts = [_Layout.of(finding.scores) for finding in findings]
+    panels = [
+        (finding, layout, place, lines)
+        for finding, layout in zip(findings, layouts, strict=True)
+        for place, lines in _tables_to_draw(finding, layout).items()
+    ]
+    columns = 3 if len(panels) % 3 == 0 else 2
+    figure, axes = panel_grid(len(panels), columns, 3.9 if len(panels) <= 2 else 3.2)
+    first_axis: dict[str, Axes] = {}
+    legends: dict[str, dict[str, Any]] = {}
+    for number, (axis, (finding, layout, place, lines)) in enumerate(
+        zip(axes, panels, strict=True)
+    ):
+        handles = _draw_lines(axis, lines, colours or {})
+        _label_x(axis, layout.x)
+        letter = f"({ascii_lowercase[number % 26]})" if len(panels) > 1 else ""
+        axis.set_title(f"{letter} {place}".strip(), loc="left")
+        if first_axis.setdefault(finding.measure.name, axis) is not axis:
+            axis.sharey(first_axis[finding.measure.name])
+        for factor in layout.lines:
+            legends.setdefault(factor.label, {}).update(handles)
+    for axis, (finding, *_) in zip(axes, panels, strict=True):
+        axis.autoscale(axis="y")
+        _label_y(axis, finding.measure)
+    for (title, handles), where in zip(legends.items(), ("center", "lower"), strict=False):
+        figure.legend(handles.values(), handles, title=title, loc=f"outside right {where}")
+    return Plot(name, figure, _caption(findings, layouts), is_main=True)
 
 
-def rt_distributions(results: Results) -> Figure | None:
-    trials = results.data.analysed
-    trials = trials[trials["rt"] > 0]
-    if trials["rt"].nunique() < 2:
-        return None
-    figure, panels = _panels(results, sharex=True, sharey=True)
-    looks, shades = _looks(results), _shades(results)
-    edges = np.geomspace(trials["rt"].min(), trials["rt"].max(), 41)
-    for (mode, level), rt in trials.groupby(["mode", "components"])["rt"]:
-        share = np.histogram(rt, edges)[0] / len(rt) * 100
-        line = {"color": looks[mode]["color"], "alpha": shades[level], "lw": 1.4}
-        panels[mode].stairs(share, edges, label=level_name(level), **line)
-    for axis in panels.values():
-        axis.set_xscale("log")
-        _log_axis(axis.xaxis, (1, 3) if edges[-1] / edges[0] < 1000 else (1,))
-        axis.legend(fontsize=7, handlelength=1, loc="upper right")
-    figure.supxlabel("Response time (s)", fontsize=9)
-    figure.supylabel("Trials (%)", fontsize=9)
-    return figure
+def _tables_to_draw(finding: Finding, layout: _Layout) -> dict[str, dict[str, pd.DataFrame]]:
+    """For each panel and line, a table with a row a subject and a column for each place on x."""
+    scores = finding.scores
 
+    def part(cell: Cell, factors: tuple[Factor, ...]) -> int:
+        return factors[0].levels.index(cell[scores.factors.index(factors[0])]) if factors else 0
 
-def subject_quality(results: Results) -> Figure:
-    figure, (across, course) = new_figure(1, 2, (WIDTH_IN, 3.5))
-    subjects, looks = results.tables["subjects"], _looks(results)
-    for mode, group in subjects.groupby("mode", sort=False):
-        across.plot(group["mean_rt"] * 1000, group["error_rate"] * 100, ls="", ms=5, **looks[mode])
-    handles = list(across.lines)
-    for row in subjects[subjects["at_chance"]].head(12).itertuples():
-        place = (row.mean_rt * 1000, row.error_rate * 100)
-        across.annotate(row.subject[:16], place, (4, 3), textcoords="offset points", fontsize=7)
-    across.set(xlabel="Mean response time (ms)", ylabel=AXES["error_rate"][1])
-
-    trials = results.data.analysed
-    trials = trials.sort_values("trial", key=partial(pd.to_numeric, errors="coerce"), kind="stable")
-    cells = trials.groupby(["subject", "components"])["rt"]
-    fifths = (cells.cumcount() * 5 // cells.transform("size") + 1).rename("fifth")
-    relative = trials["rt"] / cells.transform("mean")
-    curves = relative.groupby([trials["mode"], trials["subject"], fifths]).mean().unstack()
-    for mode, group in by_mode(curves).items():
-        course.plot(
-            group.columns, group.to_numpy().T, color=looks[mode]["color"], lw=0.7, alpha=0.6
+    records = [
+        (*(part(group + cell, f) for f in (layout.panels, layout.lines, layout.x)), row, value)
+        for row, (group, values) in enumerate(
+            zip(scores.row_groups, scores.table.to_numpy(), strict=True)
         )
-    course.set(xlabel="Fifth of the block", ylabel="RT over the block's mean", xticks=range(1, 6))
-    figure.legend(handles, list(looks), title="MODE", loc="outside right center")
-    return figure
+        for cell, value in zip(scores.cells, values, strict=True)
+    ]
+    long = pd.DataFrame(records, columns=["panel", "line", "x", "subject", "value"])
+    means = long.groupby(["panel", "line", "subject", "x"])["value"].mean().unstack("x")
+    tables: dict[str, dict[str, pd.DataFrame]] = {}
+    for (panel, line), table in means.groupby(level=["panel", "line"]):
+        title = "".join(scores.level_name(f, f.levels[panel]) for f in layout.panels)
+        label = "".join(f.level_label(f.levels[line]) for f in layout.lines)
+        tables.setdefault(title, {})[label] = table * finding.measure.scale
+    return tables
 
 
-def rt_by_image_error(results: Results) -> Figure | None:
-    table = results.tables["rt_by_stimulus"].query("image_error > 0 and rt > 0")
-    if table.empty:
-        return None
-    figure, panels = _panels(results, sharex=True, sharey=True)
-    looks, shades = _looks(results), _shades(results)
-    for (mode, level), cell in table.groupby(["mode", "components"]):
-        look = {"color": looks[mode]["color"], "alpha": shades[level] * 0.8, "ms": 3.2, "mew": 0}
-        marker = MARKERS[list(shades).index(level) % 6]
-        x, y = cell["image_error"] * 100, cell["rt"] * 1000
-        panels[mode].plot(x, y, marker=marker, ls="", label=level_name(level), **look)
-    for axis in panels.values():
-        axis.set_xscale("log")
-        _log_axis(axis.xaxis, (1, 3))
-        axis.legend(fontsize=7, handletextpad=0, loc="upper right")
-    figure.supxlabel("Image error (% of the pixel variance)", fontsize=9)
-    figure.supylabel(AXES["rt"][1], fontsize=9)
-    return figure
+def _draw_lines(
+    axis: Axes, lines: Mapping[str, pd.DataFrame], colours: Mapping[str, str]
+) -> dict[str, Any]:
+    """Draw each line beside its subjects, and return its handle for the legend."""
+    looks = looks_of(list(lines), colours)
+    step = 0.6 / max(len(lines), 4)  # lines stand this far apart, so that their bars do not overlap
+    handles = {}
+    for number, (label, table) in enumerate(lines.items()):
+        x = table.columns.to_numpy() + step * (number - (len(lines) - 1) / 2)
+        beside_the_bar = np.linspace(0.03, 0.08, len(table))[:, None]
+        dots = {**looks[label], "ms": 3, "mew": 0, "alpha": 0.4, "ls": "", "clip_on": False}
+        axis.plot((x + beside_the_bar).ravel(), table.to_numpy().ravel(), **dots)
+        handles[label] = axis.errorbar(
+            x, table.mean(), half_width(table), ms=5, capsize=2.5, **looks[label]
+        )
+    return handles
 
 
-FIGURES: dict[str, Callable[[Results], Figure | None]] = {
-    plot.__name__: plot for plot in (figure6, rt_distributions, subject_quality, rt_by_image_error)
-}
-# A PDF's embedded font is slow to make, so only the figure that goes to a journal gets one.
-FILES = [*(f"{name}.svg" for name in FIGURES), "figure6.pdf"]
-UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+def _label_x(axis: Axes, x: tuple[Factor, ...]) -> None:
+    labels = [factor.level_label(level) for factor in x for level in factor.levels] or [""]
+    every = int(np.ceil(len(labels) / MAX_TICKS))
+    shown = [fill(label, 24) for label in labels[::every]]
+    is_crowded = max(map(len, shown)) * len(shown) > LEVEL_TEXT_FITS
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if is_crowded else {}
+    axis.set_xticks(range(0, len(labels), every), shown, **slant)
+    axis.set(xlabel=some(factor.label for factor in x), xlim=(-0.5, len(labels) - 0.5))
 
 
-def draw(results: Results) -> dict[str, bytes]:
-    """The content of each figure that the data allow, by file name."""
-    files = {}
-    with rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts set SVG text
-        for name, plot in FIGURES.items():
-            if not results.group_sizes or not (figure := plot(results)):
-                continue
-            if results.data.mark:
-                figure.suptitle(results.data.mark, color="#b3261e", fontsize=11)
-            ConstrainedLayoutEngine().execute(figure)  # once, and not again for each format
-            figure.set_layout_engine(None)
-            for suffix, metadata in UNDATED.items():
-                if (file := f"{name}.{suffix}") in FILES:
-                    content = io.BytesIO()
-                    figure.savefig(content, format=suffix, metadata=metadata)
-                    files[file] = content.getvalue()
-    return files
+def _label_y(axis: Axes, measure: Measure) -> None:
+    axis.set_ylabel(fill(measure.heading, 40))
+    if measure.chance is not None:
+        axis.axhline(measure.chance * measure.scale, color="#888888", lw=0.8, ls="--", zorder=0)
+    axis.set_ylim(*(None if end is None else end * measure.scale for end in measure.axis))
+
+
+def _caption(findings: Sequence[Finding], layouts: Sequence[_Layout]) -> str:
+    sentences = [
+        f"Mean {some(finding.measure.label for finding in findings)}.",
+        "Small symbols are individual subjects.",
+        "Error bars are 95% confidence intervals of the mean across subjects.",
+    ]
+    if any(factor.role != "between" for f in findings for factor in f.scores.varied):
+        sentences.append("They do not show whether conditions differ within subjects.")
+    references = [f.measure.chance_label for f in findings if f.measure.chance is not None]
+    if references:
+        sentences.append(f"A dashed line marks {some(dict.fromkeys(references))}.")
+    if averaged := dict.fromkeys(f.label for layout in layouts for f in layout.averaged):
+        sentences.append(f"The figure pools the levels of {some(averaged)}.")
+    return " ".join(sentences)

@@ -1,44 +1,79 @@
-"""The methods section, from what the sessions recorded. What they did not record is not said."""
+"""The methods section, from what the data record. What they do not record is not said."""
 
 from collections import Counter
-from collections.abc import Iterable
-from importlib.metadata import version
 from math import factorial
 from statistics import mean, stdev
 
-from facespace import __version__
-from facespace.analysis.report.notation import count, fixed, some
+from facespace.analysis.models.quality import Order, order_counts
+from facespace.analysis.report import stimuli
+from facespace.analysis.report.analysis_methods import analysis_sentences
+from facespace.analysis.report.notation import fixed, span
+from facespace.analysis.report.paper import methods as paper
+from facespace.analysis.report.procedure import procedure_sentences
 from facespace.analysis.report.results import Results
-from facespace.analysis.trials.exclusions import trial_counts
+from facespace.analysis.report.text import paragraphs
+from facespace.analysis.trials.data import Data
+from facespace.analysis.trials.factors import planned_design
+from facespace.study.design import Factor
 from facespace.study.sessions import SessionInfo
+from facespace.wording import count, some
 
-SPEED_AND_ACCURACY = "as accurately and as quickly as possible"
-MODE_MEANINGS = {
-    "TEX": "texture reconstructed",
-    "SHP": "shape reconstructed",
-    "BTH": "both shape and texture reconstructed",
-    "PIX": "reconstructed in pixel space",
-}
+MAX_LEVELS_LISTED = 12
 
 
 def methods_section(results: Results) -> list[str]:
-    """Paragraphs on the subjects and design, the procedure, and the analysis."""
-    if not results.group_sizes:
+    """Paragraphs on the subjects and design, the stimuli, the procedure, and the analysis."""
+    if not results.findings:
         return []
-    known = results.data.sessions
-    infos = [known[name] for name in results.tables["subjects"]["subject"] if name in known]
-    paragraphs = [
-        _subjects(results, infos) + _design(results),
-        _procedure(results, infos) if infos else [],
-        _analysis(results),
-    ]
-    return [" ".join(filter(None, sentences)) for sentences in paragraphs if sentences]
+    data = results.data
+    infos = [data.sessions[name] for name in results.group_of if name in data.sessions]
+    design = paper.design_sentences(results) if results.is_paper else _design(results)
+    foil = "a foil" if data.study and data.study.has_own_design else paper.FOIL
+    return paragraphs(
+        _subjects(results, infos) + design + _block_order(results),
+        _stimuli(data, infos),
+        procedure_sentences(data, infos, foil) if infos else [],
+        analysis_sentences(results),
+    )
 
 
-def _span(values: Iterable[float | None], digits: int = 1) -> str:
-    """A recorded value, or its range if sessions differ; empty if none has it."""
-    known = [round(value, digits) for value in values if value is not None]
-    return " to ".join(f"{v:g}" for v in sorted({min(known), max(known)})) if known else ""
+def _stimuli(data: Data, infos: list[SessionInfo]) -> list[str]:
+    study = stimuli.study_as_run(data)
+    if study is None or not planned_design(study).conditions:
+        return []
+    sizes = stimuli.size_sentences(study, infos)
+    if study.has_own_design:
+        return [stimuli.image_count_sentence(study), *sizes]
+    return [*paper.making_sentences(study), *sizes, *paper.cue_sentences(study, data)]
+
+
+def _subjects(results: Results, infos: list[SessionInfo]) -> list[str]:
+    noun = f"{results.kind} subject" if results.data.mark else "subject"
+    sentences = [f"The data of {count(len(results.group_of), noun)} were analysed."]
+    people = [info.participant for info in infos]
+    sentences.append(_ages([person.age for person in people]))
+    sentences.append(_tally("Gender", [person.gender for person in people]))
+    sentences.append(_tally("Vision", [person.vision for person in people]))
+    for unit in ("subject", "session"):
+        reasons = Counter(row["reason"] for row in results.data.exclusions if row["unit"] == unit)
+        if reasons:
+            listed = "; ".join(f"{reason}: {n}" for reason, n in reasons.items())
+            left_out = count(reasons.total(), f"further {unit}")
+            sentences.append(f"The analysis left out {left_out} ({listed}).")
+    return sentences
+
+
+def _ages(answers: list[int | None]) -> str:
+    ages = [age for age in answers if age is not None]
+    if not ages:
+        return ""
+    details = []
+    if len(ages) > 1:
+        details.append(f"M = {fixed(mean(ages), 1)}, SD = {fixed(stdev(ages), 1)}")
+    if len(ages) < len(answers):
+        details.append(f"recorded for {len(ages)}")
+    in_brackets = f" ({'; '.join(details)})" if details else ""
+    return f"They were aged {span(ages)} years{in_brackets}."
 
 
 def _tally(label: str, answers: list[str | None]) -> str:
@@ -48,127 +83,71 @@ def _tally(label: str, answers: list[str | None]) -> str:
     return f"{label}: {some(f'{n} {answer}' for answer, n in tally.most_common())}."
 
 
-def _subjects(results: Results, infos: list[SessionInfo]) -> list[str]:
-    noun = f"{results.kind} subject" if results.data.mark else "subject"
-    sentences = [f"The data of {count(sum(results.group_sizes.values()), noun)} were analysed."]
-    people = [info.participant for info in infos]
-    if ages := [person.age for person in people if person.age is not None]:
-        spread = f", SD = {fixed(stdev(ages), 1)}" if len(ages) > 1 else ""
-        known = f"; recorded for {len(ages)}" if len(ages) < len(people) else ""
-        sentences.append(
-            f"They were aged {_span(ages)} years (M = {fixed(mean(ages), 1)}{spread}{known})."
-        )
-    sentences.append(_tally("Gender", [person.gender for person in people]))
-    sentences.append(_tally("Vision", [person.vision for person in people]))
-    for unit in ("subject", "session"):
-        reasons = Counter(row["reason"] for row in results.data.exclusions if row["unit"] == unit)
-        if total := reasons.total():
-            listed = "; ".join(f"{reason}: {n}" for reason, n in reasons.items())
-            sentences.append(f"The analysis left out {count(total, f'further {unit}')} ({listed}).")
-    return sentences
-
-
 def _design(results: Results) -> list[str]:
-    groups = some(
-        f"{mode} ({MODE_MEANINGS[mode] + ', ' if mode in MODE_MEANINGS else ''}n = {n})"
-        for mode, n in results.group_sizes.items()
-    )
-    sentences = [
-        f"Following Troje and Vetter (1996), the kind of reconstruction (MODE) was a "
-        f"between-subjects factor: {groups}. The number of principal components (QUALITY) was a "
-        f"within-subjects factor: {some(results.means['rt'], 20)}."
-    ]
-    orders = results.tables["counterbalancing"]
-    if orders["order"].nunique() > 1:
-        every = orders["order"].nunique() == factorial(results.means["rt"].shape[1])
-        complete = every and orders["subjects"].nunique() == 1
-        sentences.append(
-            f"Block order was {'' if complete else 'not '}completely counterbalanced: in each "
-            f"group, each of {orders['order'].nunique()} orders was used by "
-            f"{_span(orders['subjects'])} of the subjects."
-        )
+    design = results.data.design
+    sentences = [_factors("between", design.between), _group_sizes(results.group_sizes)]
+    sentences.append(_factors("within", design.within))
+    for factor in design.factors:
+        if len(factor.levels) == 1:
+            level = factor.level_label(factor.levels[0])
+            sentences.append(f"In all of these data, {factor.label} was {level}.")
     return sentences
 
 
-def _procedure(results: Results, infos: list[SessionInfo]) -> list[str]:
-    info = infos[0]  # sessions with one fingerprint share their settings
-    settings, trials = info.settings, results.data.analysed
-    sentences = [
-        f"Each subject did {count(len(info.order), 'block')} of "
-        f"{count(info.trials_per_block, 'trial')}, one for each level of QUALITY, with "
-        f"{count(trials['face'].nunique(), 'face')} in all."
-    ]
-    if results.kind == "simulated":
+def _factors(side: str, factors: tuple[Factor, ...]) -> str:
+    varied = [_with_levels(factor) for factor in factors if len(factor.levels) > 1]
+    if not varied:
+        return ""
+    noun = "factor was" if len(varied) == 1 else "factors were"
+    return f"The {side}-subjects {noun} {some(varied)}."
+
+
+def _group_sizes(sizes: dict[str, int]) -> str:
+    if len(sizes) < 2:
+        return ""
+    if min(sizes.values()) == max(sizes.values()):
+        return f"Each of the {len(sizes)} groups had {count(min(sizes.values()), 'subject')}."
+    listed = "; ".join(f"{name}: n = {n}" for name, n in sizes.items())
+    return f"The groups differed in size ({listed})."
+
+
+def _with_levels(factor: Factor) -> str:
+    labels = [factor.level_label(level) for level in factor.levels]
+    if len(labels) > MAX_LEVELS_LISTED and factor.is_numeric:
+        return f"{factor.label} ({len(labels)} levels from {labels[0]} to {labels[-1]})"
+    return f"{factor.label} ({some(labels, MAX_LEVELS_LISTED)})"
+
+
+def _block_order(results: Results) -> list[str]:
+    by_group = list(order_counts(results.data).values())
+    used: Counter[Order] = sum(by_group, Counter())
+    blocks = {block for order in used for block in order}
+    if len(blocks) < 2 or used.total() < 2:
+        return []
+    possible = factorial(len(blocks))
+    in_each_group, within_groups = "", ""
+    if len(by_group) > 1:
+        in_each_group, within_groups = "in each group, ", " within groups"
+    if len(used) == 1:
+        return ["Block order was not counterbalanced: all subjects had the same order."]
+    if all(len(orders) == possible and len(set(orders.values())) == 1 for orders in by_group):
         return [
-            *sentences,
-            "No person took part: choices and response times came from facespace's simulated "
-            "observer, and are no evidence about human perception.",
+            f"Block order was completely counterbalanced: {in_each_group}each of the {possible} "
+            "orders was used equally often."
         ]
-    if practice := settings.get("practice_trials"):
-        sentences.append(f"Before them came {count(practice, 'practice trial')} with feedback.")
-    if fixation := settings.get("fixation_s"):
-        sentences.append(f"Each trial began with a fixation cross for {fixation:g} s.")
-    exposure, timeout = settings.get("exposure_s"), settings.get("timeout_s")
-    sentences.append(
-        "A target face appeared above two test faces, the same image and its reconstruction, "
-        + (f"for at most {exposure:g} s." if exposure else "until the response.")
-    )
-    keys = [settings.get(f"{side}_key", side) for side in ("left", "right")]
-    names = "left or right arrow" if keys == ["left", "right"] else f'"{keys[0]}" or "{keys[1]}"'
-    sentences.append(f"Subjects chose the identical image with the {names} key.")
-    if all(SPEED_AND_ACCURACY in info.instructions for info in infos):
-        sentences.append(f"They were told to respond {SPEED_AND_ACCURACY}.")
-    if timeout:
-        sentences.append(f"A trial with no response within {timeout:g} s counted as an error.")
-    sentences.append(f"The blocks gave {'' if settings.get('feedback') else 'no '}feedback.")
-    if displays := [info.display for info in infos if info.display]:
-        screens = some(sorted({"{} × {}".format(*d.resolution_px) for d in displays}))
-        refresh = _span((d.refresh_hz for d in displays), 0)
-        sentences.append(
-            f"The three images together spanned {_span(d.extent_deg for d in displays)}° in width "
-            f"at a viewing distance of {_span(d.distance_cm for d in displays)} cm. Each was "
-            f"{_span(d.image_px for d in displays)} pixels wide, on a screen "
-            f"{_span(d.screen_width_cm for d in displays)} cm wide ({screens} pixels"
-            + (f", {refresh} Hz)." if refresh else ").")
-        )
-        if gamma := _span((d.gamma for d in displays), 2):
-            corrected = sum(d.gamma is not None for d in displays)
-            sentences.append(f"A gamma of {gamma} was corrected in {count(corrected, 'session')}.")
-    software = [
-        f"{label} {some(sorted(found))}"
-        for name, label in (("facespace", "facespace"), ("psychopy", "PsychoPy"))
-        if (found := {info.versions[name] for info in infos if name in info.versions})
-    ]
-    if software:
-        sentences.append(f"The experiment ran in {' with '.join(software)}.")
-    if interrupted := sum(bool(info.interruptions) for info in infos):
-        sentences.append(f"Interruptions occurred in {count(interrupted, 'session')}.")
-    return sentences
-
-
-def _analysis(results: Results) -> list[str]:
-    trials = results.data.analysed
-    sentences = [
-        "Error rate and mean response time, over correct and incorrect trials, were computed for "
-        "each subject and level."
-    ]
-    left_out = "; ".join(f"{reason}: {n:,}" for reason, n in trial_counts(results.data).items())
-    sentences.append(
-        f"Some trials were left out ({left_out})." if left_out else "No trial was trimmed."
-    )
-    if timeouts := (trials["status"] == "timeout").sum():
-        sentences.append(f"Timeouts ({timeouts:,}) counted as errors and had no response time.")
-    if repeated := (trials["status"] == "repeated").sum():
-        sentences.append(f"Trials shown again after an interruption ({repeated:,}) were kept.")
-    if results.anova.empty:
-        return sentences
-    sentences.append(
-        "Each measure entered a MODE × QUALITY mixed ANOVA with type III sums of squares "
-        f"(facespace {__version__}, pingouin {version('pingouin')}), at α = .05."
-    )
-    if results.anova["eps_gg"].notna().any():
-        sentences.append("Tests that involve QUALITY are Greenhouse–Geisser corrected.")
+    if all(_fills_positions_evenly(orders, len(blocks)) for orders in by_group):
+        return [
+            f"Block order was counterbalanced over {len(used)} orders: {in_each_group}each block "
+            "came equally often in each position."
+        ]
+    uses = span(used.values())
     return [
-        *sentences,
-        "The p values of pairwise comparisons and simple effects are Holm corrected.",
+        f"Block order was not completely counterbalanced{within_groups}: {len(used)} of the "
+        f"{possible:,} possible orders occurred, each with {uses} "
+        f"{'subject' if uses == '1' else 'subjects'}."
     ]
+
+
+def _fills_positions_evenly(orders: Counter[Order], blocks: int) -> bool:
+    places = Counter(place for order in orders.elements() for place in enumerate(order))
+    return len(places) == blocks**2 and len(set(places.values())) == 1

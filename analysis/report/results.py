@@ -1,66 +1,58 @@
 """Everything that `analyse` finds, as one value."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
 import pandas as pd
 
-from facespace.analysis.models import checks
-from facespace.analysis.models import contrasts as comparisons
-from facespace.analysis.models.anova import anova_table
-from facespace.analysis.report.notation import (
-    EFFECTS,
-    MEASURES,
-    amount,
-    count,
-    fixed,
-    fraction,
-    level_name,
-    p_value,
-)
-from facespace.analysis.trials.cells import cell_means, descriptives, long_cell_means
-from facespace.analysis.trials.exclusions import exclusion_lines
-from facespace.analysis.trials.sources import Data
+from facespace.analysis.models import descriptives, quality
+from facespace.analysis.models.assumptions import assumptions, speed_accuracy
+from facespace.analysis.models.findings import Finding, untested
+from facespace.analysis.models.measuring import Measured, measure
+from facespace.analysis.models.mixed import MixedModels, mixed_models
+from facespace.analysis.models.ratings import Ratings, face_ratings
+from facespace.analysis.models.robustness import Robustness, check_robustness
+from facespace.analysis.report import tables
+from facespace.analysis.report.paper import tables as paper
+from facespace.analysis.trials.data import Data
+from facespace.study.paper import PAPER
+from facespace.wording import count
 
 EXCLUSION_COLUMNS = ["unit", "subject", "reason", "trials", "detail"]
+MAX_GROUPS_NAMED = 12
 
 
 @dataclass(frozen=True, repr=False)
 class Results:
-    """An analysis. `tables` has a data frame for each CSV file of the report, by its stem."""
+    """An analysis. Printing it gives a short account.
+
+    Attributes
+    ----------
+    anova : pandas.DataFrame
+        The rows of anova.csv.
+    tables : dict of pandas.DataFrame
+        Each CSV file of the report, by its stem.
+    report : pathlib.Path
+        The report's index.html.
+    data : Data
+        The trials, their Design, and an account of all that was left out.
+    untested : list of str
+        Why tests are missing.
+    """
 
     data: Data
-    means: dict[str, pd.DataFrame]  # a wide table for each measure
-    tables: dict[str, pd.DataFrame]
-    untested: list[str]  # why tests are missing
     report: Path
+    measured: Measured
+    mixed: MixedModels | None = None
+    file_notes: list[str] = field(default_factory=list)  # on files that were moved aside
 
     @classmethod
-    def of(cls, data: Data, report: Path) -> "Results":
-        trials = data.analysed
-        means = cell_means(trials)
-        anova, untested = anova_table(means)
-        subjects = checks.subject_table(data)
-        tables = {
-            "anova": anova,
-            "descriptives": descriptives(means),
-            "cell_means": long_cell_means(means),
-            "key_contrast": comparisons.key_contrasts(means),
-            "pairwise": comparisons.pairwise(means),
-            "simple_effects": comparisons.simple_effects(means),
-            "robustness": checks.robustness(trials, means),
-            "assumptions": checks.assumptions(means, anova),
-            "speed_accuracy": checks.speed_accuracy(means),
-            "subjects": subjects,
-            "counterbalancing": checks.counterbalancing(subjects, list(means["rt"])),
-            "exclusions": pd.DataFrame(data.exclusions, columns=EXCLUSION_COLUMNS),
-            "rt_by_stimulus": checks.stimulus_table(data),
-        }
-        return cls(data, means, tables, untested, report)
-
-    @property
-    def anova(self) -> pd.DataFrame:
-        return self.tables["anova"]
+    def of(cls, data: Data, report: Path, *, mixed: bool = False) -> "Results":
+        has_models = mixed and not data.analysed.empty
+        models = mixed_models(data.analysed, data.design) if has_models else None
+        return cls(data, report, measure(data), models)
 
     @property
     def kind(self) -> str:
@@ -68,38 +60,119 @@ class Results:
         return self.data.kind
 
     @property
+    def is_paper(self) -> bool:
+        return self.data.design.name == PAPER
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.measured.findings
+
+    @property
+    def main_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.measure.is_main]
+
+    def finding(self, name: str) -> Finding:
+        return next(finding for finding in self.findings if finding.measure.name == name)
+
+    @property
+    def means(self) -> dict[str, pd.DataFrame]:
+        """Each measure's wide table, with a row a subject and a column a cell."""
+        return {finding.measure.name: finding.scores.table for finding in self.findings}
+
+    @cached_property
+    def untested(self) -> list[str]:
+        return untested(self.findings)
+
+    @cached_property
+    def at_chance(self) -> quality.AtChance:
+        return quality.find_at_chance(self.data)
+
+    @cached_property
+    def ratings(self) -> Ratings | None:
+        """Each face's mean and the raters' agreement, if the data are ratings of named faces."""
+        trials, design = self.data.analysed, self.data.design
+        rated = [finding.measure.name for finding in self.findings if finding.measure.is_rating]
+        if rated and (design.item or design.task):
+            return face_ratings(trials, design, rated[0])
+        return None
+
+    @cached_property
+    def robustness(self) -> list[Robustness]:
+        check = partial(check_robustness, data=self.data, at_chance=self.at_chance)
+        if not self.is_paper:
+            return [check(finding) for finding in self.findings]
+        return [
+            check(finding, main_name=paper.MAIN_ANALYSIS, planned=paper.key_test(finding))
+            for finding in self.findings
+        ]
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        data, findings = self.data, self.findings
+        scores = {finding.measure.name: finding.scores for finding in findings}
+        found = {
+            "anova": tables.anova_table(findings),
+            "descriptives": descriptives.descriptives(findings, data.design),
+            "cell_means": descriptives.subject_scores(findings, data.design),
+            "pairwise": tables.pairwise_table(findings),
+            "bayes_factors": tables.bayes_table(findings),
+            "simple_effects": tables.simple_effects_table(findings),
+            "robustness": tables.robustness_table(self.robustness),
+            "robustness_follow_up": tables.robustness_table(self.robustness, follow_ups=True),
+            "assumptions": assumptions(findings),
+            "speed_accuracy": speed_accuracy(scores.get("rt"), scores.get("error_rate")),
+            "subjects": quality.subject_table(data),
+            "counterbalancing": quality.counterbalancing(data),
+            "exclusions": pd.DataFrame(data.exclusions, columns=EXCLUSION_COLUMNS),
+        }
+        if any(finding.against_chance for finding in findings):
+            found["against_chance"] = tables.chance_table(findings)
+        if self.mixed:
+            found["mixed"] = self.mixed.table
+        if self.measured.psychometric:
+            found["psychometric"] = self.measured.psychometric.table
+        if self.measured.detection and not self.measured.detection.problem:
+            found["detection"] = self.measured.detection.table
+        if self.ratings:
+            found |= {"ratings": self.ratings.faces, "agreement": self.ratings.agreement}
+        if self.is_paper:
+            found |= paper.paper_tables(data, findings)
+        return found
+
+    @property
+    def anova(self) -> pd.DataFrame:
+        return self.tables["anova"]
+
+    @cached_property
+    def group_of(self) -> dict[str, str]:
+        """The name of each analysed subject's group. It is empty if there are no groups."""
+        between = self.data.design.between
+        return {
+            subject: ", ".join(
+                f.level_label(level) for f, level in zip(between, group, strict=True)
+            )
+            for subject, group in quality.subject_groups(self.data).items()
+        }
+
+    @property
     def group_sizes(self) -> dict[str, int]:
-        return self.tables["subjects"]["mode"].value_counts(sort=False).to_dict()
+        return dict(Counter(self.group_of.values()))
 
     @property
     def sample(self) -> str:
         """Which data were used, in one line."""
-        sizes = self.group_sizes
-        groups = ", ".join(f"{mode} {n}" for mode, n in sizes.items())
-        return (
-            count(sum(sizes.values()), f"{self.kind} subject".strip())
-            + (f" ({groups})" if groups else "")
-            + f", {count(len(self.data.analysed), 'trial')}, from {self.data.path.resolve().name}"
-        )
+        subjects = count(len(self.group_of), f"{self.kind} subject".strip())
+        between, sizes = self.data.design.between, self.group_sizes
+        if between and 0 < len(sizes) <= MAX_GROUPS_NAMED:
+            is_plain = len(between) == 1 and not between[0].is_numeric
+            groups = [f"{name} {n}" if is_plain else f"{name}: {n}" for name, n in sizes.items()]
+            subjects += f" ({(', ' if is_plain else '; ').join(groups)})"
+        trials = count(len(self.data.analysed), "trial")
+        return f"{subjects}, {trials}, from {self.data.path.resolve().name}"
 
     def __str__(self) -> str:
-        lines = [f"{self.data.mark + ': ' if self.data.mark else ''}{self.sample}"]
-        if left_out := exclusion_lines(self.data):
-            lines += ["", "Left out:", *(f"  {line}" for line in left_out)]
-        if notes := self.data.notes + self.untested:
-            lines += ["", *(f"Note: {note}" for note in notes)]
-        for measure, table in self.means.items():
-            if table.empty:
-                continue
-            means = table.groupby(level="mode", sort=False).mean().rename(columns=level_name)
-            means = means.rename_axis(index=None, columns=None).map(amount, measure=measure)
-            title = f"{MEASURES[measure]} ({'ms' if measure == 'rt' else '%'})"
-            lines += ["", title, *(f"  {line}" for line in means.to_string().splitlines())]
-            for row in self.anova[self.anova["measure"] == measure].itertuples():
-                test = f"F({row.df1}, {row.df2}) = {fixed(row.F)}"
-                line = f"  {EFFECTS[row.effect]:<15} {test:<20} p {p_value(row.p):<7}"
-                gg = "" if pd.isna(row.p_gg) else f"p(GG) {p_value(row.p_gg)}"
-                lines.append(f"{line} {gg:<13} partial eta2 {fraction(row.partial_eta2)}")
-        return "\n".join([*lines, "", f"Report: {self.report}"])
+        from facespace.analysis.report.console import console_text  # it imports this module
+
+        return console_text(self)
 
     __repr__ = __str__

@@ -1,146 +1,261 @@
-"""The results section, in APA style. The text is plain; the page sets its symbols in italics."""
+"""A measure's paragraph of the results, in APA style. The page sets its symbols in italics."""
 
-from typing import Any
-
-import pandas as pd
-
-from facespace.analysis.models.anova import corrected
-from facespace.analysis.models.checks import KEY, PAPER
+from facespace.analysis.models import follow_up
+from facespace.analysis.models.anova import FTest
+from facespace.analysis.models.findings import Finding
+from facespace.analysis.models.follow_up import AgainstChance, Pair
+from facespace.analysis.models.scores import OVERALL, Effect
+from facespace.analysis.models.significance import ALPHA
+from facespace.analysis.report.bayes_text import bayes_clause
 from facespace.analysis.report.notation import (
-    ALPHA,
-    MEASURES,
     amount,
-    degrees,
+    difference_with_unit,
+    f_clause,
     fixed,
     fraction,
-    level_name,
     p_clause,
-    some,
+    t_clause,
+    verdict,
     with_unit,
 )
-from facespace.analysis.report.results import Results
+from facespace.analysis.report.tables import welch_holm
+from facespace.study.design import Factor, Level
+from facespace.wording import some
 
-SUBJECTS = {
-    "mode": "main effect of MODE",
-    "components": "main effect of QUALITY",
-    "mode:components": "MODE × QUALITY interaction",
-}
+MAX_LISTED = 8  # means or tests in one sentence; the tables have the rest
 
 
-def results_section(results: Results) -> list[str]:
-    """A paragraph for each measure, one for the key contrast and one for the checks."""
-    paragraphs = [_measure(results, measure) for measure in MEASURES if results.group_sizes]
-    paragraphs += [_key_contrast(results), _checks(results), " ".join(results.untested)]
-    paragraphs = [paragraph for paragraph in paragraphs if paragraph]
-    if results.data.mark and paragraphs:
-        paragraphs[0] = f"These results are from {results.kind} subjects. {paragraphs[0]}"
-    return paragraphs
+def measure_sentences(finding: Finding, *, with_means: bool = True) -> list[str]:
+    """The means, the test against chance, and each effect with its follow-up tests."""
+    sentences = [_means(finding) if with_means else "", *_against_chance(finding)]
+    for test in finding.tests:
+        sentences.append(_effect(finding, test))
+        if test.is_significant and len(test.effect.factors) > 1:
+            sentences += _simple_effects(finding, test.effect)
+        elif test.is_significant and test.effect.df > 1:
+            sentences += _pairs(finding, test.effect.factors[0])
+    return sentences
 
 
-def _of(results: Results, table: str, measure: str) -> pd.DataFrame:
-    rows = results.tables[table]
-    return rows[rows["measure"] == measure]
+def level_means(finding: Finding, factor: Factor) -> dict[Level, float]:
+    return {level: finding.scores.complete.at(factor, level).mean for level in factor.levels}
 
 
-def _measure(results: Results, measure: str) -> str:
-    table = results.means[measure].dropna()
-    if table.empty:
+def _place(finding: Finding, factor: Factor, level: Level, *, again: bool) -> str:
+    """A number needs its factor's name only once in a sentence: `at morph 20`, then `at 40`."""
+    if again and factor.is_numeric:
+        return f"at {factor.level_label(level)}"
+    return finding.scores.place(factor, level)
+
+
+def mean_at(finding: Finding, factor: Factor, level: Level, mean: float, *, again: bool) -> str:
+    """As in `950 ms for upright`."""
+    return f"{with_unit(mean, finding.measure)} {_place(finding, factor, level, again=again)}"
+
+
+def mean_range(finding: Finding, factor: Factor) -> str:
+    """As in `from 950 ms for upright to 1200 ms for inverted`."""
+    means = level_means(finding, factor)
+    lowest, *_, highest = sorted(means, key=lambda level: means[level])
+    start = mean_at(finding, factor, lowest, means[lowest], again=False)
+    return f"from {start} to {mean_at(finding, factor, highest, means[highest], again=True)}"
+
+
+def overall_mean(finding: Finding) -> str:
+    """A sentence with the mean of the subjects' means. Empty if no subject has one."""
+    subjects = finding.scores.without_factors().complete
+    if subjects.table.empty:
         return ""
-    cells = table.groupby(level="mode", sort=False).mean()
-    modes = some(f"{with_unit(m, measure)} in {mode}" for mode, m in cells.mean(axis=1).items())
-    levels = some(
-        (f"{with_unit(m, measure)} at {level_name(k)}" for k, m in cells.mean().items()), 20
-    )
-    sentences = [f"The mean {MEASURES[measure].lower()} was {modes}; by level, it was {levels}."]
-    for row in _of(results, "anova", measure).to_dict("records"):
-        df1, df2, p = corrected(row)
-        epsilon = "" if pd.isna(row["eps_gg"]) else f"ε = {fraction(row['eps_gg'])}, "
-        sentences.append(
-            f"The {SUBJECTS[row['effect']]} was {'' if p < ALPHA else 'not '}significant, "
-            f"F({degrees(df1)}, {degrees(df2)}) = {fixed(row['F'])}, {p_clause(p)}, {epsilon}"
-            f"ηp² = {fraction(row['partial_eta2'])}."
-        )
-        if p < ALPHA:
-            sentences.append(_follow_up(results, measure, row["effect"]))
-    return " ".join(filter(None, sentences))
+    measure, means = finding.measure, subjects.table.iloc[:, 0]
+    sd = f" (SD = {amount(means.std(), measure)})" if len(means) > 1 else ""
+    return f"The mean {measure.label} was {with_unit(subjects.mean, measure)}{sd}."
 
 
-def _follow_up(results: Results, measure: str, effect: str) -> str:
-    if effect == "mode:components":
-        tests = _of(results, "simple_effects", measure).dropna()
-        clauses = [
-            f"{'' if row.p_holm < ALPHA else 'not '}significant in {row.at}, "
-            f"F({degrees(row.df1)}, {degrees(row.df2)}) = {fixed(row.F)}, {p_clause(row.p_holm)}"
-            for row in tests[tests["factor"] == "components"].itertuples()
-        ]
-        return f"The simple effect of QUALITY was {'; '.join(clauses)}." if clauses else ""
-    pairs = _of(results, "pairwise", measure)
-    pairs = pairs[(pairs["factor"] == effect) & (pairs["at"] == "all")]
-    if len(pairs) < 2:
-        return ""
-    found = pairs[pairs["p_holm"] < ALPHA]
-    place = "in" if effect == "mode" else "at"
-    clauses = [
-        (f"{place} {row.a} than {row.b}" if row.difference > 0 else f"{place} {row.b} than {row.a}")
-        + f" ({p_clause(row.p_holm)})"
-        for row in found.itertuples()
+def _means(finding: Finding) -> str:
+    scores = finding.scores
+    if scores.obstacle or not scores.varied:
+        return "" if finding.against_chance else overall_mean(finding)
+    clauses: list[str] = []
+    for factor in scores.varied:
+        means = level_means(finding, factor)
+        if len(means) > MAX_LISTED:
+            clause = f"ranged {mean_range(finding, factor)}"
+        else:
+            listed = [
+                mean_at(finding, factor, level, mean, again=level != factor.levels[0])
+                for level, mean in means.items()
+            ]
+            clause = f"was {some(listed)}"
+        clauses.append(f"by {factor.label}, it {clause}" if clauses else clause)
+    return f"The mean {finding.measure.label} {'; '.join(clauses)}."
+
+
+def chance_statement(finding: Finding, test: AgainstChance) -> str:
+    """As in `The mean … was 64.0%, significantly above chance (50%)`, with no full stop."""
+    measure = finding.measure
+    opening = "Overall, the" if finding.scores.varied else "The"
+    mean = f"{opening} mean {measure.label} was {with_unit(test.mean, measure)}"
+    reference = measure.chance_label
+    if reference == "chance":
+        reference += f" ({test.chance * measure.scale:.3g}{measure.unit})"
+    if not test.contrast.is_tested:
+        return f"{mean}, which has no test against {reference}, as subjects did not vary"
+    return f"{mean}, {_relation(test)} {reference}"
+
+
+def _relation(test: AgainstChance) -> str:
+    if test.p_holm >= ALPHA:
+        return "not significantly different from"
+    return "significantly above" if test.contrast.difference > 0 else "significantly below"
+
+
+def _against_chance(finding: Finding) -> list[str]:
+    if not finding.against_chance:
+        return []
+    measure, (overall, *at_levels) = finding.measure, finding.against_chance
+    contrast = overall.contrast
+    if not contrast.is_tested:
+        return [f"{chance_statement(finding, overall)}."]
+    low, high = (amount(end, measure) for end in overall.interval)
+    sentences = [
+        f"{chance_statement(finding, overall)}, 95% CI [{low}, {high}], "
+        f"{t_clause(contrast.t, contrast.df, contrast.p)}, d = {fixed(contrast.d)}, "
+        f"{bayes_clause(overall.bf10)}."
     ]
-    more = "responses were slower" if measure == "rt" else "errors were more frequent"
-    rest = "; no other pair differed significantly" if len(found) < len(pairs) else ""
-    text = f"In pairwise comparisons, {more} {some(clauses, len(pairs))}{rest}."
-    if found.empty:
-        text = "No pair differed significantly."
-    doubtful = pairs[(pairs["p_holm"] < ALPHA) != (pairs["p_welch_holm"] < ALPHA)]
-    if changes := [
-        f"{r.a} against {r.b} ({p_clause(r.p_welch_holm)})" for r in doubtful.itertuples()
-    ]:
-        text += f" Without assuming equal variances, the outcome changed for {some(changes)}."
-    return text
-
-
-def _key_contrast(results: Results) -> str:
-    for row in _of(results, "key_contrast", "rt").itertuples():
-        a, b = (name.replace(" ", " at ") for name in (row.a, row.b))
-        verdict = "did not differ significantly from those"
-        if row.p < ALPHA:
-            verdict = f"were {'slower' if row.difference > 0 else 'faster'} than those"
-        return (
-            f"In the key contrast, responses to {a} (M = {with_unit(row.mean_a, 'rt')}) {verdict} "
-            f"to {b} (M = {with_unit(row.mean_b, 'rt')}), Welch's t({degrees(row.df)}) = "
-            f"{fixed(row.t)}, {p_clause(row.p)}, difference = {with_unit(row.difference, 'rt')}, "
-            f"95% CI [{amount(row.ci_low, 'rt')}, {amount(row.ci_high, 'rt')}], "
-            f"d = {fixed(row.d)}. The ratio of the means was {fixed(row.ratio)}."
-        )
-    return ""
-
-
-def _analyses(rows: Any) -> str:
-    return some(
-        name if name.startswith("by") else f"on {name}" for name in rows["analysis"].unique()
-    )
-
-
-def _checks(results: Results) -> str:
-    sentences = []
-    for measure, name in MEASURES.items():
-        others = _of(results, "robustness", measure)
-        others = others[others["analysis"] != PAPER]
-        if others.empty:
+    for factor in finding.scores.varied:
+        tests = [test for test in at_levels if test.factor == factor and test.contrast.is_tested]
+        if not tests or len(factor.levels) > MAX_LISTED:
             continue
-        changed = others[~others["holds"].astype(bool)]
-        outcomes = changed.groupby(["effect", changed["p"] < ALPHA], sort=False)
-        exceptions = "; ".join(
-            f"the {SUBJECTS.get(effect, KEY)} was {'' if significant else 'not '}significant "
-            + _analyses(rows)
-            for (effect, significant), rows in outcomes
+        places: dict[str, list[str]] = {}
+        for test in tests:
+            assert test.level is not None
+            place = _place(finding, factor, test.level, again=_relation(test) in places)
+            places.setdefault(_relation(test), []).append(f"{place} ({p_clause(test.p_holm)})")
+        clauses = [f"{how} {measure.chance_label} {some(where)}" for how, where in places.items()]
+        sentences.append(f"It was {', and '.join(clauses)}.")
+    return sentences
+
+
+def overall_pairs(finding: Finding, factor: Factor) -> list[Pair]:
+    for family in finding.pair_families:
+        if family[0].factor == factor and family[0].at == OVERALL:
+            return family
+    return []
+
+
+def _effect(finding: Finding, test: FTest) -> str:
+    is_main_effect = len(test.effect.factors) == 1
+    main = "main " if is_main_effect and len(finding.scores.varied) > 1 else ""
+    clauses = [f"The {main}{test.effect.phrase} was {verdict(test.corrected_p)}"]
+    clauses.append(f_clause(test.F, *test.corrected_df, test.corrected_p))
+    if test.is_corrected:
+        clauses.append(f"ε = {fraction(test.eps_gg)}")
+    clauses.append(f"ηp² = {fraction(test.partial_eta2)}")
+    sentence = f"{', '.join(clauses)}."
+    if is_main_effect and test.effect.df == 1:
+        return f"{sentence} {_two_levels(finding, test.effect.factors[0])}".strip()
+    return sentence
+
+
+def _two_levels(finding: Finding, factor: Factor) -> str:
+    """The size of a difference between a factor's only two levels, and its Bayes factor."""
+    family = overall_pairs(finding, factor)
+    pair, measure = family[0], finding.measure
+    contrast = pair.contrast
+    if not contrast.is_tested:
+        return ""
+    a, b = (finding.scores.level_name(factor, level) for level in (pair.a, pair.b))
+    d = "d" if factor.role == "between" else "dz"
+    sentence = (
+        f"The difference ({a} minus {b}) was {difference_with_unit(contrast.difference, measure)}, "
+        f"95% CI [{amount(contrast.ci_low, measure)}, {amount(contrast.ci_high, measure)}], "
+        f"{d} = {fixed(contrast.d)}, {bayes_clause(pair.bf10)}."
+    )
+    return " ".join([sentence, *_unequal_variances(finding, family)])
+
+
+def _pair_name(finding: Finding, pair: Pair) -> str:
+    a, b = (finding.scores.level_name(pair.factor, level) for level in (pair.a, pair.b))
+    return f"{a} against {b}"
+
+
+def _pairs(finding: Finding, factor: Factor) -> list[str]:
+    family = overall_pairs(finding, factor)
+    tested = [pair for pair in family if pair.contrast.is_tested]
+    differing = [pair for pair in tested if pair.p_holm < ALPHA]
+    untested = [_pair_name(finding, pair) for pair in family if not pair.contrast.is_tested]
+    pair_noun = "tested pair" if untested else "pair"
+    sentences = []
+    if len(differing) > MAX_LISTED:
+        sentences.append(f"Of {len(tested)} {pair_noun}s, {len(differing)} differed significantly.")
+    elif differing:
+        clauses = [_higher_first(finding, pair, again=i > 0) for i, pair in enumerate(differing)]
+        rest = (
+            f"; no other {pair_noun} differed significantly" if len(differing) < len(tested) else ""
         )
-        verdict = (
-            f"Unlike in the main analysis, {exceptions}" if exceptions else "Every conclusion held"
-        )
-        sentences.append(f"{name} was also analysed {_analyses(others)}. {verdict}.")
-    for row in results.tables["speed_accuracy"].query("across != 'conditions'").itertuples():
         sentences.append(
-            f"There was {'a' if row.trade_off else 'no significant'} speed–accuracy trade-off "
-            f"across {row.across}, r({row.df}) = {fraction(row.r)}, {p_clause(row.p)}."
+            f"In pairwise comparisons, {finding.measure.was_higher} {some(clauses)}{rest}."
         )
-    return " ".join(sentences)
+    elif tested:
+        sentences.append(f"No {pair_noun} differed significantly.")
+    if untested:
+        sentences.append(
+            f"There is no test of {some(untested, MAX_LISTED)}, as those scores did not vary "
+            "between subjects."
+        )
+    return sentences + _unequal_variances(finding, family)
+
+
+def _higher_first(finding: Finding, pair: Pair, *, again: bool) -> str:
+    factor = pair.factor
+    higher, lower = (pair.a, pair.b) if pair.contrast.difference > 0 else (pair.b, pair.a)
+    first = _place(finding, factor, higher, again=again)
+    second = (
+        factor.level_label(lower) if factor.is_numeric else finding.scores.level_name(factor, lower)
+    )
+    return f"{first} than {second} ({p_clause(pair.p_holm)})"
+
+
+def _unequal_variances(finding: Finding, family: list[Pair]) -> list[str]:
+    changes = [
+        f"{_pair_name(finding, pair)} was {verdict(p_welch)} ({p_clause(p_welch)})"
+        for pair, p_welch in zip(family, welch_holm(family), strict=True)
+        if pair.contrast.is_tested and (pair.p_holm < ALPHA) != (p_welch < ALPHA)
+    ]
+    return [f"Without assuming equal variances, {some(changes, MAX_LISTED)}."] if changes else []
+
+
+def _simple_effects(finding: Finding, interaction: Effect) -> list[str]:
+    by = follow_up.split_by(interaction)
+    effect = Effect(tuple(factor for factor in interaction.factors if factor != by))
+    family = [s for s in finding.simple_effects if s.by == by and s.effect == effect]
+    if len(family) > MAX_LISTED:
+        significant = sum(simple.p_holm < ALPHA for simple in family)
+        return [
+            f"The simple {effect.phrase} was significant at {significant} of the {len(family)} "
+            f"levels of {by.label}."
+        ]
+    clauses = []
+    for simple in family:
+        place = finding.scores.place(by, simple.level)
+        if simple.test is None:
+            clauses.append(f"not testable {place}, where the subjects did not vary")
+            continue
+        test = f_clause(simple.test.F, *simple.test.corrected_df, simple.p_holm)
+        clauses.append(f"{verdict(simple.p_holm)} {place}{_two_means(finding, simple)}, {test}")
+    return [f"The simple {effect.phrase} was {'; '.join(clauses)}."]
+
+
+def _two_means(finding: Finding, simple: follow_up.SimpleEffect) -> str:
+    """The direction of a simple effect of two levels, as their means in brackets."""
+    factor, *others = simple.effect.factors
+    if others or len(factor.levels) > 2:
+        return ""
+    part = finding.scores.complete.at(simple.by, simple.level)
+    first, second = (
+        mean_at(
+            finding, factor, level, part.at(factor, level).mean, again=level != factor.levels[0]
+        )
+        for level in factor.levels
+    )
+    return f" ({first}, {second})"

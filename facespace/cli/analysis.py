@@ -1,14 +1,15 @@
 """Commands: analysis."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from facespace.cli.common import OutOption, app
-from facespace.errors import FacespaceError
+from facespace.cli.common import OutOption, app, names, pairs
 
-SOURCE_HELP = "A study folder, or a table with a row a trial (CSV, TSV or .xlsx)."
+SOURCE_HELP = (
+    "A study folder, a table with a row a trial (CSV, TSV or .xlsx), or a folder of tables."
+)
 Source = Annotated[Path, typer.Argument(metavar="STUDY_OR_CSV", help=SOURCE_HELP)]
 DataOption = Annotated[
     str | None,
@@ -19,7 +20,9 @@ DataOption = Annotated[
 ColumnOption = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="OURS=YOURS", help="A table's own name for a column, as in rt=latency. Repeatable."
+        "--column",
+        metavar="OURS=YOURS",
+        help="A table's own name for a column, as in rt=latency. Repeatable.",
     ),
 ]
 UnitOption = Annotated[
@@ -34,90 +37,169 @@ SetOption = Annotated[
         "exclude_subjects=S03,S17. Repeatable.",
     ),
 ]
+BetweenOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="A,B", help="The columns that divide the subjects into groups."),
+]
+WithinOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="C,D", help="The columns of the factors that vary within each subject."),
+]
+MeasureOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="M,N", help="The columns to analyse, such as rt,correct or rating."),
+]
+ItemOption = Annotated[
+    str | None, typer.Option(metavar="COL", help="The column that names the face.")
+]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COL=VALUE", help="Use only the rows with this value. Repeatable."),
+]
+PsychometricOption = Annotated[
+    str | None,
+    typer.Option(metavar="COL", help="The numeric factor of psychometric functions."),
+]
 
 
-def _pairs(option: str, items: list[str] | None) -> dict[str, str]:
-    pairs = {}
-    for item in items or []:
-        name, equals, value = item.partition("=")
-        if not equals:
-            raise FacespaceError(f"{option} {item} has no equals sign. Write: {option} NAME=VALUE")
-        pairs[name.strip()] = value.strip()
-    return pairs
-
-
-def _reading(
-    data: str | None, column: list[str] | None, rt_unit: str | None, rule: list[str] | None
-) -> dict[str, Any]:
-    """The options that say how to read the trials, as keyword arguments."""
-    columns, rules = _pairs("--column", column), _pairs("--set", rule)
-    return {"data": data, "columns": columns, "rt_unit": rt_unit, "rules": rules}
+def _listed(options: list[str] | None) -> list[str] | None:
+    """The names in `--within a,b`, or in `--within a --within b`."""
+    return names(",".join(options)) if options else None
 
 
 @app.command()
 def analyse(
     source: Source,
     out: OutOption = None,
+    between: BetweenOption = None,
+    within: WithinOption = None,
+    measure: MeasureOption = None,
+    item: ItemOption = None,
+    where: WhereOption = None,
+    mixed: Annotated[
+        bool, typer.Option("--mixed", help="Also fit mixed models, with subjects and items random.")
+    ] = False,
+    psychometric: PsychometricOption = None,
     data: DataOption = None,
-    column: ColumnOption = None,
+    columns: ColumnOption = None,
     rt_unit: UnitOption = None,
-    rule: SetOption = None,
+    rules: SetOption = None,
 ) -> None:
-    """Run the MODE x QUALITY ANOVA, and write a report with text, tables and figures."""
+    """Test the effects of the design, and write a report with text, tables and figures.
+
+    A study needs no option. For a table, name its factors with --between and --within.
+    """
     from facespace.analysis.analyse import analyse
 
-    print(analyse(source, out=out, **_reading(data, column, rt_unit, rule)))
+    results = analyse(
+        source,
+        out=out,
+        data=data,
+        columns=pairs(columns, "--column"),
+        rt_unit=rt_unit,
+        rules=pairs(rules, "--set"),
+        between=_listed(between),
+        within=_listed(within),
+        measure=_listed(measure),
+        item=item,
+        where=where,
+        psychometric=psychometric,
+        mixed=mixed,
+    )
+    print(results)
 
 
 @app.command()
 def export(
     source: Source,
     out: OutOption = None,
+    between: BetweenOption = None,
+    within: WithinOption = None,
+    measure: MeasureOption = None,
+    item: ItemOption = None,
+    where: WhereOption = None,
+    psychometric: PsychometricOption = None,
     data: DataOption = None,
-    column: ColumnOption = None,
+    columns: ColumnOption = None,
     rt_unit: UnitOption = None,
-    rule: SetOption = None,
+    rules: SetOption = None,
 ) -> None:
     """Write a tidy trial table, cell means for JASP and SPSS, and a BIDS data set."""
-    from facespace.analysis.export.tables import export
+    from facespace import export
 
-    print(export(source, out=out, **_reading(data, column, rt_unit, rule)))
+    exported = export(
+        source,
+        out=out,
+        data=data,
+        columns=pairs(columns, "--column"),
+        rt_unit=rt_unit,
+        rules=pairs(rules, "--set"),
+        between=_listed(between),
+        within=_listed(within),
+        measure=_listed(measure),
+        item=item,
+        where=where,
+        psychometric=psychometric,
+    )
+    print(exported)
 
 
 @app.command()
 def power(
     source: Annotated[
-        Path | None, typer.Argument(metavar="[STUDY_OR_CSV]", help=f"Earlier data. {SOURCE_HELP}")
+        Path | None,
+        typer.Argument(
+            metavar="[STUDY_OR_CSV]",
+            help="Earlier data, as for analyse. With --eta2, a study whose design to plan for.",
+        ),
     ] = None,
     eta2: Annotated[
         float | None, typer.Option(help="A stated effect, as partial eta squared, such as 0.14.")
     ] = None,
-    groups: Annotated[int | None, typer.Option(help="With --eta2: modes.  [default: 4]")] = None,
-    levels: Annotated[int | None, typer.Option(help="With --eta2: levels.  [default: 3]")] = None,
+    groups: Annotated[
+        int | None, typer.Option(help="With --eta2: groups of subjects.  [default: 4]")
+    ] = None,
+    levels: Annotated[
+        int | None, typer.Option(help="With --eta2: levels within subjects.  [default: 3]")
+    ] = None,
     epsilon: Annotated[
         float | None, typer.Option(help="With --eta2: sphericity, up to 1.  [default: 1]")
     ] = None,
     target: Annotated[float, typer.Option(help="The power that is wanted.")] = 0.8,
     alpha: Annotated[float, typer.Option(help="The significance level.")] = 0.05,
     per_group: Annotated[int, typer.Option(help="Also give the power of this group size.")] = 6,
+    between: BetweenOption = None,
+    within: WithinOption = None,
+    measure: MeasureOption = None,
+    item: ItemOption = None,
+    where: WhereOption = None,
+    psychometric: PsychometricOption = None,
     data: DataOption = None,
-    column: ColumnOption = None,
+    columns: ColumnOption = None,
     rt_unit: UnitOption = None,
-    rule: SetOption = None,
+    rules: SetOption = None,
 ) -> None:
     """Say how many subjects a group needs: from data, a stated effect, or the 1996 paper."""
     from facespace.analysis.models.power import power
 
-    print(
-        power(
-            source,
-            eta2=eta2,
-            groups=groups,
-            levels=levels,
-            epsilon=epsilon,
-            target=target,
-            alpha=alpha,
-            per_group=per_group,
-            **_reading(data, column, rt_unit, rule),
-        )
+    sizes = power(
+        source,
+        eta2=eta2,
+        groups=groups,
+        levels=levels,
+        epsilon=epsilon,
+        target=target,
+        alpha=alpha,
+        per_group=per_group,
+        data=data,
+        columns=pairs(columns, "--column"),
+        rt_unit=rt_unit,
+        rules=pairs(rules, "--set"),
+        between=_listed(between),
+        within=_listed(within),
+        measure=_listed(measure),
+        item=item,
+        where=where,
+        psychometric=psychometric,
     )
+    print(sizes)

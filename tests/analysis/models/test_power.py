@@ -2,15 +2,19 @@
 
 import numpy as np
 import pandas as pd
+import pingouin
 import pytest
 from scipy import linalg, stats
 
 from facespace import FacespaceError
-from facespace.analysis.models.anova import corrected, mixed_anova
-from facespace.analysis.models.power import _estimated, power
-from facespace.analysis.report.notation import EFFECTS
+from facespace.analysis.models.anova import anova
+from facespace.analysis.models.findings import Finding
+from facespace.analysis.models.measures import RT
+from facespace.analysis.models.power import estimated_effects, power
+from facespace.analysis.models.scores import Scores
+from facespace.study.design import Factor
 
-from ..makers import case, saved
+from ..makers import CASES, case, saved
 
 STUDIES = 20_000  # a standard error of at most 0.0035
 
@@ -47,17 +51,21 @@ def p_values(y):
     return np.array([stats.f.sf(a / i / (b / j), i * e, j * e) for a, i, b, j, e in tests])
 
 
-def as_table(study):
+def as_scores(study):
     groups, n, k = study.shape
     index = pd.MultiIndex.from_arrays([np.repeat(range(groups), n), range(groups * n)])
     table = pd.DataFrame(study.reshape(-1, k), index)
-    return table.rename_axis(index=["mode", "subject"], columns="components")
+    table = table.rename_axis(index=["group", "subject"], columns="level")
+    between, within = tuple(range(groups)), tuple(range(k))
+    return Scores(
+        table, (Factor("group", "between", between),), (Factor("level", "mixed", within),)
+    )
 
 
 def test_the_simulation_runs_the_test_that_analyse_reports():
     y = studies(0.1, 6, 4, (1, 0.2), count=5)
     for study, expected in zip(y, p_values(y).T, strict=True):
-        found = [corrected(row)[2] for row in mixed_anova(as_table(study)).to_dict("records")]
+        found = [test.corrected_p for test in anova(as_scores(study))]
         assert found == pytest.approx(expected)
 
 
@@ -98,7 +106,7 @@ def test_the_size_is_the_smallest_that_reaches_the_target():
 
 def test_effects_from_small_pilots_are_right_on_average():
     sizes = [
-        [effect[2] for effect in _estimated({"error_rate": as_table(study)})[0]]
+        [effect.eta2 for effect in estimated_effects(Finding(RT, as_scores(study)))[0]]
         for study in studies(0.4, 4, 4, (1, 1), count=50)
     ]
     f2 = np.array(sizes) / (1 - np.array(sizes))
@@ -109,7 +117,7 @@ def test_the_command_plans_from_data(cli, tmp_path):
     path = saved(case("d_missing_block"), tmp_path)
     run = cli("power", path, "--target", "0.9")
     assert "90% power" in run.stdout and "23 subjects" in run.stdout and "Subject 09" in run.stdout
-    assert all(name in run.stdout for name in EFFECTS.values())
+    assert "Response time, MODE × QUALITY" in run.stdout
 
 
 def test_the_papers_weakest_rt_effect_needs_more_than_its_six():
@@ -120,14 +128,14 @@ def test_the_papers_weakest_rt_effect_needs_more_than_its_six():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"eta2": 14}, "--eta2 is 14"),
-        ({"eta2": float("nan")}, "--eta2 is nan"),
+        ({"eta2": 14}, "`eta2` must be from 0 to 0.999, not 14"),
+        ({"eta2": float("nan")}, "not nan"),
         ({"eta2": 0.1, "epsilon": 0.3}, "from 0.5 to 1"),
-        ({"eta2": 0.1, "groups": 1}, "--groups"),
-        ({"target": 80}, "--target"),
-        ({"per_group": 1}, "--per-group"),
-        ({"levels": 4}, "add --eta2"),
-        ({"data": "pilot"}, "need a study"),
+        ({"eta2": 0.1, "groups": 0}, "`groups`"),
+        ({"target": 80}, "`target`"),
+        ({"per_group": 1}, "`per_group`"),
+        ({"levels": 4}, "add `eta2`"),
+        ({"data": "pilot"}, "Give a study"),
         ({"source": "a.csv", "eta2": 0.1}, "not both"),
     ],
 )
@@ -139,3 +147,22 @@ def test_impossible_requests_are_refused(options, message):
 def test_too_small_a_pilot_is_explained(trials, tmp_path):
     with pytest.raises(FacespaceError, match=r"no estimate of an effect.*there are too few"):
         power(saved(trials.query("subject < '05'"), tmp_path))
+
+
+@pytest.mark.parametrize(("groups", "levels", "kind"), [(2, 1, "two-samples"), (1, 2, "paired")])
+def test_a_design_with_one_factor_has_the_power_of_a_t_test(groups, levels, kind):
+    f = 0.3  # Cohen's: half of d for two groups, and dz for a pair
+    table = power(eta2=f**2 / (1 + f**2), groups=groups, levels=levels, per_group=20).table
+    expected = pingouin.power_ttest(d=f * groups, n=20, contrast=kind)
+    assert table["power"].tolist() == pytest.approx([expected])
+
+
+def test_the_effects_follow_the_design_of_the_data():
+    sizes = power(CASES / "designs/within_only.csv", within=["view", "light"], measure="score")
+    assert sizes.table["effect"].tolist() == ["view", "light", "view:light"]
+    assert "per group" not in str(sizes) and "orders" not in str(sizes)
+
+
+def test_a_stated_effect_may_take_a_studys_design(small_study):
+    found = power(small_study, eta2=0.1).table
+    pd.testing.assert_frame_equal(found, power(eta2=0.1).table)

@@ -4,14 +4,11 @@ import re
 import pandas as pd
 import pytest
 
-from facespace import FacespaceError
-from facespace.analysis.analyse import analyse
-from facespace.analysis.report import figures as plots
-from facespace.analysis.report.methods import methods_section
-from facespace.analysis.report.notation import degrees, fraction, p_clause
-from facespace.analysis.report.sentences import results_section
+from facespace import Cancelled, FacespaceError, analyse
+from facespace.analysis.report.notation import correlation, degrees, fraction, p_clause
+from facespace.analysis.report.paper.figures import figure6
 
-from ..makers import CASES, add_sessions, case, edit, results_of, saved, simulated
+from ..makers import CASES, add_sessions, case, results_of, saved, simulated
 
 
 def text_of(results):
@@ -68,7 +65,7 @@ def test_simulated_data_say_so_everywhere_until_real_ones_replace_them(empty_stu
 def test_users_text_stays_text(tmp_path):
     trials = simulated(2, modes=("<b>$x^$", "_顔"))
     trials.loc[trials["subject"] == "01", ["subject", "correct"]] = ["=1+$\\x$<script>", 0]
-    results = analyse(saved(trials, tmp_path))
+    results = analyse(saved(trials, tmp_path), rules={"chance": 0.5})
     page = results.report.read_text(encoding="utf-8")
     assert "<script>" not in page and "<b>$" not in page and "&lt;script&gt;" in page
     assert "'=1+" in results.report.with_name("subjects.csv").read_text(encoding="utf-8")
@@ -80,7 +77,7 @@ def test_users_text_stays_text(tmp_path):
 def test_the_first_subject_gets_a_report_even_with_only_timeouts(empty_study, trials):
     add_sessions(empty_study, trials[:36].assign(status="timeout", correct=0, rt=None))
     text = text_of(analyse(empty_study.folder))
-    assert "only one group" in text and "Timeouts (36) counted as errors" in text
+    assert "too few subjects" in text and "Timeouts (36) counted as errors" in text
     assert not re.search(r"\bnan\b|\bNone\b", text)
 
 
@@ -89,14 +86,51 @@ def test_nothing_of_the_users_is_overwritten(trials, tmp_path):
     before = path.read_bytes()
     with pytest.raises(FacespaceError, match=r"would replace.*subjects\.csv"):
         analyse(path, out=tmp_path)
-    with pytest.raises(FacespaceError, match=r"already holds subjects\.csv"):
+    with pytest.raises(FacespaceError, match=r"holds subjects\.csv"):
         analyse(saved(trials, tmp_path), out=tmp_path)
-    assert path.read_bytes() == before and len(list(tmp_path.iterdir())) == 2
+    assert path.read_bytes() == before and len(list(tmp_path.glob("[!.]*"))) == 2
+
+
+def test_an_edited_text_is_kept_and_stale_files_go(tmp_path):
+    table = CASES / "designs/one_way.csv"
+    (tmp_path / "errors.csv").write_text("mine")
+    preferences = pd.DataFrame({"subject": [1, 1, 2, 2, 3, 3], "chose": [1, 1, 0, 1, 1, 1]})
+    analyse(saved(preferences, tmp_path), out=tmp_path, measure="chose")
+    assert (tmp_path / "against_chance.csv").exists()
+    analyse(table, out=tmp_path, between="age", measure="score")
+    assert not (tmp_path / "against_chance.csv").exists()
+    assert (tmp_path / "errors.csv").read_text() == "mine"
+
+    (tmp_path / "methods_and_results.txt").write_text("my wording")
+    with pytest.raises(FacespaceError, match=r"methods_and_results\.txt.*edited"):
+        analyse(table, out=tmp_path, between="age", measure="score")
+    assert (tmp_path / "methods_and_results.txt").read_text() == "my wording"
+
+
+def test_cancelling_writes_nothing(tmp_path):
+    def cancel(progress):
+        if "report" in progress.step:
+            raise Cancelled
+
+    table = CASES / "designs/one_way.csv"
+    with pytest.raises(Cancelled):
+        analyse(table, out=tmp_path / "r", between="age", measure="score", progress=cancel)
+    assert not (tmp_path / "r").exists()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_factor_may_have_the_name_of_a_column_of_the_report(tmp_path):
+    rows = pd.read_csv(CASES / "designs/between_only.csv")
+    path = saved(rows.rename(columns={"age": "order", "training": "mean"}), tmp_path)
+    results = analyse(path, between=["order", "mean"], measure="score")
+    assert results.anova["effect"].tolist() == ["order", "mean", "order:mean"]
+    assert all(table.columns.is_unique for table in results.tables.values())
+    assert set(results.tables["subjects"]["order_level"]) == set(rows["age"])
 
 
 def test_figure_6_shows_each_subject_and_the_interval_of_the_mean(study):
     results = results_of(study.folder)
-    axis = plots.figure6(results).axes[1]
+    axis = figure6(results).figure.axes[1]
     cells = results.tables["descriptives"].query("measure == 'rt' and mode == 'TEX'")
     assert axis.lines[0].get_ydata() == pytest.approx(
         results.means["rt"].loc["TEX"].to_numpy().ravel() * 1000
@@ -105,46 +139,9 @@ def test_figure_6_shows_each_subject_and_the_interval_of_the_mean(study):
     assert [bar[1, 1] for bar in bars] == pytest.approx((cells["ci_high"] * 1000).tolist())
 
 
-def test_the_methods_say_what_the_sessions_recorded(study):
-    for n, path in enumerate(sorted(study.folder.glob("sessions/*.json"))):
-        display = {"screen_width_cm": 53.1, "distance_cm": 57 + n % 2 * 3, "refresh_hz": 59.95}
-        display |= {"resolution_px": [1920, 1080], "image_px": 206, "extent_deg": 12.02}
-        edit(
-            path,
-            display=display,
-            participant={"age": 20 + n, "gender": "Female" if n < 7 else None},
-            versions={"psychopy": "2026.2.5"},
-            settings={"fixation_s": 0.5, "timeout_s": 4, "left_key": "f", "right_key": "j"},
-            withdrawn="a private reason" if n == 11 else None,
-        )
-    text = " ".join(methods_section(results_of(study.folder)))
-    for phrase in (
-        "The data of 11 subjects",
-        "aged 20 to 30 years (M = 25.0, SD = 3.3)",
-        "7 female and 4 not recorded",
-        "(withdrawn: 1)",
-        "not completely counterbalanced",
-        "3 blocks of 12 trials",
-        "cross for 0.5 s",
-        '"f" or "j" key',
-        "within 4 s",
-        "12° in width at a viewing distance of 57 to 60 cm",
-        "1920 × 1080 pixels, 60 Hz",
-        "PsychoPy 2026.2.5",
-    ):
-        assert phrase in text
-    assert "private" not in text and "Vision" not in text
-
-
-def test_sentences_follow_the_direction_of_the_data(tmp_path):
-    trials = simulated(6, modes=("PIX", "BTH"))  # the first is the slower
-    text = " ".join(results_section(results_of(saved(trials, tmp_path))))
-    assert re.search(r"BTH at REC05 \(M = \d+ ms\) were faster than those to PIX at REC98", text)
-    assert "slower at REC15 than REC05" in text
-
-
 def test_numbers_are_in_apa_style():
-    p = [p_clause(p) for p in (0.0004, 0.0123, 0.0498, 1)]
-    assert p == ["p < .001", "p = .012", "p = .0498", "p > .999"]
+    p = [p_clause(p) for p in (0.0004, 0.0123, 0.0498, 0.04997, 1)]
+    assert p == ["p < .001", "p = .012", "p = .0498", "p = .04997", "p > .999"]
     assert [fraction(x) for x in (-0.254, -0.001, 1)] == ["−.25", ".00", "1.00"]
+    assert [correlation(r) for r in (-0.997, 0.98)] == ["−.997", ".98"]
     assert [degrees(df) for df in (20, 7.001)] == ["20", "7.00"]

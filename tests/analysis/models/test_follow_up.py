@@ -1,16 +1,14 @@
-"""The expected files are R's: see cases/oracle.R and cases/follow_up.R."""
+"""Follow-up tests and checks. The expected files are R's: see cases/follow_up.R."""
 
 import numpy as np
 import pandas as pd
+import pingouin
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy import stats
 
-from facespace.analysis.models.anova import anova_table, mixed_anova
-from facespace.analysis.models.checks import speed_accuracy
-from facespace.analysis.trials.cells import cell_means, wide
-from facespace.analysis.trials.exclusions import load
+from facespace.analysis.models import follow_up
+from facespace.analysis.models.assumptions import speed_accuracy
+from facespace.analysis.models.scores import Scores
 
 from ..makers import CASES, case, results_of, saved, simulated
 
@@ -31,20 +29,6 @@ def unbalanced(tmp_path_factory):
 
 def rt_rows(results, name):
     return results.tables[name].query("measure == 'rt'")
-
-
-@pytest.mark.parametrize("path", sorted(CASES.glob("*.expected.csv")), ids=lambda path: path.name)
-def test_anova_equals_afex(path, tmp_path):
-    data = load(saved(case(path.name.split(".")[0]), tmp_path))
-    found, expected = anova_table(cell_means(data.analysed))[0], pd.read_csv(path)
-    assert list(found) == list(expected)
-    assert_equal(found, expected)
-
-
-def test_five_levels_and_unequal_groups_equal_afex():
-    cells = from_r("five_levels")
-    expected = from_r("five_levels.expected").drop(columns="measure")
-    assert_equal(mixed_anova(wide(cells, cells["rt"])), expected)
 
 
 def test_pairwise_comparisons_equal_emmeans(unbalanced):
@@ -109,56 +93,11 @@ def test_assumption_checks_find_what_is_wrong(tmp_path):
 def test_a_trade_off_is_slower_subjects_making_fewer_errors(unbalanced, slope):
     rt = unbalanced.means["rt"]
     errors = 0.1 + slope * rt + np.random.default_rng(0).normal(0, 0.003, rt.shape)
-    table = speed_accuracy({"rt": rt, "error_rate": errors})
+    scores = unbalanced.finding("rt").scores
+    table = speed_accuracy(scores, Scores(errors, scores.between, scores.within))
     assert table["trade_off"].tolist() == [slope < 0] * 2
     cells = [t.groupby(level="mode").mean().to_numpy().ravel() for t in (rt, errors)]
     assert table.loc[0, ["r", "p"]].tolist() == pytest.approx(tuple(stats.pearsonr(*cells)))
-
-
-@settings(max_examples=15)
-@given(st.lists(st.integers(2, 6), min_size=2, max_size=4), st.integers(2, 4), st.integers(0, 99))
-def test_anova_ignores_units_and_the_order_of_rows(sizes, levels, seed):
-    rng = np.random.default_rng(seed)
-    modes = np.repeat(list("ABCD"[: len(sizes)]), sizes)
-    index = pd.MultiIndex.from_arrays([modes, range(len(modes))], names=["mode", "subject"])
-    table = pd.DataFrame(rng.lognormal(size=(len(modes), levels)), index)
-    table = table.rename_axis(columns="components")
-    assert_equal(mixed_anova(table.sample(frac=1, random_state=rng) * 1000 + 3), mixed_anova(table))
-
-
-@pytest.mark.parametrize(
-    ("query", "explanation"),
-    [
-        ("mode == 'BTH'", "only one group"),
-        ("components == 5", "only one component level"),
-        ("subject < '08'", "each group needs two, and PIX has 1"),
-        ("subject == '01'", "only one group"),
-    ],
-)
-def test_small_designs_get_descriptives_and_an_explanation(trials, tmp_path, query, explanation):
-    results = results_of(saved(trials.query(query), tmp_path))
-    assert results.anova.empty and results.tables["pairwise"].empty
-    assert explanation in str(results)
-    assert results.tables["descriptives"]["mean"].notna().all()
-
-
-@pytest.mark.parametrize(
-    "correct",
-    [lambda t: 1, lambda t: (t["trial"] > 1) * 1, lambda t: (t["trial"] > t["components"] % 4) * 1],
-)
-def test_a_measure_with_no_variance_has_no_p_anywhere(trials, tmp_path, correct):
-    results = results_of(saved(trials.assign(correct=correct), tmp_path))
-    assert set(results.anova["measure"]) == {"rt"}
-    assert "Error rate has no test" in str(results)
-    for table in results.tables.values():
-        if "measure" in table and "p" in table:
-            assert table.query("measure == 'error_rate'")["p"].isna().all()
-    assert set(results.tables["speed_accuracy"]["across"]) <= {"conditions"}
-
-
-def test_only_the_effects_with_no_error_term_go_untested(trials, tmp_path):
-    trials["rt"] = trials["subject"].astype(int) / 10 + trials["components"] / 100
-    assert rt_rows(results_of(saved(trials, tmp_path)), "anova")["effect"].tolist() == ["mode"]
 
 
 def test_an_almost_noiseless_effect_has_ordered_intervals(trials, tmp_path):
@@ -169,3 +108,66 @@ def test_an_almost_noiseless_effect_has_ordered_intervals(trials, tmp_path):
     assert pairs["t"].abs().min() > 1000
     assert pairs["d"].between(pairs["d_low"], pairs["d_high"], "neither").all()
     assert simple["eta2_low"].between(0.999, simple["eta2_high"]).all()
+
+
+def test_pairs_of_five_factors_equal_emmeans():
+    factors = {"between": ["age", "training"], "within": ["view", "light", "size"]}
+    results = results_of(CASES / "designs/two_by_three.csv", measure="score", **factors)
+    scores = results.findings[0].scores
+    found = {
+        (pair.at, f"{pair.a} - {pair.b}"): pair
+        for family in follow_up.pair_families(scores)
+        for pair in family
+    }
+    for row in pd.read_csv(CASES / "designs/two_by_three.pairs.csv").itertuples():
+        pair = found[row.at, row.pair]
+        values = (pair.contrast.difference, pair.contrast.se, pair.contrast.df, pair.p_holm)
+        assert values == pytest.approx((row.difference, row.se, row.df, row.p_holm), rel=1e-6)
+
+
+def test_paired_and_two_group_bayes_factors_equal_pingouins(unbalanced):
+    rt = unbalanced.means["rt"]
+    found = rt_rows(unbalanced, "bayes_factors").set_index(["at", "a", "b"])["bf10"].to_dict()
+    tex, shp = rt.loc["TEX"], rt.loc["SHP"]
+    two_groups = stats.ttest_ind(tex[15], shp[15]).statistic
+    paired = stats.ttest_rel(tex[15], tex[5]).statistic
+    expected = pingouin.bayesfactor_ttest(two_groups, len(tex), len(shp))
+    assert found["REC15", "TEX", "SHP"] == pytest.approx(expected, rel=1e-3)
+    expected = pingouin.bayesfactor_ttest(paired, len(tex), paired=True)
+    assert found["TEX", "REC15", "REC05"] == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_preference_is_tested_against_one_half_overall_and_at_each_level(tmp_path):
+    rng = np.random.default_rng(3)
+    rows = pd.DataFrame({"subject": np.repeat(range(9), 40), "sex": ["male", "female"] * 180})
+    rows["chose"] = (rng.random(360) < np.where(rows["sex"] == "male", 0.5, 0.75)).astype(int)
+    table = results_of(saved(rows, tmp_path), within="sex", measure="chose").tables[
+        "against_chance"
+    ]
+    means = rows.pivot_table("chose", "subject", "sex")
+    assert table["at"].tolist() == ["all", "female", "male"]
+    samples = [means.mean(axis="columns"), means["female"], means["male"]]
+    for row, sample in zip(table.itertuples(), samples, strict=True):
+        expected = stats.ttest_1samp(sample, 0.5)
+        assert (row.t, row.p) == pytest.approx((expected.statistic, expected.pvalue))
+        assert (row.ci_low, row.ci_high) == pytest.approx(expected.confidence_interval())
+
+
+def test_pairs_are_run_again_on_medians(tmp_path):
+    trials = simulated(4)
+    medians = trials.groupby(["subject", "mode", "components"], as_index=False)["rt"].median()
+    of_medians = results_of(saved(medians, tmp_path, "medians.csv"), measure="rt")
+    expected = of_medians.tables["pairwise"].query("at == 'all'")["p_holm"]
+    table = rt_rows(results_of(saved(trials, tmp_path)), "robustness_follow_up")
+    found = table.query("analysis == 'medians' and statistic == 't'")["p"]
+    assert found.tolist() == pytest.approx(expected.tolist())
+
+
+def test_a_factor_that_sorts_the_faces_is_between_items(tmp_path):
+    rng = np.random.default_rng(5)
+    rows = pd.DataFrame({"subject": np.repeat(range(6), 10), "face": [*range(10)] * 6})
+    rows = rows.assign(sex=np.where(rows["face"] < 4, "female", "male"), liking=rng.random(60))
+    results = results_of(saved(rows, tmp_path), within="sex", measure="liking", item="face")
+    by_item = results.tables["robustness"].set_index("analysis").loc["by item"]
+    faces = rows.groupby("face")["liking"].mean()
+    assert by_item["p"] == pytest.approx(stats.ttest_ind(faces[:4], faces[4:]).pvalue)

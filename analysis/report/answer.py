@@ -1,0 +1,127 @@
+"""The answer in a few sentences, which opens the report."""
+
+from facespace.analysis.models.anova import FTest
+from facespace.analysis.models.findings import Finding
+from facespace.analysis.models.mixed import MixedModel
+from facespace.analysis.models.robustness import BY_ITEM
+from facespace.analysis.models.significance import ALPHA
+from facespace.analysis.report import sentences
+from facespace.analysis.report.notation import correlation, either, p_clause, verdict
+from facespace.analysis.report.paper.text import key_contrast_sentences
+from facespace.analysis.report.results import Results
+from facespace.wording import count, some
+
+MAX_INTERACTIONS = 4
+MEASURE_OF_MODEL = {"log_rt": "rt", "correct": "error_rate"}
+
+
+def answer(results: Results) -> str:
+    """The main measures' outcome, and whatever casts doubt on it."""
+    parts = []
+    for finding in results.main_findings:
+        parts += _outcome(finding)
+    if results.ratings and results.ratings.overall:
+        reliability = correlation(results.ratings.overall.icc_mean)
+        parts.append(f"The reliability of a face's mean was {reliability} (ICC).")
+    if results.is_paper:
+        parts += key_contrast_sentences(results, brief=True)
+    return " ".join(filter(None, [*parts, _mixed_models(results), *_doubts(results)]))
+
+
+def _with_p(test: FTest) -> str:
+    return f"{test.effect.label} ({p_clause(test.corrected_p)})"
+
+
+def _outcome(finding: Finding) -> list[str]:
+    parts = []
+    if finding.against_chance:
+        overall = finding.against_chance[0]
+        p = f", {p_clause(overall.p_holm)}" if overall.contrast.is_tested else ""
+        parts.append(f"{sentences.chance_statement(finding, overall)}{p}.")
+    if not finding.tests:
+        return parts or [sentences.overall_mean(finding)]
+
+    varied, steady = [], []
+    for test in finding.tests:
+        factor, *others = test.effect.factors
+        if not others and test.is_significant:
+            means = sentences.mean_range(finding, factor)
+            varied.append(f"with {factor.label}, {means} ({p_clause(test.corrected_p)})")
+        elif not others:
+            steady.append(_with_p(test))
+    claims = [f"varied {', and '.join(varied)}"] if varied else []
+    if steady:
+        claims.append(f"did not vary significantly with {either(steady)}")
+    for claim in claims:
+        subject = "It" if parts else f"The {finding.measure.label}"
+        parts.append(f"{subject} {claim}.")
+    return [*parts, _interactions(finding)]
+
+
+def _interactions(finding: Finding) -> str:
+    tests = [test for test in finding.tests if len(test.effect.factors) > 1]
+    found = [test for test in tests if test.is_significant]
+    if len(found) > 1:
+        return f"The interactions {some(map(_with_p, found), MAX_INTERACTIONS)} were significant."
+    if found:
+        return f"The {found[0].effect.phrase} was significant ({p_clause(found[0].corrected_p)})."
+    if len(tests) > 1:
+        return "No tested interaction was significant."
+    return f"The {tests[0].effect.phrase} was not significant." if tests else ""
+
+
+def _mixed_models(results: Results) -> str:
+    """Whether the mixed models find the same effects as the analysis by subject."""
+    findings = {finding.measure.name: finding for finding in results.main_findings}
+    compared, differing = [], []
+    for model in results.mixed.models if results.mixed else []:
+        finding = findings.get(MEASURE_OF_MODEL.get(model.measure, model.measure))
+        if finding is None:
+            continue
+        for phrase, p, p_mixed in _tests_in_both(finding, model):
+            compared.append(finding.measure.label)
+            if (p < ALPHA) != (p_mixed < ALPHA):
+                differing.append(f"the {phrase} was {verdict(p_mixed)} ({p_clause(p_mixed)})")
+                if len(findings) > 1:
+                    differing[-1] = f"for {finding.measure.label}, {differing[-1]}"
+    opening = "With subjects and items as random effects"
+    if differing:
+        return f"{opening}, however, {'; '.join(differing)}."
+    if compared:
+        return f"{opening}, no test of {either(dict.fromkeys(compared))} changed in significance."
+    return ""
+
+
+def _tests_in_both(finding: Finding, model: MixedModel) -> list[tuple[str, float, float]]:
+    """Each test's phrase, its p by subject, and its p in the mixed model."""
+    p_mixed = dict(zip(model.tests["effect"], model.tests["p"], strict=True))
+    tests = [
+        (test.effect.phrase, test.corrected_p, p_mixed[test.effect.name])
+        for test in finding.tests
+        if test.effect.name in p_mixed
+    ]
+    if model.overall and finding.against_chance:
+        phrase = f"difference from {finding.measure.chance_label}"
+        tests.append((phrase, finding.against_chance[0].p_holm, model.overall.p))
+    return tests
+
+
+def _doubts(results: Results) -> list[str]:
+    doubts = []
+    if results.at_chance.conditions:
+        conditions = count(len(results.at_chance.conditions), "condition")
+        doubts.append(f"Accuracy was not significantly above chance in {conditions}.")
+    if results.tables["speed_accuracy"]["trade_off"].any():
+        doubts.append("There are signs of a speed–accuracy trade-off.")
+    phrases = []
+    for check in results.robustness:
+        for analysis in check.others if check.finding.measure.is_main else []:
+            changed = [v for key, v in check.changes(analysis).items() if key in analysis.effects]
+            if analysis.name == BY_ITEM:  # what only this analysis finds is no evidence
+                changed = [each for each in changed if each.p >= ALPHA]
+            if changed:
+                phrases.append(analysis.phrase)
+    if phrases:
+        analyses = either(dict.fromkeys(phrases))
+        doubts.append(f"Some of this changes if the data are analysed {analyses}: see the results.")
+    return doubts
