@@ -122,10 +122,11 @@ def _by_primaries(image: Image.Image, primaries: Primaries, gamma: float | None)
     to_srgb = np.linalg.solve(_to_xyz(SRGB), _to_xyz(primaries))
     # Light is held in 16 bits, which OpenCV rounds and clips to the colours that sRGB has.
     top = np.iinfo(np.uint16).max
-    light: np.ndarray = cv2.LUT(np.asarray(image), np.rint(top * light_of_level).astype(np.uint16))
+    light = cv2.LUT(np.asarray(image), np.rint(top * light_of_level).astype(np.uint16))
     light = cv2.transform(light, to_srgb)
     level_of_light = np.interp(np.arange(top + 1), top * _srgb_light(levels), np.arange(256))
-    return Image.fromarray(np.rint(level_of_light).astype(np.uint8)[light])
+    table = np.rint(level_of_light).astype(np.uint8)
+    return Image.fromarray(table[np.asarray(light, np.uint16)])
 
 
 def _srgb_light(levels: np.ndarray) -> np.ndarray:

@@ -4,11 +4,14 @@ The sizes are round figures for young adults, midway between the sexes: 63 mm be
 eyes 29 by 9.5 mm, a nose 35 mm wide and a mouth 51 mm wide. Outlines are (u, v) for u >= 0.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from facespace.stimuli.synthetic.chart import U, V, curve, step
+
+Outline = Sequence[tuple[float, float]]
 
 PUPIL_U = 31.5
 NOSE_TIP = (0, 37)
@@ -28,16 +31,17 @@ JAW = [(0, 115.5), (13, 115), (24, 110.5), (38, 101), (54, 89), (70, 77), (84, 6
 EAR = (101, 19)  # its middle
 
 
-def _both_sides(outline: list) -> np.ndarray:
+def _both_sides(outline: Outline) -> np.ndarray:
     """An outline's points from the image's left to its right."""
-    return np.array([(-u, v) for u, v in outline[::-1] if u] + outline, dtype=float)
+    mirror_image = [(-u, v) for u, v in reversed(outline) if u != 0]
+    return np.array([*mirror_image, *outline], dtype=float)
 
 
 # Named surface points, (n, 2) each, from the image's left to its right.
 POINTS = {
     "pupils": _both_sides([(PUPIL_U, 0)]),
     "mouth": _both_sides([(0, MOUTH_V)]),
-    "eyes": _both_sides(sorted(UPPER_LID[::3] + LOWER_LID[4:5])),
+    "eyes": _both_sides(sorted([*UPPER_LID[::3], LOWER_LID[4]])),
     "brows": _both_sides(BROW[1:-1]),
     "nose": _both_sides([(0, -6), (0, 16), NOSE_TIP, NOSE_BASE[0], NOSE_BASE[-1]]),
     "lips": _both_sides(sorted(UPPER_LIP + LOWER_LIP[:-1])),
@@ -45,7 +49,7 @@ POINTS = {
 }
 
 
-def below(outline: list, rounding_mm: float = 1) -> np.ndarray:
+def below(outline: Outline, rounding_mm: float = 1) -> np.ndarray:
     """A half map of the distance in mm down from an outline."""
     return V - curve(U, _both_sides(outline), rounding_mm)
 
@@ -88,4 +92,6 @@ def beyond_nasolabial_fold() -> np.ndarray:
 def ear() -> np.ndarray:
     """A half map that grows from 0 in the middle of the ear to 1 on its rim."""
     down = V - EAR[1]
-    return np.hypot((U - EAR[0] + 0.1 * down) / (13 - 0.1 * np.clip(down, -30, 30)), down / 28)
+    across = U - EAR[0] + 0.1 * down  # it leans back
+    half_width = 13 - 0.1 * np.clip(down, -30, 30)  # and narrows to the lobe
+    return np.hypot(across / half_width, down / 28)

@@ -20,12 +20,14 @@ U = ((np.arange(HALF, dtype=np.float32) + 0.5) / TEXELS_PER_MM)[None]
 
 def texel(points: np.ndarray) -> np.ndarray:
     """The fractional (column, row) in a map of each (u, v)."""
-    return (points - (-U[0, -1], TOP_MM)) * TEXELS_PER_MM
+    first_texel = (-U.max(), TOP_MM)
+    return (points - first_texel) * TEXELS_PER_MM
 
 
 def window(u_max: int, v_min: int, v_max: int) -> tuple[slice, slice]:
     """The part of a half map from the midline to `u_max`, between two heights."""
-    top, bottom = ((v - TOP_MM) * TEXELS_PER_MM for v in (v_min, v_max))
+    top = (v_min - TOP_MM) * TEXELS_PER_MM
+    bottom = (v_max - TOP_MM) * TEXELS_PER_MM
     return slice(top, bottom), slice(0, u_max * TEXELS_PER_MM)
 
 
@@ -54,9 +56,10 @@ def bell(distance: np.ndarray, sigma: float | np.ndarray) -> np.ndarray:
 
 def step(value: np.ndarray, start: float, end: float) -> np.ndarray:
     """A smooth change from 0 at `start` to 1 at `end`."""
-    t = (value - start) * (1 / (end - start))
-    smooth = 3 - 2 * t.clip(0, 1, out=t)
-    smooth *= np.square(t, out=t)
+    share = (value - start) * (1 / (end - start))
+    share.clip(0, 1, out=share)  # in place, as this runs on whole maps many times for each head
+    smooth = 3 - 2 * share
+    smooth *= np.square(share, out=share)
     return smooth
 
 
@@ -71,13 +74,15 @@ def curve(at: np.ndarray, knots: ArrayLike, rounding_mm: float) -> np.ndarray:
     positions, values = np.transpose(knots)
     offsets = np.linspace(-3, 3, 41)
     samples = np.interp(at[..., None] + rounding_mm * offsets, positions, values)
-    return np.average(samples, -1, bell(offsets, 1)).astype(np.float32)
+    return np.average(samples, axis=-1, weights=bell(offsets, 1)).astype(np.float32)
 
 
 def blur(image: np.ndarray, sigma_mm: float) -> np.ndarray:
     """A Gaussian blur, made at a lower resolution if it is wide."""
     sigma = sigma_mm * TEXELS_PER_MM
     if sigma < 3:
-        return cv2.GaussianBlur(image, (2 * round(2.7 * sigma) + 1,) * 2, sigma)
+        kernel = 2 * round(2.7 * sigma) + 1
+        return cv2.GaussianBlur(image, (kernel, kernel), sigma)
+    height, width = image.shape[:2]
     small = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(blur(small, sigma_mm / 2), image.shape[1::-1])
+    return cv2.resize(blur(small, sigma_mm / 2), (width, height))

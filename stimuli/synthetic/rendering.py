@@ -6,14 +6,15 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from facespace.stimuli.space import frame
 from facespace.stimuli.synthetic.anatomy import NOSE_TIP, PUPIL_U
 from facespace.stimuli.synthetic.chart import mix, texel
 from facespace.stimuli.synthetic.lighting import lit_texture
 from facespace.stimuli.synthetic.shape import surface
 from facespace.stimuli.synthetic.variation import Head
 
-PUPIL_DISTANCE = 68 / 256  # of the image's width, for the average head
-PUPIL_LINE = 104.5 / 256  # from the image's top edge
+PUPIL_DISTANCE = frame.PUPIL_DISTANCE / frame.SIZE  # of the image's width, for the average head
+PUPIL_LINE = 104.5 / frame.SIZE  # from the image's top edge
 PIVOT_MM = np.array((0, 20, -35))  # inside the face, so that a turned head stays in the frame
 MIN_RASTER_PX = 512  # fewer samples than texels would alias
 
@@ -21,7 +22,7 @@ MIN_RASTER_PX = 512  # fewer samples than texels would alias
 def render(
     head: Head,
     *,
-    size: int = 256,
+    size: int = frame.SIZE,
     shift_px: tuple[float, float] = (0, 0),
     yaw_deg: float = 0,
     pitch_deg: float = 0,
@@ -33,16 +34,19 @@ def render(
     """
     shape, rotation = surface(head), _rotation(yaw_deg, pitch_deg)
     texture = lit_texture(head, shape, rotation)
-    factor = max(2, math.ceil(MIN_RASTER_PX / size))
-    x, y = (_pixels(shape, rotation, size, shift_px) + 0.5) * factor - 0.5
-    raster = size * factor
-
-    # Two scan-line passes: down each column of the map, then along each row of the image.
+    oversampling = max(2, math.ceil(MIN_RASTER_PX / size))
+    raster = size * oversampling
+    x, y = (_pixels(shape, rotation, size, shift_px) + 0.5) * oversampling - 0.5
     tip_column, tip_row = texel(np.array(NOSE_TIP)).astype(int)
-    rows = cv2.transpose(_visible(cv2.transpose(y), tip_row, raster))
-    every_column = np.indices(rows.shape, np.float32)[1]
-    columns = _visible(_sample(x, every_column, rows), tip_column, raster)
-    rows = _sample(rows, columns, np.indices(columns.shape, np.float32)[0])
+
+    # First down each column of the map: which of its rows is seen in each row of the image.
+    map_rows = cv2.transpose(_visible(cv2.transpose(y), tip_row, raster))
+    every_column = np.indices(map_rows.shape, np.float32)[1]
+    x_along_rows = _sample(x, every_column, map_rows)
+    # Then along each row of the image: which column of the map is seen in each pixel.
+    columns = _visible(x_along_rows, tip_column, raster)
+    every_row = np.indices(columns.shape, np.float32)[0]
+    rows = _sample(map_rows, columns, every_row)
     return cv2.resize(_sample(texture, columns, rows), (size, size), interpolation=cv2.INTER_AREA)
 
 
@@ -50,7 +54,7 @@ def project(
     head: Head,
     points: ArrayLike,
     *,
-    size: int = 256,
+    size: int = frame.SIZE,
     shift_px: tuple[float, float] = (0, 0),
     yaw_deg: float = 0,
     pitch_deg: float = 0,
@@ -62,13 +66,18 @@ def project(
     """
     from scipy.ndimage import map_coordinates
 
-    where = texel(np.asarray(points, dtype=float)).T[::-1]
+    columns, rows = texel(np.asarray(points, dtype=float)).T
     planes = _pixels(surface(head), _rotation(yaw_deg, pitch_deg), size, shift_px)
-    return np.column_stack([map_coordinates(p, where, float, 1, "nearest") for p in planes])
+    x, y = (
+        map_coordinates(plane, [rows, columns], output=float, order=1, mode="nearest")
+        for plane in planes
+    )
+    return np.column_stack([x, y])
 
 
 def _rotation(yaw_deg: float, pitch_deg: float) -> np.ndarray:
-    yaw, pitch = (cv2.Rodrigues(np.radians(r))[0] for r in ((0, yaw_deg, 0), (pitch_deg, 0, 0)))
+    yaw, _ = cv2.Rodrigues(np.radians((0, yaw_deg, 0)))
+    pitch, _ = cv2.Rodrigues(np.radians((pitch_deg, 0, 0)))
     return yaw @ pitch
 
 
@@ -95,10 +104,10 @@ def _visible(positions: np.ndarray, nearest: int, length: int) -> np.ndarray:
     horizon[:, nearest:] = np.maximum.accumulate(positions[:, nearest:], axis=1)
     # Laid end to end, all the lines are inverted in one call.
     line = np.arange(lines, dtype=float)[:, None]
-    pitch = max(horizon[:, -1].max(), length) - min(horizon[:, 0].min(), 0) + 1
-    horizon += line * pitch
+    spacing = max(horizon[:, -1].max(), length) - min(horizon[:, 0].min(), 0) + 1
+    horizon += line * spacing
     indices = np.arange(horizon.size, dtype=float)
-    found = np.interp(np.arange(length) + line * pitch, horizon.ravel(), indices)
+    found = np.interp(np.arange(length) + line * spacing, horizon.ravel(), indices)
     return (found - line * count).astype(np.float32)
 
 

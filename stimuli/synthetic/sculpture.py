@@ -8,13 +8,19 @@ from facespace.stimuli.synthetic import anatomy
 from facespace.stimuli.synthetic.anatomy import below
 from facespace.stimuli.synthetic.chart import U, V, bell, blur, curve, mirrored, spot, step
 
-# Each is (v, value) down the head: its half width, the midline's depth without the features, the
-# exponent of its superelliptic cross-section, and the height and breadth of the nose's ridge.
-HALF_WIDTH = [(-110, 30), (-90, 48), (-70, 62), (-45, 70.5), (-20, 71.5), (-5, 71), (15, 71)]
-HALF_WIDTH += [(45, 67), (68, 62.5), (82, 57), (96, 50), (120, 50), (150, 58)]
-PROFILE = [(-110, -42), (-85, -15), (-65, -2), (-45, 6), (-20, 9.5), (-3, 5), (20, 5), (50, 7)]
-PROFILE += [(70, 7), (90, 5), (125, 3)]
+# Each is (v, value) down the head.
+HALF_WIDTH = [
+    *[(-110, 30), (-90, 48), (-70, 62), (-45, 70.5), (-20, 71.5), (-5, 71), (15, 71)],
+    *[(45, 67), (68, 62.5), (82, 57), (96, 50), (120, 50), (150, 58)],
+]
+# The midline's depth, without the features.
+PROFILE = [
+    *[(-110, -42), (-85, -15), (-65, -2), (-45, 6), (-20, 9.5), (-3, 5)],
+    *[(20, 5), (50, 7), (70, 7), (90, 5), (125, 3)],
+]
+# The exponent of the head's superelliptic cross-section.
 SQUARENESS = [(-90, 2.1), (-30, 2.5), (15, 2.9), (45, 2.4), (70, 2.1), (110, 1.9)]
+# The height and the breadth of the nose's ridge.
 NOSE_HEIGHT = [(-18, 0), (-7, 1.5), (4, 6.5), (20, 15), (34, 21), (40, 19), (44, 15), (49, 9)]
 NOSE_SIGMA = [(-16, 11), (-3, 6.8), (12, 8.2), (26, 9.4), (37, 9.4), (47, 7)]
 
@@ -50,10 +56,11 @@ def average_surface() -> np.ndarray:
     width = curve(V, HALF_WIDTH, 7)
     round_side = np.maximum(U - width + SIDE_MM, 0)
     x = U - round_side + SIDE_MM * np.tanh(round_side / SIDE_MM)
-    lateral = np.log(np.minimum(x / width, 1))
+    log_lateral = np.log(np.minimum(x / width, 1))
 
     def section(exponent: np.ndarray | float) -> np.ndarray:
-        return np.sqrt(1 - np.exp(exponent * lateral)) - 1
+        """The depth of a superellipse: 0 at the midline, and -1 where the head is widest."""
+        return np.sqrt(1 - np.exp(exponent * log_lateral)) - 1
 
     face = curve(V, PROFILE, 7) + FACE_DEPTH_MM * section(curve(V, SQUARENESS, 12))
     for u, v, sigma_u, sigma_v, height in FORMS.values():
@@ -61,14 +68,16 @@ def average_surface() -> np.ndarray:
     face += _nose() + _cheek_pad() + _lids() + _lips()
 
     inside_jaw = -below(anatomy.JAW, 5) * curve(U, [(5, 1), (40, 0.75)], 5)
-    face -= 10 * np.exp(-np.maximum(inside_jaw, 0) / 7)
+    face -= 10 * np.exp(-np.maximum(inside_jaw, 0) / 7)  # it rounds off towards the jaw
     neck = -44 + 46 * section(2) - 3 * spot(19, 135, 8, 22)
     under_jaw = _ramp(-inside_jaw / (1 + 2.5 * step(U, 35, 85)), 1.2)
     z = neck + (face - neck) * np.exp(-under_jaw / 3.3)
-    z -= _ramp(round_side - 40, 20)
-    x -= 5 * step(inside_jaw, 4, -14) * step(U, 40, 75) * step(V, 110, 80) * step(V, 40, 60)
+    z -= _ramp(round_side - 40, 20)  # behind the ears, the surface goes on backwards
+    behind_jaw = 5 * step(inside_jaw, 4, -14) * step(U, 40, 75) * step(V, 110, 80) * step(V, 40, 60)
+    x -= behind_jaw
     x += _ear()
-    return np.stack([mirrored(x, -1), mirrored(V + 0 * U), mirrored(z)])
+    y = np.tile(V, U.shape)
+    return np.stack([mirrored(x, -1), mirrored(y), mirrored(z)])
 
 
 def _ramp(value: np.ndarray, rounding: float) -> np.ndarray:
@@ -106,7 +115,8 @@ def _lips() -> np.ndarray:
     upper = 3.2 * bell(np.minimum(below(anatomy.UPPER_LIP, 2) - 1.5, 0), 4.5)
     lower = 3.6 * bell(np.maximum(below(anatomy.LOWER_LIP, 2) + 4, 0), 3)
     parting = np.exp(-np.abs(line) / 2.4)
-    return blur(span * (np.where(line < 0, upper, lower) * (1 - parting) - 0.6 * parting), 0.5)
+    both = np.where(line < 0, upper, lower)
+    return blur(span * (both * (1 - parting) - 0.6 * parting), 0.5)
 
 
 def _ear() -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -60,37 +61,45 @@ MOLES = 6  # on the whole map, so that two or three show
 
 def melanin(head: Head) -> float:
     """The head's overall pigment: 0 for the average head, and with a long tail to dark skin."""
-    score = Chance(head, "tone").trait(1, 0.12)
+    score = Chance(head, "tone").trait(1, male=0.12)
     return 0.11 * score + 0.3 * max(score - 0.8, 0) ** 2
 
 
 def skin(head: Head) -> tuple[np.ndarray, np.ndarray]:
     """Maps of linear reflectance (v, u, 3), and of how strongly the skin shines."""
-    chance = Chance(head, "skin")
-    by_region = np.zeros((len(ABSORPTION), TEXELS, HALF), np.float32)
-    for name, region in _regions().items():
-        for pigment, mean, sd, male in REGIONS[name]:
-            by_region[pigment] += (mean + chance.trait(sd, male)) * region
-    maps = [mirrored(half) for half in by_region]
-    for pigment, sds in MOTTLING.items():
-        maps[pigment] += chance.field(sds, mirror=0)
+    chance, zones = Chance(head, "skin"), _zones()
+    pigments = _smooth_pigments(chance)
 
-    beard, freckled, oily, lips = _zones()
     grain = chance.noise(TEXELS, TEXELS)
     pores = blur(grain, 0.35)
-    stubble = 0.06 * math.exp(chance.trait(0.48, 0.98))
-    lip_lines = cv2.blur(grain, (2, 11)) * lips
-    maps[GREY] += stubble * beard * (1 + 0.45 * grain)
-    maps[MELANIN] += melanin(head) + (0.05 + chance.trait(0.01, 0.003)) * pores
-    freckles, pimples = 60 * math.exp(chance.trait(1.2)), 14 * math.exp(chance.trait(0.7))
-    maps[MELANIN] += freckled * _marks(chance, freckles, darkness=0.2, sigma_mm=0.55)
-    maps[MELANIN] += _marks(chance, MOLES, darkness=0.8, sigma_mm=0.65)
-    maps[BLOOD] += _marks(chance, pimples, darkness=0.25, sigma_mm=1.2) + 0.3 * lip_lines
+    lip_lines = cv2.blur(grain, (2, 11)) * zones.lips
+    stubble = 0.06 * math.exp(chance.trait(0.48, male=0.98))
+    pigments[GREY] += stubble * zones.beard * (1 + 0.45 * grain)
+    pore_darkness = 0.05 + chance.trait(0.01, male=0.003)
+    pigments[MELANIN] += melanin(head) + pore_darkness * pores
+
+    freckles = 60 * math.exp(chance.trait(1.2))
+    pimples = 14 * math.exp(chance.trait(0.7))
+    pigments[MELANIN] += zones.freckles * _marks(chance, freckles, darkness=0.2, sigma_mm=0.55)
+    pigments[MELANIN] += _marks(chance, MOLES, darkness=0.8, sigma_mm=0.65)
+    pigments[BLOOD] += _marks(chance, pimples, darkness=0.25, sigma_mm=1.2) + 0.3 * lip_lines
 
     to_log_colour = np.column_stack([-ABSORPTION.T, np.log(AVERAGE_SKIN)])
-    reflectance = np.exp(cv2.transform(cv2.merge(maps), to_log_colour))
-    shine = (oily * (1 + chance.trait(0.22))) * (1 - 0.45 * pores - 1.3 * lip_lines)
-    return reflectance, shine
+    reflectance = np.exp(cv2.transform(cv2.merge(pigments), to_log_colour))
+    oil = zones.oil * (1 + chance.trait(0.22))
+    return reflectance, oil * (1 - 0.45 * pores - 1.3 * lip_lines)
+
+
+def _smooth_pigments(chance: Chance) -> list[np.ndarray]:
+    """A map of each pigment, by region and mottled, before any fine detail."""
+    half_maps = np.zeros((len(ABSORPTION), TEXELS, HALF), np.float32)
+    for name, region in _regions().items():
+        for pigment, mean, sd, male in REGIONS[name]:
+            half_maps[pigment] += (mean + chance.trait(sd, male)) * region
+    pigments = [mirrored(half) for half in half_maps]
+    for pigment, sd_by_scale in MOTTLING.items():
+        pigments[pigment] += chance.field(sd_by_scale, mirror=0)
+    return pigments
 
 
 def _marks(chance: Chance, count: float, darkness: float, sigma_mm: float) -> np.ndarray:
@@ -134,17 +143,26 @@ def _regions() -> dict[str, np.ndarray]:
     }
 
 
+class _Zones(NamedTuple):
+    """Maps of where each of these is found."""
+
+    beard: np.ndarray
+    freckles: np.ndarray
+    oil: np.ndarray
+    lips: np.ndarray
+
+
 @cache
-def _zones() -> list[np.ndarray]:
-    """Maps of where a beard grows, freckles gather, the skin is oily, and of the lips."""
+def _zones() -> _Zones:
     lips = step(anatomy.lips(), -0.5, 1.5)
     cheek_line = below([(0, 49), (16, 49), (30, 57), (48, 52), (66, 36), (80, 10), (90, 60)], 3)
     beard = step(cheek_line / (1 + U / 14), -2, 3) * step(anatomy.lips(), 0, -2.5)
     beard *= (0.7 + 0.5 * spot(10, 56, 13, 6) + 0.5 * spot(0, 104, 22, 12)) * step(V, 145, 115)
-    beard *= 1 - 0.7 * spot(17, 83, 7, 5)
+    beard *= 1 - 0.7 * spot(17, 83, 7, 5)  # bare patches under the lip
     freckled = 0.35 + spot(20, 22, 26, 17)
     oily = 0.6 + 0.5 * spot(0, -42, 30, 20) + 0.7 * spot(0, 26, 9, 18) + 0.3 * spot(38, 24, 14, 10)
     oily = (oily + 0.6 * lips) * step(anatomy.eye_opening(), -0.5, -3) * (1 - anatomy.nostril())
     oily *= 1 - 0.8 * bell(below(anatomy.BROW, 3), 3.5) * step(U, 8, 16)
     oily *= step(np.abs(below(anatomy.LIP_LINE)) + np.maximum(U - 25, 0), 0.5, 3)
-    return [mirrored(half) for half in (beard, freckled, oily * step(V, 125, 105), lips)]
+    oily *= step(V, 125, 105)  # matt on the neck, as on the eyes, brows and lip line
+    return _Zones(mirrored(beard), mirrored(freckled), mirrored(oily), mirrored(lips))

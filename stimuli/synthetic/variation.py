@@ -38,9 +38,11 @@ class Chance:
     """One head's departures from the average in one `aspect`, such as its shape or its eyes."""
 
     def __init__(self, head: Head, aspect: str) -> None:
-        self.random = default_rng([*(head.seed or ()), *aspect.encode()])
+        is_average = head.seed is None
+        head_seed = () if head.seed is None else head.seed
+        self.random = default_rng([*head_seed, *aspect.encode()])
         self.masculinity = MASCULINITY.get(head.sex, 0)
-        self.individuality = float(head.seed is not None)
+        self.individuality = 0.0 if is_average else 1.0
 
     def trait(self, sd: float, male: float = 0) -> float:
         """A normal deviate, about a mean of `male` for men and minus that for women."""
@@ -57,14 +59,16 @@ class Chance:
 
         Its left is close to `mirror` times its right, or is independent if `mirror` is 0.
         """
-        scale = max(sd_by_scale)
-        field: np.ndarray = np.zeros((TEXELS // (scale * TEXELS_PER_MM) + 2,) * 2, np.float32)
-        for _ in range((scale * TEXELS_PER_MM).bit_length() - 1):
-            if scale in sd_by_scale:
-                field += sd_by_scale[scale] / SPLINE_GAIN * self.noise(*field.shape)
-            scale //= 2
+        scale_mm = max(sd_by_scale)
+        cells = TEXELS // (scale_mm * TEXELS_PER_MM) + 2
+        field: np.ndarray = np.zeros((cells, cells), np.float32)
+        while scale_mm >= 1:  # each round doubles the map, and the last leaves it in texels
+            if scale_mm in sd_by_scale:
+                field += sd_by_scale[scale_mm] / SPLINE_GAIN * self.noise(*field.shape)
             field = cv2.pyrUp(field)[:TEXELS, :TEXELS]
-        if not mirror:
+            scale_mm //= 2
+        if mirror == 0:
             return field
-        own, twin = (1 + ASYMMETRY) / 2**0.5, mirror * (1 - ASYMMETRY) / 2**0.5
-        return cv2.addWeighted(field, own, cv2.flip(field, 1), twin, 0)
+        this_side = (1 + ASYMMETRY) / 2**0.5
+        other_side = mirror * (1 - ASYMMETRY) / 2**0.5
+        return cv2.addWeighted(field, this_side, cv2.flip(field, 1), other_side, 0)

@@ -129,3 +129,15 @@ def test_a_damaged_file_is_read_or_named(tmp_path_factory, clean, kind, data):
     path.write_bytes(content[: data.draw(st.sampled_from([10, 200, None]))])
     with suppress(Unusable):
         assert read_photograph(path).mode == "RGB"
+
+
+def test_12_bit_colour_is_turned_upright_and_black_where_transparent(tmp_path, clean):
+    pixels = np.asarray(clean.transpose(Image.Transpose.ROTATE_90), np.uint16)[..., ::-1] * 16
+    alpha = np.where(pixels.any(axis=2, keepdims=True), 65535, 0).astype(np.uint16)
+    content = cv2.imencode(".png", np.dstack([np.where(alpha, pixels, 1600), alpha]))[1].tobytes()
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    chunk = b"eXIf" + exif.tobytes().removeprefix(b"Exif\0\0")
+    chunk = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    (tmp_path / "a.png").write_bytes(content[:33] + chunk + content[33:])
+    assert difference(tmp_path / "a.png", clean).max() <= 1
