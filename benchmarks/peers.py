@@ -10,6 +10,7 @@ import io
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,10 @@ from PIL import Image
 
 SAMPLE = 3  # folds and flows that are timed
 LEVELS = (5, 15, 98)
+# facespace's frame, which is repeated here as menpo's environment has no facespace.
+SIZE = (256, 256)
+PUPILS = [93.5 + 98j, 161.5 + 98j]
+FACE_POINTS = 134  # of a template: the rest are on the hair and neck
 
 
 def seconds(function: Callable[[], Any]) -> float:
@@ -26,21 +31,26 @@ def seconds(function: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
+def seconds_for_all(one_face: Callable[[int], None], count: int) -> float:
+    """Extrapolated from the first few faces."""
+    return count * sum(seconds(partial(one_face, face)) for face in range(SAMPLE)) / SAMPLE
+
+
 def floor(photos: list[Path], stimuli: list[Path]) -> float:
     """Decoding every JPEG and encoding every PNG with Pillow, on one core."""
     images = [Image.open(path).copy() for path in stimuli]
-    return sum(seconds(Image.open(path).load) for path in photos) + seconds(
-        lambda: [image.save(io.BytesIO(), "PNG") for image in images]
-    )
+    decoding = sum(seconds(Image.open(path).load) for path in photos)
+    encoding = sum(seconds(partial(image.save, io.BytesIO(), "PNG")) for image in images)
+    return decoding + encoding
 
 
 def aligned(photo: Path) -> tuple[np.ndarray, np.ndarray]:
-    """A grey image and its template at 256 px, aligned by the template's pupils."""
+    """A grey image aligned by its template's pupils, and that template as rows and columns."""
     points = np.loadtxt(photo.with_suffix(".tem"), skiprows=1, max_rows=189) @ [1, 1j]
-    a, b = np.polyfit([93.5 + 98j, 161.5 + 98j], points[:2], 1)
-    matrix = (a.real, -a.imag, b.real, a.imag, a.real, b.imag)
-    image = Image.open(photo).convert("L").transform((256, 256), Image.AFFINE, matrix, 2)
-    points = (points - b) / a
+    turn, shift = np.polyfit(PUPILS, points[:2], 1)  # as x + iy, a similarity is a straight line
+    matrix = (turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag)
+    image = Image.open(photo).convert("L").transform(SIZE, Image.AFFINE, matrix, Image.BILINEAR)
+    points = (points - shift) / turn
     return np.asarray(image) / 255, np.transpose([points.imag, points.real])
 
 
@@ -52,14 +62,13 @@ def textbook(photos: list[Path], stimuli: list[Path]) -> float:
     pixels = images.reshape(len(images), -1)
     fields = np.hstack([pixels, pixels[::-1]])  # as large as shapes, which is all that an SVD minds
 
-    def one(face: int) -> None:
+    def one_face(face: int) -> None:
         optical_flow_tvl1(images.mean(axis=0), images[face])
         for data in (fields, pixels, pixels):
             others = np.delete(data, face, axis=0)
             np.linalg.svd(others - others.mean(axis=0), full_matrices=False)
 
-    each = seconds(lambda: [one(face) for face in range(SAMPLE)]) / SAMPLE
-    return each * len(photos) + floor(photos, stimuli)
+    return seconds_for_all(one_face, len(photos)) + floor(photos, stimuli)
 
 
 def menpo(photos: list[Path], stimuli: list[Path]) -> float:
@@ -72,36 +81,43 @@ def menpo(photos: list[Path], stimuli: list[Path]) -> float:
 
     pixels, points = zip(*map(aligned, photos), strict=True)
     images = [MenpoImage(image[None]) for image in pixels]
-    distinct = np.unique(points[0][:134].round(2), axis=0, return_index=True)[1]
-    shapes = [PointCloud(own[distinct]) for own in points]
+    # Closed lips have coincident points, which make no triangles.
+    _, distinct = np.unique(points[0][:FACE_POINTS].round(2), axis=0, return_index=True)
+    shapes = [PointCloud(template[distinct]) for template in points]
     mean = mean_pointcloud(shapes)
 
     def warp(image: Any, source: Any, target: Any) -> Any:
-        mask = BooleanImage.init_blank((256, 256)).constrain_to_pointcloud(target)
+        mask = BooleanImage.init_blank(SIZE).constrain_to_pointcloud(target)
         return image.warp_to_mask(mask, PiecewiseAffine(target, source))
 
-    def one(face: int) -> None:
-        sets = (shapes, textures, images)
-        models = [PCAModel([*own[:face], *own[face + 1 :]]) for own in sets]
-        warp(textures[face], mean, shapes[face])
+    def one_face(face: int) -> None:
+        def model_of_others(items: list[Any]) -> Any:
+            return PCAModel([*items[:face], *items[face + 1 :]])
+
+        shape_model, texture_model, pixel_model = map(model_of_others, (shapes, textures, images))
+        warp(textures[face], mean, shapes[face])  # ORIG
         for k in LEVELS:
-            for model in models:
+            for model in (shape_model, texture_model, pixel_model):
                 model.n_active_components = min(k, model.n_components)
-            shape, texture, _ = (m.reconstruct(s[face]) for m, s in zip(models, sets, strict=True))
-            for parts in ((texture, shapes[face]), (textures[face], shape), (texture, shape)):
-                warp(parts[0], mean, parts[1])
+            shape = shape_model.reconstruct(shapes[face])
+            texture = texture_model.reconstruct(textures[face])
+            warp(texture, mean, shapes[face])  # TEX
+            warp(textures[face], mean, shape)  # SHP
+            warp(texture, mean, shape)  # BTH
+            pixel_model.reconstruct(images[face])  # PIX
 
     start = time.perf_counter()
-    mask = BooleanImage.init_blank((256, 256)).constrain_to_pointcloud(mean)
+    mask = BooleanImage.init_blank(SIZE).constrain_to_pointcloud(mean)
     textures = [
         image.warp_to_mask(mask, PiecewiseAffine(mean, shape))
         for image, shape in zip(images, shapes, strict=True)
     ]
     separation = time.perf_counter() - start
-    each = seconds(lambda: [one(face) for face in range(SAMPLE)]) / SAMPLE
-    return separation + each * len(photos) + floor(photos, stimuli)
+    return separation + seconds_for_all(one_face, len(photos)) + floor(photos, stimuli)
 
 
 if __name__ == "__main__":
-    way = {"floor": floor, "textbook": textbook, "menpo": menpo}[sys.argv[1]]
-    print(way(sorted(Path(sys.argv[2]).glob("[!.]*.jpg")), list(Path(sys.argv[3]).glob("*/*.png"))))
+    way, photo_folder, stimulus_folder = sys.argv[1:]
+    measure = {"floor": floor, "textbook": textbook, "menpo": menpo}[way]
+    jpegs = sorted(path for path in Path(photo_folder).glob("*.jpg") if path.name[0] != ".")
+    print(measure(jpegs, list(Path(stimulus_folder).glob("*/*.png"))))
