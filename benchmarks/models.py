@@ -22,6 +22,7 @@ from scipy import special, stats
 
 from facespace.analysis.models.mixed import mixed_models
 from facespace.analysis.models.psychometric import psychometric_functions
+from facespace.experiment.design.staircase import Staircase
 from facespace.study.design import Design, Factor
 
 CASES = Path(__file__).parents[1] / "tests" / "analysis" / "models" / "mixed_cases"
@@ -108,9 +109,9 @@ def sizes() -> None:
         print(f"| {name} | {len(trials):,} | {' | '.join(seconds)} |", flush=True)
 
 
-def null_p_values(measure: str, studies: int, subjects: int = 24, faces: int = 24) -> pd.DataFrame:
+def null_p_values(measure: str, studies: int) -> pd.DataFrame:
     """The p of each test in studies of two kinds of face that do not differ on average."""
-    layout = crossed(subject=subjects, face=faces)
+    layout = crossed(subject=24, face=24)
     layout["kind"] = layout["face"] % 2
     sds = {"subject": 0.6, "face": 0.5, "subject:kind": 0.15}
     design = design_of(layout, within=["kind"], measures=[measure])
@@ -144,7 +145,7 @@ class Observers:
     lapse: float = 0.02
     trials: int = 140
     is_log: bool = False
-    is_staircase: bool = False
+    procedure: str = "constant"  # or "up-down", or "quest", which is facespace's own
 
     @property
     def measure(self) -> str:
@@ -161,18 +162,23 @@ class Observers:
         return self.floor + span * special.ndtr(z + special.ndtri(at_threshold))
 
     def simulate(self, number: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
-        """Their trials and thresholds. A staircase goes one level down, or three up after a 0."""
+        """Their trials and thresholds. Up-down goes one level down, or three up after an error."""
         random = np.random.default_rng(seed)
         thresholds = random.uniform(*self.thresholds, number)
         last = len(self.levels) - 1
         rows = []
         for subject, threshold in enumerate(thresholds):
             shares = self.shares(threshold)
+            quest = Staircase(self.levels, self.floor) if self.procedure == "quest" else None
             index = last
             for _ in range(self.trials):
+                if quest is not None:
+                    index = self.levels.index(quest.next_level())
                 answer = int(random.random() < shares[index])
                 rows.append((subject, self.levels[index], answer))
-                if self.is_staircase:
+                if quest is not None:
+                    quest.record(self.levels[index], bool(answer))
+                elif self.procedure == "up-down":
                     index = max(index - 1, 0) if answer else min(index + 3, last)
                 else:
                     index = (index + 1) % len(self.levels)
@@ -198,6 +204,7 @@ class Observers:
 
 
 MORPH = tuple(range(-30, 31, 10))
+STEPS = tuple(range(1, 21))
 DOUBLING = (2, 4, 8, 16, 32, 64, 128)
 OBSERVERS = {
     "two responses": Observers(MORPH, (-10, 10), 30, floor=0.02),
@@ -205,9 +212,9 @@ OBSERVERS = {
     "two responses, 700 trials": Observers(MORPH, (-10, 10), 30, floor=0.02, trials=700),
     "accuracy": Observers(tuple(range(1, 8)), (3, 5), 4),
     "accuracy, falling, log scale": Observers(DOUBLING, (10, 26), -2.5, is_log=True),
-    "accuracy, staircase of 60": Observers(
-        tuple(range(1, 21)), (7, 13), 10, trials=60, is_staircase=True
-    ),
+    "accuracy, 8% lapses": Observers(tuple(range(1, 8)), (3, 5), 4, lapse=0.08),
+    "up-down, 60 trials": Observers(STEPS, (7, 13), 10, trials=60, procedure="up-down"),
+    "QUEST+, 60 trials": Observers(STEPS, (5, 15), 7, trials=60, procedure="quest"),
 }
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from facespace.analysis.models.outcomes import two_responses
-from facespace.study.design import Design, Factor
+from facespace.study.design import Design, Factor, Level, level_text
 
 MEASURES = ["d_prime", "criterion"]
 COUNTS = ["hits", "signal_trials", "false_alarms", "noise_trials"]
@@ -99,19 +99,19 @@ def detection(trials: pd.DataFrame, design: Design) -> Detection:
     table["false_alarm_rate"] = table["false_alarms"] / table["noise_trials"]
     table = table[[*keys, *MEASURES, *RATES, *COUNTS]]
     present = tuple(replace(factor, levels=_levels_in(table, factor)) for factor in factors)
-    return Detection(table, present, str(signal), str(noise), tuple(pooled), shared)
+    return Detection(table, present, level_text(signal), level_text(noise), tuple(pooled), shared)
 
 
 def _none(problem: str) -> Detection:
     return Detection(pd.DataFrame(columns=["subject", *MEASURES]), problem=problem)
 
 
-def _levels_in(trials: pd.DataFrame, factor: Factor) -> tuple:
+def _levels_in(trials: pd.DataFrame, factor: Factor) -> tuple[Level, ...]:
     found = set(trials[factor.name])
     return tuple(level for level in factor.levels if level in found)
 
 
-def _decides_answer(with_signal: tuple, with_noise: tuple) -> bool:
+def _decides_answer(with_signal: tuple[Level, ...], with_noise: tuple[Level, ...]) -> bool:
     """Whether fewer than two levels have both answers, as along a morph with its midpoint."""
     return len(set(with_signal) & set(with_noise)) < 2
 

@@ -12,7 +12,7 @@ from facespace.analysis.models.mixed_checks import (
     check_terms,
     check_unit,
 )
-from facespace.analysis.models.mixed_fits import Fit, FitError
+from facespace.analysis.models.mixed_fits import NOT_CONVERGED, Fit, FitError
 from facespace.analysis.models.mixed_terms import (
     fixed_columns,
     random_terms,
@@ -101,6 +101,8 @@ def mixed_models(trials: pd.DataFrame, design: Design) -> MixedModels:
                 models.append(_model(trials, design, measure, values, outcome))
         except FitError as error:
             failures[measure] = str(error)
+        except np.linalg.LinAlgError:
+            failures[measure] = NOT_CONVERGED
     return MixedModels(design.item, tuple(models), failures)
 
 

@@ -68,7 +68,7 @@ def _lmer(
     with warnings.catch_warnings(action="ignore"):  # what they warn of is checked, and worded, here
         try:
             fit = mixedlm.lmer(formula, table, start=start)
-        except (RuntimeError, np.linalg.LinAlgError):
+        except RuntimeError:
             raise FitError(NOT_CONVERGED) from None
     if not fit.converged:
         raise FitError(NOT_CONVERGED)

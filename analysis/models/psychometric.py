@@ -25,7 +25,7 @@ MIN_TRIALS = 10  # with fewer, a fit shows little but its priors
 MAX_FITS = 5_000
 MAX_POINTS = 30  # more levels than this, as from a continuous staircase, are pooled
 ASSUMED_CHANCE = 0.5  # of a table that does not state it
-TREND_Z = 1.645  # a one-sided test at 5%
+TREND_Z = 2.33  # a one-sided test at 1%
 CLEAR_Z = 3.09  # a one-sided test at 0.1%
 MIN_RISE = 0.6  # of the possible rise, for a function whose trials show no significant trend
 
@@ -75,7 +75,8 @@ def psychometric_functions(trials: pd.DataFrame, design: Design, factor: Factor)
     if problem or outcome is None:
         return Psychometric(factor, others, pd.DataFrame(columns=columns), problem)
 
-    scale = scale_of(np.array(factor.levels, float))
+    planned = [row.values[factor.name] for row in design.conditions if factor.name in row.values]
+    scale = scale_of(np.array([*factor.levels, *planned], float))  # a staircase may skip levels
     answers = pd.DataFrame(
         {
             "subject": trials["subject"].to_numpy(),
@@ -90,13 +91,13 @@ def psychometric_functions(trials: pd.DataFrame, design: Design, factor: Factor)
     for cell, cell_trials in cells_of(trials.reset_index(drop=True), others):
         by_subject = answers.loc[cell_trials.index].groupby("subject", observed=True)
         # One direction serves a whole cell, so that a subject who swapped the keys stands out.
-        rises = sum(_trend(rows.dropna()) for _, rows in by_subject) >= 0
+        rises = bool(sum(_trend(rows.dropna()) for _, rows in by_subject) >= 0)
         jobs += [(subject, cell, rows.dropna(), rises) for subject, rows in by_subject]
-    jobs.sort(key=lambda job: job[0])
 
     functions = []
     for subject, cell, rows, rises in with_progress(jobs, "Fitting thresholds", len(jobs)):
         functions.append(_function(subject, cell, rows, rises, floor, of_accuracy))
+    functions.sort(key=lambda function: function.subject)
     return Psychometric(
         factor=factor,
         others=others,
@@ -150,6 +151,7 @@ def _floor(answers: pd.DataFrame, design: Design) -> float | None:
     if design.chance is not None:
         return design.chance
     third = pd.qcut(answers["position"], 3, labels=False, duplicates="drop")
+    # Thirds of the range serve where each level has few trials.
     for parts in (third, answers["position"]):
         by_part = answers["value"].groupby(parts)
         z = (by_part.mean() - ASSUMED_CHANCE) * np.sqrt(by_part.size()) / ASSUMED_CHANCE

@@ -12,7 +12,11 @@ from psignifit.sigmoids import Gaussian
 from scipy.special import ndtr, ndtri
 
 WIDTH_IN_SD = 2 * ndtri(0.95)  # the width runs from 5% to 95% of the function's rise
-MIN_WIDTH = 0.02  # of the range of levels
+# psignifit's own priors expect wide functions and 9% of lapses. With those, thresholds from short
+# staircases come out low by up to a fifth of the width.
+LAPSE_BETA = 20  # lapses have a Beta(1, 20) prior, whose mean is 5%
+MIN_WIDTH = 0.02  # these two are shares of the range of levels
+NARROW_WIDTH = 0.1  # few experiments can tell narrower functions apart, so the prior is level here
 QUANTILES = (0.025, 0.5, 0.975)
 BINS_PER_STEP = 15  # an odd number
 # psignifit finds the posterior's extent on a coarse grid, and integrates it on a fine one.
@@ -45,15 +49,15 @@ class _QuickGaussian(Gaussian):
 
 
 def _lapse_prior(rate: np.ndarray) -> np.ndarray:
-    """psignifit's own Beta(1, 10), written out for speed."""
-    return np.where((rate >= 0) & (rate < 1), (1 - rate) ** 9, 0.0)
+    return np.where((rate >= 0) & (rate < 1), (1 - rate) ** (LAPSE_BETA - 1), 0.0)
 
 
 def _width_prior(width: np.ndarray) -> np.ndarray:
-    """psignifit's own: flat up to the range of levels, and falling to 0 at three times that."""
+    """Even in the width's logarithm up to the range of levels, and 0 from three times that."""
     rising = np.clip(width / MIN_WIDTH - 1, 0, 1)
     falling = np.clip((width - 1) / 2, 0, 1)
-    return np.sin(rising * np.pi / 2) ** 2 * (1 + np.cos(falling * np.pi)) / 2
+    taper = np.sin(rising * np.pi / 2) ** 2 * (1 + np.cos(falling * np.pi)) / 2
+    return taper / np.maximum(width, NARROW_WIDTH)
 
 
 def fit_curve(counts: np.ndarray, floor: float | None, at_half: bool) -> Curve:

@@ -36,9 +36,15 @@ def scale_of(levels: np.ndarray) -> Scale:
     may_be_log = levels[0] >= 0 and len(positive) >= 3
     if may_be_log and positive[-1] >= MIN_LOG_RATIO * positive[0]:
         is_far_more_even = _unevenness(np.log(positive)) < _unevenness(levels) / 2
-        if is_far_more_even:
+        if is_far_more_even and not _has_one_usual_step(levels):
             return Scale(positive[0], positive[-1], is_log=True)
     return Scale(levels[0], levels[-1])
+
+
+def _has_one_usual_step(levels: np.ndarray) -> bool:
+    """As even levels have, of which a staircase skipped some."""
+    steps = np.diff(levels)
+    return bool(np.isclose(steps, steps.min(), atol=0).mean() > 0.5)
 
 
 def _unevenness(values: np.ndarray) -> float:

@@ -139,9 +139,11 @@ def _two_way(ratings: pd.DataFrame, condition: str) -> Agreement:
             table = pingouin.intraclass_corr(long, "face", "rater", "rating").set_index("Type")
     finally:
         pingouin.options.update(usual_options)
-    values = []
+    values: list[float] = []
     for kind in ("ICC(A,1)", "ICC(A,k)", "ICC(C,k)"):
-        values += [table.loc[kind, "ICC"], *table.loc[kind, "CI95"]]
+        estimates = np.array([table.loc[kind, "ICC"], *table.loc[kind, "CI95"]])
+        # With no agreement at all, the formula for a mean passes through −∞ and comes out above 1.
+        values += np.where(estimates > 1, -np.inf, estimates).tolist()
     return Agreement(condition, TWO_WAY, faces, raters, *values)
 
 

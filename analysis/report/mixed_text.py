@@ -7,6 +7,8 @@ from facespace.analysis.models.mixed import INTERCEPT, MixedModel, MixedModels
 from facespace.analysis.report.notation import ALPHA, degrees, fixed, p_clause
 from facespace.wording import count, some
 
+FEW_UNITS = 50  # with 24 subjects and 24 faces, Wald tests at 5% reject about 7.5% of true nulls
+MARGINAL_P = 0.02
 MEASURE_WORDS = {"rt": "log response time", "log_rt": "log response time", "correct": "accuracy"}
 
 
@@ -72,11 +74,11 @@ def _sentences(model: MixedModel) -> list[str]:
         f"from {count(model.subjects, 'subject')} and {count(model.items, 'item')}."
     ]
     if model.dropped:
-        one = len(model.dropped) == 1
+        terms = "that term" if len(model.dropped) == 1 else "those terms"
         sentences.append(
-            f"With all {len(model.sds)} random terms it was singular: the variance of "
-            f"{some(model.dropped, len(model.dropped))} was estimated at zero. The tests are "
-            f"those of the model without {'that term' if one else 'those terms'}."
+            f"With all {len(model.sds)} random terms it was singular, with no variance for "
+            f"{some(model.dropped, len(model.dropped))}. The tests are "
+            f"those of the model without {terms}."
         )
     tests = [test for test in model.tests.itertuples() if test.effect != INTERCEPT]
     significant = [test for test in tests if test.p < ALPHA]
@@ -98,5 +100,11 @@ def _sentences(model: MixedModel) -> list[str]:
             f"{scope} a typical subject and item, the share of {model.counted} was "
             f"{overall.share:.1%} (95% CI {overall.low:.1%} to {overall.high:.1%}), {verdict} "
             f"{100 * overall.null:.3g}%, χ²(1) = {fixed(overall.statistic)}, {p_clause(overall.p)}."
+        )
+    is_marginal = model.tests["p"].between(MARGINAL_P, ALPHA, inclusive="left").any()
+    if model.is_binomial and is_marginal and min(model.subjects, model.items) < FEW_UNITS:
+        sentences.append(
+            "Wald tests are somewhat liberal with few subjects or items, so a p just under .05 "
+            "is weak evidence."
         )
     return sentences

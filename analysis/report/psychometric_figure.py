@@ -1,6 +1,5 @@
 """A plot of every psychometric function: a panel for each subject, a colour for each condition."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -26,6 +25,7 @@ MIN_WIDTH_IN = 4.5
 MAX_TICKS = 5
 ZERO_AT = -0.2  # where a level of 0 is drawn on a log scale
 MAX_MARKER_AREA = 28
+BAR_SPACING = 9  # the thresholds' bars lie below 0%, this far apart
 CAPTION = (
     "Each subject's psychometric functions. A point's area shows its number of trials. The bars at "
     "the foot are the thresholds, with their 95% intervals. A dashed function was left out."
@@ -96,6 +96,7 @@ def _page(result: Psychometric, panels: Sequence[_Panel], labels: dict[Cell, str
     most_trials = max(function.counts[:, 2].max(initial=1) for function in result.functions)
     for index, (axis, panel) in enumerate(zip(axes, panels, strict=False)):
         _frame(axis, result, index % columns == 0, index + columns >= len(panels))
+        axis.set_ylim(-BAR_SPACING * (len(labels) + 1), 106)
         axis.set_title(_short(panel.title, 30), fontsize=8, y=1, pad=3, parse_math=False)
         for look, cell in enumerate(labels):
             if cell in panel.functions:
@@ -119,7 +120,9 @@ def _page(result: Psychometric, panels: Sequence[_Panel], labels: dict[Cell, str
 
 
 def _short(text: str, most: int) -> str:
-    return textwrap.fill(text, most, max_lines=1, placeholder="…") if " " in text else text[:most]
+    """Long names mostly differ at one end, so the middle goes."""
+    half = most // 2
+    return text if len(text) <= most else f"{text[:half]}…{text[-half:]}"
 
 
 def _frame(axis: Axes, result: Psychometric, is_left: bool, is_bottom: bool) -> None:
@@ -136,7 +139,6 @@ def _frame(axis: Axes, result: Psychometric, is_left: bool, is_bottom: bool) -> 
     axis.set_xticks(positions, names if is_bottom else [], size=8)
     axis.set_yticks([0, 50, 100], ["0", "50", "100"] if is_left else [], size=8)
     axis.set_xlim(min(positions[0], 0) - 0.05, 1.05)
-    axis.set_ylim(-28, 106)  # the thresholds' bars lie below 0
     axis.spines["left"].set_bounds(0, 100)
     guide = result.floor if result.of_accuracy else 0.5
     if guide is not None:
@@ -156,14 +158,15 @@ def _draw(axis: Axes, function: Function, look: int, most_trials: float) -> None
         alpha=0.7,
     )
     curve = function.curve
+    row = -BAR_SPACING * (look + 1)
+    if function.flag:
+        axis.text(1, row, function.flag, color=colour, size=6, ha="right", va="center")
     if curve is None:
         return
     along = np.linspace(0, 1, 60)
     style = "--" if function.flag else "-"
     axis.plot(along, 100 * function.shares_at(along), style, color=colour, linewidth=1)
-    row = -7 - 6 * look
     if function.flag:
-        axis.text(1, row, function.flag, color=colour, size=5, ha="right", va="center")
         return
     bar = np.array([curve.low, curve.threshold, curve.high])
     bar = bar if function.rises else 1 - bar

@@ -58,6 +58,8 @@ def psychometric_methods(result: Psychometric) -> list[str]:
         f"For {each}, a cumulative Gaussian of {axis} was fitted to the share of {result.counted} "
         "with psignifit (Schütt, Harmeling, Macke & Wichmann, 2016), assuming binomial noise.",
         asymptotes,
+        "The priors were Beta(1, 20) for lapses, and even in the logarithm of the width, with "
+        "tapered ends.",
         f"The {threshold_name(result)} was the level {definition}, and the width ran from 5% to "
         "95% of the rise. Estimates are posterior medians, with 95% credible intervals.",
     ]

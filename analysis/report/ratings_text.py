@@ -59,7 +59,7 @@ def ratings_results(result: Ratings) -> list[str]:
 def _coefficient(value: float) -> str:
     """Three decimals where two would round up to 1. Without agreement, it can be below −1."""
     if value <= -1:
-        return fixed(value)
+        return fixed(value).replace("inf", "∞")
     return fraction(value, 3 if value >= 0.995 else 2)
 
 
