@@ -33,7 +33,7 @@ from facespace.stimuli.tools.steps import Percents, distinct_values, draw_steps,
 from facespace.wording import count, some
 
 FIRST_COMPONENTS = (1, 2)
-# Five to each tenfold step: from less than a grey level or a tenth of a pixel, to another face.
+# Five to each tenfold step: from less than a grey level or a fifth of a pixel, to another face.
 DISTANCES_SD = (0.025, 0.04, 0.063, 0.1, 0.16, 0.25, 0.4, 0.63, 1, 1.6, 2.5, 4)
 MAX_SD = 20  # far beyond anything that looks like a face
 MAX_PICTURES = 200_000

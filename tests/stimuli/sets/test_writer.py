@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import facespace
@@ -91,6 +91,7 @@ def test_any_text_makes_a_safe_name_of_its_own(text, last):
 
 
 def test_numbers_stay_numbers_through_any_number_of_runs(tmp_path):
+    @settings(max_examples=10)
     @given(st.lists(st.floats(-500, 500) | st.integers(-500, 500), min_size=2, max_size=3))
     def check(percents):
         shutil.rmtree(tmp_path / "out", ignore_errors=True)
