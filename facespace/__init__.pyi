@@ -21,7 +21,7 @@ from .stimuli.evaluation.scores import scores as scores
 from .stimuli.evaluation.sheets import sheets as sheets
 from .stimuli.matching.landmarks import landmarks as landmarks
 from .stimuli.photos.london import fetch as fetch
-from .stimuli.sets.audit import audit as audit
+from .stimuli.sets.report import audit as audit
 from .stimuli.space.face import Face as Face
 from .stimuli.space.stored import open_space as open_space
 from .stimuli.synthetic import write_heads as write_heads

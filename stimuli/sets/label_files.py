@@ -102,8 +102,9 @@ def _no_names(
 ) -> FacespaceError:
     if suspects:
         column = suspects[0]
+        examples = some((cell for cell in table[column] if cell), 3) or "which is empty"
         return FacespaceError(
-            f"{path}: the column {column} ({some(table[column], 3)}) names none of the faces, "
+            f"{path}: the column {column} ({examples}) names none of the faces, "
             f"which are {some(names, 3)}. Write their names in it, or give another `face_column`."
         )
     return FacespaceError(

@@ -14,7 +14,8 @@ from facespace.files.tables import column_key
 from facespace.files.text import name_key
 from facespace.wording import some
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "."}
+SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+MISSING = {"", "na", "n/a", "nan", "null", "?", "-", ".", *SPREADSHEET_ERRORS}
 WHOLE_NUMBER = re.compile(r"^(-?\d+)[.,]0{1,2}$")  # three zeros may be thousands
 MAX_COLUMNS_LISTED = 30
 MAX_FACES_LISTED = 200
@@ -28,11 +29,13 @@ def label_value(cell: str) -> str:
 
 
 def find_column(path: Path, columns: Collection[str], name: str) -> str:
-    """The column that a user means: `gender` finds `face_gender`."""
+    """The column that a user means: `gender` finds `face_gender`, and `AgeRated` `age_rated`."""
     key = column_key(name)
     if key in columns:
         return key
-    candidates = [column for column in columns if column.endswith(f"_{key}")]
+    candidates = [column for column in columns if column.replace("_", "") == key.replace("_", "")]
+    if not candidates:
+        candidates = [column for column in columns if column.endswith(f"_{key}")]
     if len(candidates) != 1:
         raise FacespaceError(
             f"{path} has no one column {name!r}. Name one of {some(columns, MAX_COLUMNS_LISTED)}."

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from facespace.files.writer import Draft
-from facespace.stimuli.sets.audit import write_audit
 from facespace.stimuli.sets.manifest import Row, manifest_text, table_text
 from facespace.stimuli.sets.rendering import RenderedFace, render_faces
+from facespace.stimuli.sets.report import write_report
 from facespace.stimuli.sets.writer import Made, SetWriter
 from facespace.stimuli.space.images import encode, sheet
 from facespace.stimuli.space.stored import Space
@@ -32,7 +32,7 @@ def write_paper_set(
     left_out = [{"file": file, "reason": reason} for file, reason in space.record.excluded.items()]
     draft.write("stimuli/excluded.csv", table_text(["file", "reason"], left_out))
     draft.write("stimuli/contact_sheet.png", encode(contact_sheet(space.names, faces)))
-    return write_audit(draft, space, faces, display_px)
+    return write_report(draft, space, faces, display_px)
 
 
 def contact_sheet(names: Sequence[str], faces: Sequence[RenderedFace]) -> np.ndarray:

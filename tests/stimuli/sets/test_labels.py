@@ -154,3 +154,8 @@ def test_numbers_that_fit_a_name_by_chance_label_nothing(read, header, first):
     rows = "".join(f"{number},f\n" for number in range(first, first + 12))
     with pytest.raises(FacespaceError, match="`face_column`"):
         read(f"{header},sex\n{rows}", CODED)
+
+
+def test_a_spreadsheets_error_is_no_label_and_a_headers_spacing_is_free(read):
+    labels = read(text(sexes=["#REF!", *SEXES[1:]], header="id,age,Gender Self"))
+    assert labels.unlabelled(labels.column("GenderSelf")) == ["001_03"]
