@@ -45,14 +45,14 @@ def measure(data: Data) -> Measured:
         if thresholds and (design.adaptive or _is_uneven(trials, along)):
             # A staircase, and not the subject, sets the share of each answer.
             logged = [f for f in _logged(trials, design, pooled=along) if f.measure.name == "rt"]
-    if has_detection(trials, design) and not design.adaptive:
+    if "correct" in design.measures and has_detection(trials, design) and not design.adaptive:
         signals = detection(trials, design)
         if not signals.problem:
             sensitivity = [_estimated(m, signals.table, signals.factors) for m in DETECTION]
 
     secondary = set()
     if thresholds:
-        secondary |= {"rt", *(each.name for each in DETECTION)}
+        secondary |= {"rt", "width", *(each.name for each in DETECTION)}
     elif sensitivity:
         secondary.add("error_rate")
     if design.task and "response" in design.measures:  # subjects were not asked to be quick
@@ -90,12 +90,12 @@ def _logged(trials: pd.DataFrame, design: Design, pooled: Factor | None) -> list
 
 
 def _thresholds(fits: Psychometric) -> list[Finding]:
-    digits = digits_for(pd.Series(fits.factor.levels, dtype=float))
     name = "threshold" if fits.of_accuracy else "point of subjective equality"
-    unit = f"units of {fits.factor.label}"
+    labels = {"threshold": name, "width": "width of the function"}
+    unit, table = f"units of {fits.factor.label}", fits.table
     measures = [
-        Measure("threshold", name, digits=digits, axis_unit=unit),
-        Measure("width", "width of the function", digits=digits, axis_unit=unit, is_main=False),
+        Measure(column, label, digits=digits_for(table[column]), axis_unit=unit)
+        for column, label in labels.items()
     ]
     return [_estimated(each, fits.table, fits.others) for each in measures]
 

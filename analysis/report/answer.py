@@ -9,6 +9,7 @@ from facespace.analysis.report import sentences
 from facespace.analysis.report.notation import correlation, either, p_clause, verdict
 from facespace.analysis.report.paper.text import key_contrast_sentences
 from facespace.analysis.report.results import Results
+from facespace.analysis.report.stimuli import example_pair
 from facespace.wording import count, some
 
 MAX_INTERACTIONS = 4
@@ -20,6 +21,10 @@ def answer(results: Results) -> str:
     parts = []
     for finding in results.main_findings:
         parts += _outcome(finding)
+        if results.measured.psychometric and finding.measure.name == "threshold":
+            break  # it sums up the proportions that follow it
+    if results.data.design.task == "choice" and "response" in results.means:
+        parts.append(example_pair(results.data.design))
     if results.ratings and results.ratings.overall:
         reliability = correlation(results.ratings.overall.icc_mean)
         parts.append(f"The reliability of a face's mean was {reliability} (ICC).")
@@ -49,6 +54,8 @@ def _outcome(finding: Finding) -> list[str]:
             varied.append(f"with {factor.label}, {means} ({p_clause(test.corrected_p)})")
         elif not others:
             steady.append(_with_p(test))
+    if not parts and not varied:  # nothing else would give the measure's size
+        parts.append(sentences.overall_mean(finding))
     claims = [f"varied {', and '.join(varied)}"] if varied else []
     if steady:
         claims.append(f"did not vary significantly with {either(steady)}")
@@ -83,12 +90,14 @@ def _mixed_models(results: Results) -> str:
             if (p < ALPHA) != (p_mixed < ALPHA):
                 differing.append(f"the {phrase} was {verdict(p_mixed)} ({p_clause(p_mixed)})")
                 if len(findings) > 1:
-                    differing[-1] = f"for {finding.measure.label}, {differing[-1]}"
+                    differing[-1] = f"for the {finding.measure.label}, {differing[-1]}"
     opening = "With subjects and items as random effects"
     if differing:
         return f"{opening}, however, {'; '.join(differing)}."
     if compared:
-        return f"{opening}, no test of {either(dict.fromkeys(compared))} changed in significance."
+        return (
+            f"{opening}, no test of the {either(dict.fromkeys(compared))} changed in significance."
+        )
     return ""
 
 

@@ -33,13 +33,13 @@ def at_chance_sentences(at_chance: AtChance, checks: list[Robustness]) -> list[s
             analyses = [analysis for analysis in check.others if analysis.name == name]
             label = check.finding.measure.label
             repeated += [label] if analyses else []
-            changes += [f"for {label}, {change}" for change in _changes(check, analyses, False)]
+            changes += [f"for the {label}, {change}" for change in _changes(check, analyses, False)]
         opening = name[0].upper() + name[1:]
         if changes:
             sentences.append(f"{opening}, not every conclusion held: {'; '.join(changes)}.")
         elif repeated:
             sentences.append(
-                f"{opening}, no repeated test of {either(repeated)} changed in significance."
+                f"{opening}, no repeated test of the {either(repeated)} changed in significance."
             )
         else:
             sentences.append(f"{opening}, the tests could not be repeated.")
@@ -54,7 +54,7 @@ def robustness_sentences(check: Robustness, at_chance: AtChance) -> list[str]:
     is_whole = all(analysis.verdicts.keys() == check.main.verdicts.keys() for analysis in analyses)
     phrases = some(analysis.phrase for analysis in analyses)
     tests = "The tests" if is_whole else "Where possible, the tests"
-    repeated = f"{tests} of {check.finding.measure.label} were repeated {phrases}"
+    repeated = f"{tests} of the {check.finding.measure.label} were repeated {phrases}"
     changes = _changes(check, analyses, True)
     if not changes:
         return [f"{repeated}, and none changed in significance."]

@@ -39,7 +39,8 @@ MARK_COLOUR = "#b3261e"
 MARKERS = "os^DvP"  # for print in grey
 MAX_PANELS_OF_A_MEASURE = 6
 MAX_TICKS = 12
-LEVEL_TEXT_FITS = 40  # characters of level names that fit side by side under one panel
+MAX_WRAPPED_TICKS = 3  # long names of more levels are slanted
+LEVEL_TEXT_FITS = 36  # characters of level names that fit side by side under one panel
 
 
 @dataclass(frozen=True)
@@ -199,8 +200,12 @@ def _draw_lines(
 def _label_x(axis: Axes, x: tuple[Factor, ...]) -> None:
     labels = [factor.level_label(level) for factor in x for level in factor.levels] or [""]
     every = int(np.ceil(len(labels) / MAX_TICKS))
-    shown = [fill(label, 24) for label in labels[::every]]
-    is_crowded = max(map(len, shown)) * len(shown) > LEVEL_TEXT_FITS
+    shown = labels[::every]
+    if len(shown) <= MAX_WRAPPED_TICKS:
+        shown = [fill(label, LEVEL_TEXT_FITS // len(shown)) for label in shown]
+    is_crowded = (
+        len(shown) > MAX_WRAPPED_TICKS and max(map(len, shown)) * len(shown) > LEVEL_TEXT_FITS
+    )
     slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if is_crowded else {}
     axis.set_xticks(range(0, len(labels), every), shown, **slant)
     axis.set(xlabel=some(factor.label for factor in x), xlim=(-0.5, len(labels) - 0.5))

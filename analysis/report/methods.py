@@ -43,7 +43,8 @@ def _stimuli(data: Data, infos: list[SessionInfo]) -> list[str]:
         return []
     sizes = stimuli.size_sentences(study, infos)
     if study.has_own_design:
-        return [stimuli.image_count_sentence(study), *sizes]
+        example = stimuli.example_pair(study.design) if study.design.task == "choice" else ""
+        return [stimuli.image_count_sentence(study), example, *sizes]
     return [*paper.making_sentences(study), *sizes, *paper.cue_sentences(study, data)]
 
 

@@ -13,6 +13,7 @@ from facespace.analysis.report.figures import Plot, files_of, means_plot, report
 from facespace.analysis.report.paper import figures as paper_figures
 from facespace.analysis.report.paper import text as paper_text
 from facespace.analysis.report.quality_figures import quality_plots
+from facespace.analysis.report.ratings_figure import ratings_plot
 from facespace.analysis.report.results import Results
 from facespace.analysis.report.text import warnings_of
 from facespace.files.figures import MODE_COLOURS
@@ -55,17 +56,30 @@ def report_files(results: Results, text: dict[str, list[str]]) -> dict[str, byte
 def _plots(results: Results) -> Plots:
     if not results.findings:
         return Plots([], [], [])
-    fits = results.measured.psychometric
-    functions = []
-    if fits and not fits.problem:
-        for number, figure in enumerate(psychometric_figure.psychometric_figures(fits), 1):
-            name = "psychometric" if number == 1 else f"psychometric_{number}"
-            functions.append(Plot(name, figure, psychometric_figure.CAPTION))
+    models = _psychometric_plots(results)
     if results.is_paper:
         quality = quality_plots(results, MODE_COLOURS) + paper_figures.rt_by_image_error(results)
-        return Plots([paper_figures.figure6(results)], functions, quality)
-    top = means_plot(results.main_findings[:MAX_MEASURES_IN_FIGURE])
-    return Plots([top], functions, quality_plots(results, {}))
+        return Plots([paper_figures.figure6(results)], models, quality)
+    quality = quality_plots(results, {})
+    if results.ratings and len(results.ratings.faces):
+        rated = results.finding(results.ratings.measure)
+        is_all_there_is = results.main_findings == [rated] and not rated.scores.varied
+        faces = ratings_plot(results.ratings, rated.measure, is_main=is_all_there_is)
+        if is_all_there_is:
+            return Plots([faces], models, quality)
+        models.append(faces)
+    return Plots([means_plot(results.main_findings[:MAX_MEASURES_IN_FIGURE])], models, quality)
+
+
+def _psychometric_plots(results: Results) -> list[Plot]:
+    fits = results.measured.psychometric
+    if fits is None or fits.problem:
+        return []
+    plots = []
+    for number, figure in enumerate(psychometric_figure.psychometric_figures(fits), 1):
+        name = "psychometric" if number == 1 else f"psychometric_{number}"
+        plots.append(Plot(name, figure, psychometric_figure.CAPTION))
+    return plots
 
 
 def typeset(text: str) -> Markup:

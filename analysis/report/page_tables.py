@@ -138,8 +138,8 @@ def against_chance(results: Results, finding: Finding) -> Table:
 
 def pairwise(results: Results, finding: Finding, *, overall: bool) -> Table:
     """The comparisons over all of the other factors' levels, or else those at one of them."""
-    table = rows_of(results, "pairwise", finding)
-    table = table.assign(bf10=results.tables["bayes_factors"]["bf10"])
+    bayes_factors = rows_of(results, "bayes_factors", finding)["bf10"]
+    table = rows_of(results, "pairwise", finding).assign(bf10=bayes_factors)
     has_groups = len(finding.scores.groups) > 1
     rows: list[Row] = []
     for _, row in table[(table["at"] == OVERALL) == overall].iterrows():

@@ -1,7 +1,7 @@
 """Everything that `analyse` finds, as one value."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -50,8 +50,11 @@ class Results:
 
     @classmethod
     def of(cls, data: Data, report: Path, *, mixed: bool = False) -> "Results":
-        has_models = mixed and not data.analysed.empty
-        models = mixed_models(data.analysed, data.design) if has_models else None
+        design, models = data.design, None
+        if not design.factors and design.measures != ("rt",):  # an RT then has nothing to test
+            design = replace(design, measures=tuple(m for m in design.measures if m != "rt"))
+        if mixed and not data.analysed.empty:
+            models = mixed_models(data.analysed, design)
         return cls(data, report, measure(data), models)
 
     @property

@@ -10,6 +10,7 @@ from facespace.analysis.report.bayes_text import bayes_clause
 from facespace.analysis.report.notation import (
     amount,
     difference_with_unit,
+    either,
     f_clause,
     fixed,
     fraction,
@@ -27,7 +28,9 @@ MAX_LISTED = 8  # means or tests in one sentence; the tables have the rest
 
 def measure_sentences(finding: Finding, *, with_means: bool = True) -> list[str]:
     """The means, the test against chance, and each effect with its follow-up tests."""
-    sentences = [_means(finding) if with_means else "", *_against_chance(finding)]
+    sentences = [_against_chance(finding), _means(finding) if with_means else ""]
+    for factor in finding.scores.varied:
+        sentences.append(_levels_against_chance(finding, factor))
     for test in finding.tests:
         sentences.append(_effect(finding, test))
         if test.is_significant and len(test.effect.factors) > 1:
@@ -68,7 +71,8 @@ def overall_mean(finding: Finding) -> str:
         return ""
     measure, means = finding.measure, subjects.table.iloc[:, 0]
     sd = f" (SD = {amount(means.std(), measure)})" if len(means) > 1 else ""
-    return f"The mean {measure.label} was {with_unit(subjects.mean, measure)}{sd}."
+    unit = f", in {measure.axis_unit}" if measure.axis_unit else ""
+    return f"The mean {measure.label} was {with_unit(subjects.mean, measure)}{sd}{unit}."
 
 
 def _means(finding: Finding) -> str:
@@ -87,7 +91,8 @@ def _means(finding: Finding) -> str:
             ]
             clause = f"was {some(listed)}"
         clauses.append(f"by {factor.label}, it {clause}" if clauses else clause)
-    return f"The mean {finding.measure.label} {'; '.join(clauses)}."
+    subject = "It" if finding.against_chance else f"The mean {finding.measure.label}"
+    return f"{subject} {'; '.join(clauses)}."
 
 
 def chance_statement(finding: Finding, test: AgainstChance) -> str:
@@ -109,31 +114,33 @@ def _relation(test: AgainstChance) -> str:
     return "significantly above" if test.contrast.difference > 0 else "significantly below"
 
 
-def _against_chance(finding: Finding) -> list[str]:
+def _against_chance(finding: Finding) -> str:
     if not finding.against_chance:
-        return []
-    measure, (overall, *at_levels) = finding.measure, finding.against_chance
-    contrast = overall.contrast
+        return ""
+    overall = finding.against_chance[0]
+    statement, contrast = chance_statement(finding, overall), overall.contrast
     if not contrast.is_tested:
-        return [f"{chance_statement(finding, overall)}."]
-    low, high = (amount(end, measure) for end in overall.interval)
-    sentences = [
-        f"{chance_statement(finding, overall)}, 95% CI [{low}, {high}], "
-        f"{t_clause(contrast.t, contrast.df, contrast.p)}, d = {fixed(contrast.d)}, "
-        f"{bayes_clause(overall.bf10)}."
-    ]
-    for factor in finding.scores.varied:
-        tests = [test for test in at_levels if test.factor == factor and test.contrast.is_tested]
-        if not tests or len(factor.levels) > MAX_LISTED:
-            continue
-        places: dict[str, list[str]] = {}
-        for test in tests:
-            assert test.level is not None
+        return f"{statement}."
+    low, high = (amount(end, finding.measure) for end in overall.interval)
+    return (
+        f"{statement}, 95% CI [{low}, {high}], {t_clause(contrast.t, contrast.df, contrast.p)}, "
+        f"d = {fixed(contrast.d)}, {bayes_clause(overall.bf10)}."
+    )
+
+
+def _levels_against_chance(finding: Finding, factor: Factor) -> str:
+    places: dict[str, list[str]] = {}
+    for test in finding.against_chance:
+        if test.factor == factor and test.level is not None and test.contrast.is_tested:
             place = _place(finding, factor, test.level, again=_relation(test) in places)
             places.setdefault(_relation(test), []).append(f"{place} ({p_clause(test.p_holm)})")
-        clauses = [f"{how} {measure.chance_label} {some(where)}" for how, where in places.items()]
-        sentences.append(f"It was {', and '.join(clauses)}.")
-    return sentences
+    if not places or len(factor.levels) > MAX_LISTED:
+        return ""
+    clauses = []
+    for relation, where in places.items():
+        listed = either(where) if relation.startswith("not") else some(where)
+        clauses.append(f"{relation} {finding.measure.chance_label} {listed}")
+    return f"It was {', and '.join(clauses)}."
 
 
 def overall_pairs(finding: Finding, factor: Factor) -> list[Pair]:

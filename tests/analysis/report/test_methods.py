@@ -83,6 +83,7 @@ SINGLES = {"image": ["0.png", "1.png"]}
                 "“Ann”, “Bea” or “Cat” with the number keys or the mouse",
             ],
         ),
+        ("identify", SINGLES, {"responses": ["Ann", "Bea"]}, ["“Ann” or “Bea” with the left or"]),
         ("rate", SINGLES, {"responses": [1, 7]}, ["rated it from 1 (“not at all”) to 7 (“very”)"]),
     ],
 )
@@ -94,6 +95,7 @@ def test_each_task_has_its_procedure(tmp_path, task, rows, options, phrases):
     text = methods_of(as_real(study))
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert ("feedback" in text) == (task in ("match", "same-different"))
+    assert ("d′" in text) == (task == "same-different")
     assert not re.search("would|Troje|reconstruction", text)
 
 

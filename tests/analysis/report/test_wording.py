@@ -36,7 +36,7 @@ def test_a_positive_correlation_is_not_called_insignificant(worded):
 def test_a_subject_at_chance_is_named_with_what_holds_without_them(worded):
     text = worded("chance")
     assert "not significantly above chance for 1 subject (PIX0)" in text
-    assert "Without the subject at chance, no repeated test of response time changed" in text
+    assert "Without the subject at chance, no repeated test of the response time changed" in text
 
 
 def test_a_condition_at_chance_is_named_with_what_holds_without_it(tmp_path):
@@ -47,7 +47,7 @@ def test_a_condition_at_chance_is_named_with_what_holds_without_it(tmp_path):
     results = results_of(saved(trials, tmp_path))
     text = text_of(results)
     assert "in 1 condition (SHP, REC98: 50% correct)" in text
-    assert re.search(r"Without SHP, not every conclusion held: .*for error rate, the effect", text)
+    assert re.search(r"Without SHP, not every conclusion held: .*for the error rate, the effect", text)
     assert "above chance in 1 condition" in answer(results)
 
     without = results_of(saved(trials.query("mode != 'SHP'"), tmp_path, "without.csv")).anova
