@@ -9,6 +9,7 @@ import pandas as pd
 
 from facespace.analysis.trials import completeness, exclusions, factors, selection, values
 from facespace.analysis.trials.data import Data
+from facespace.analysis.trials.logs import read_logs
 from facespace.analysis.trials.roles import (
     Names,
     Roles,
@@ -18,7 +19,7 @@ from facespace.analysis.trials.roles import (
 )
 from facespace.analysis.trials.rows import MOST_COLUMNS_LISTED, Rows
 from facespace.analysis.trials.selection import Where
-from facespace.analysis.trials.sessions import read_study
+from facespace.analysis.trials.sessions import sessions_that_count
 from facespace.analysis.trials.statuses import declared_statuses, table_statuses
 from facespace.analysis.trials.tables import read_tables
 from facespace.analysis.trials.times import response_times
@@ -104,7 +105,7 @@ def _opened(path: Path, kind: str | None, rules: Mapping[str, Any]) -> Data:
 
 def _load_study(data: Data, study: Study, asked: Roles, where: Where) -> None:
     planned = factors.planned_design(study)
-    logs, logged = read_study(data, study)
+    logs, logged = read_logs(sessions_that_count(data, study))
     roles = study_roles(asked, planned, logged)
     missing = [name for name in roles.columns if name not in logs]
     if missing and logged:

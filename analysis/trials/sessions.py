@@ -1,78 +1,37 @@
-"""A study's sessions: which of them count, and the rows of their logs."""
+"""Which of a study's sessions count."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import suppress
 from typing import TypeVar
 
 import pandas as pd
 
 from facespace.analysis.trials.data import Data
-from facespace.analysis.trials.rows import Rows
+from facespace.analysis.trials.logs import trials_done
 from facespace.errors import FacespaceError
-from facespace.files.tables import column_key, read_table
 from facespace.files.text import name_key
-from facespace.progress import with_progress
 from facespace.study.folder import Study
 from facespace.study.sessions import FOLDERS, Kind, Session, read_sessions
 from facespace.wording import count, some
 
 T = TypeVar("T")
 
-IN_EVERY_LOG = ("subject", "block", "trial", "rt", "status")
 DUPLICATE_REMEDY = "If they are different people, set separate_ids"
 
 
-def read_study(data: Data, study: Study) -> tuple[Rows, list[str]]:
-    """The rows of the sessions that count, and their columns' names as the logs spell them.
-
-    Those sessions go into `data.sessions`, and the others into its exclusions and notes.
-    """
+def sessions_that_count(data: Data, study: Study) -> dict[str, Session]:
+    """Each subject's session. The other sessions go into the exclusions and notes of `data`."""
     sessions = _of_one_kind(data, study)
     sessions = _without_copies(data, sessions)
     sessions = _of_one_fingerprint(data, study, sessions)
     by_subject = _by_subject(data, sessions)
     data.sessions = {subject: session.info for subject, session in by_subject.items()}
     _note_shared_slots(data)
-
-    cells: list[dict[str, str]] = []
-    places = []
-    for subject, session in with_progress(by_subject.items(), "Reading sessions", len(by_subject)):
-        log, file = _log(session), str(session.log)
-        cells += log.values()
-        places += [(subject, file, number) for number in log]
-    text = pd.DataFrame(cells, dtype=str).fillna("")
-    names = list(text)
-    found = pd.DataFrame(places, columns=["subject", "file", "row"])
-    text = text.rename(columns=column_key).assign(subject=found["subject"].astype(str))
-    return Rows(text, found[["file", "row"]]), names
-
-
-def _log(session: Session) -> dict[int, dict[str, str]]:
-    """A session's rows by their number. A log that a spreadsheet saved again is a user's table."""
-    with suppress(FacespaceError):
-        rows = session.trials
-        if not rows or all(name in rows[0] for name in IN_EVERY_LOG):
-            return {number: row for number, row in enumerate(rows, 2) if any(row.values())}
-    table = read_table(session.log, IN_EVERY_LOG)
-    missing = [name for name in IN_EVERY_LOG if name not in table]
-    if missing:
-        raise FacespaceError(
-            f"{session.log} has no column {some(missing)}. Restore it from a backup."
-        )
-    return table.to_dict("index")
-
-
-def _trials_done(session: Session) -> int:
-    """The trials without practice. A damaged log must not block a study that does not use it."""
-    try:
-        return sum(row["status"] != "practice" for row in _log(session).values())
-    except FacespaceError:
-        return 0
+    return by_subject
 
 
 def _is_finished(data: Data, session: Session) -> bool:
-    return _trials_done(session) / session.planned >= data.rules.min_block_share
+    return trials_done(session) / session.planned >= data.rules.min_block_share
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
@@ -83,7 +42,7 @@ def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 
 
 def _leave_out(data: Data, session: Session, reason: str, detail: str) -> None:
-    data.record("session", session.info.subject, reason, _trials_done(session), detail)
+    data.record("session", session.info.subject, reason, trials_done(session), detail)
 
 
 def _of_one_kind(data: Data, study: Study) -> list[Session]:
@@ -116,7 +75,7 @@ def _without_copies(data: Data, sessions: list[Session]) -> list[Session]:
     kept = []
     for copies in _grouped(sessions, lambda session: session.info.identity):
         if len(copies) > 1:
-            copies.sort(key=lambda copy: (-_trials_done(copy), len(copy.path.name)))
+            copies.sort(key=lambda copy: (-trials_done(copy), len(copy.path.name)))
         fullest, *others = copies
         reasons = [copy.info.withdrawn for copy in copies if copy.info.withdrawn is not None]
         if reasons:
@@ -174,11 +133,11 @@ def _by_subject(data: Data, sessions: list[Session]) -> dict[str, Session]:
     taken = {name_key(session.info.subject) for session in sessions}
     for same_id in _grouped(sessions, lambda session: name_key(session.info.subject)):
         if len(same_id) > 1:
-            same_id.sort(key=lambda s: (not _is_finished(data, s), not _trials_done(s), _start(s)))
+            same_id.sort(key=lambda s: (not _is_finished(data, s), not trials_done(s), _start(s)))
         first, *others = same_id
         named[first.info.subject] = first
         for other in others:
-            if not _trials_done(other):
+            if not trials_done(other):
                 data.notes.append(
                     f"{other.path.stem} was ignored: no trial could be read from it, and "
                     f"{first.path.stem} has the same ID."

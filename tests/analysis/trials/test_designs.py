@@ -106,7 +106,8 @@ def test_one_subjects_empty_cell_is_named_in_the_users_words(factorial, tmp_path
 
 
 def test_guessing_is_tested_only_against_a_known_chance_level(factorial, tmp_path):
-    path = saved(factorial.assign(correct=(factorial["Model"] != "a") * 1), tmp_path)
+    table = factorial.assign(correct=(factorial["Model"] != "a").astype(int))
+    path = saved(table.drop(columns="status"), tmp_path)
     assert "Nobody was tested for guessing" in load(path, within="Mask").notes[0]
     assert load(path, within="Mask", rules={"chance": 0.25}).notes == []
     assert "above chance (60%)" in load(path, within="Mask", rules={"chance": 0.6}).notes[0]
