@@ -1,13 +1,10 @@
 """The files that release 1 wrote. It kept no ledger, so they are known by their names and signs."""
 
-import csv
 from contextlib import suppress
 from pathlib import Path
 
 from facespace.errors import FacespaceError
 from facespace.files.ledger import UNVERIFIED, file_checksum
-from facespace.files.records import parse_records
-from facespace.files.text import read_text
 
 REPORT_TABLES = (
     "anova descriptives cell_means key_contrast pairwise simple_effects robustness assumptions "
@@ -81,7 +78,11 @@ def _holds(path: Path, signature: str) -> bool:
 
 
 def _listed_in_manifest(folder: Path) -> dict[str, str]:
-    with suppress(OSError, KeyError, csv.Error, FacespaceError):
-        rows = parse_records(read_text(folder / "manifest.csv"))
-        return {row["file"]: row["sha256"] for row in rows}
+    if not (folder / "manifest.csv").is_file():
+        return {}
+    from facespace.files.tables import read_table  # it loads pandas, which few commands need
+
+    with suppress(FacespaceError, KeyError):
+        table = read_table(folder / "manifest.csv", ["file", "sha256"])
+        return dict(zip(table["file"], table["sha256"], strict=True))
     return {}

@@ -1,0 +1,77 @@
+"""docs/recipes.md, typed as it is written, on synthetic heads."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from facespace.cli import app
+
+PAGE = (Path(__file__).parents[2] / "docs/recipes.md").read_text("utf-8")
+INTRODUCTION, *SECTIONS = PAGE.split("\n## ")
+RECIPES = {section.split("\n")[0]: section for section in SECTIONS}
+
+
+@pytest.fixture
+def follow(small_study, small_heads, tmp_path, monkeypatch):
+    """Type a recipe's commands, after the first step, which `small_study` has taken."""
+    shutil.copytree(small_study, tmp_path / "study")
+    shutil.copytree(small_heads, tmp_path / "photos")
+    shutil.copy(small_study / "labels.csv", tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+    def typed(title):
+        for command in re.findall(r"^facespace (.*)", RECIPES[title], re.MULTILINE):
+            result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+            assert result.exit_code == 0, result.output
+
+    return typed
+
+
+def table(study, name):
+    return pd.read_csv(Path(study, "report", f"{name}.csv"))
+
+
+def p_of(study, name, measure, effect):
+    return table(study, name).set_index(["measure", "effect"]).loc[(measure, effect), "p"]
+
+
+def test_every_recipe_has_a_test():
+    assert len(RECIPES) == 5 and "facespace build photos study\n" in INTRODUCTION
+
+
+def test_masculinity_preference(follow):
+    follow("Masculinity preference")
+    assert table("preference", "mixed")["p"].min() < 0.01
+    assert 0.58 < table("preference", "descriptives")["mean"][0] < 0.72
+
+
+def test_categorical_perception(follow):
+    follow("Categorical perception")
+    assert table("naming", "psychometric")["threshold"].mean() == pytest.approx(45, abs=3)
+    assert "d_prime" in set(table("telling", "anova")["measure"])
+
+
+def test_face_inversion(follow):
+    follow("Face inversion")
+    assert p_of("inversion", "anova", "error_rate", "rotation") < 0.001
+    assert p_of("inversion", "mixed", "correct", "rotation") < 0.001
+    assert "rotation:part" in set(table("inversion", "anova")["effect"])
+
+
+def test_an_adaptation_aftereffect(follow):
+    follow("An adaptation aftereffect")
+    thresholds = table("aftereffect", "psychometric").groupby("adaptor")["threshold"].mean()
+    assert thresholds.tolist() == pytest.approx([42.5, 57.5], abs=3)
+    assert p_of("aftereffect", "anova", "threshold", "adaptor") < 0.001
+
+
+def test_the_1995_thresholds(follow):
+    follow("The 1995 thresholds")
+    thresholds = table("distances", "psychometric").groupby("dimension")["threshold"].median()
+    assert thresholds.tolist() == pytest.approx([0.25, 0.55], rel=0.35)
+    assert table("enough", "psychometric")["threshold"].median() == pytest.approx(6, rel=0.25)
