@@ -8,6 +8,7 @@ from pandas.api.types import is_float_dtype, is_string_dtype
 
 from facespace.analysis.trials.cells import cell_means
 from facespace.analysis.trials.data import Data
+from facespace.analysis.trials.values import as_integers_if_whole
 from facespace.study.conditions import as_levels
 from facespace.study.design import Factor, Level
 
@@ -43,9 +44,7 @@ def trial_table(data: Data) -> pd.DataFrame:
 def _plain_numbers(column: pd.Series) -> pd.Series:
     """A rating of 7 is not `7.0`, and a logged -50 is a number that no spreadsheet would run."""
     if is_float_dtype(column) and column.name not in ("rt", "pause_s"):
-        given = column.dropna()
-        is_whole = (given % 1 == 0).all() and (given.abs() < 2**53).all()
-        return column.astype("Int64") if is_whole else column
+        return as_integers_if_whole(column)
     if is_string_dtype(column) and column.str.startswith("-").any():
         values = as_levels(cell for cell in column.dropna().unique() if cell)
         return pd.Series([values.get(cell) for cell in column], column.index, dtype=object)

@@ -1,7 +1,5 @@
 """The rules that leave out subjects and trials, and the account of them in words."""
 
-from typing import Any
-
 import pandas as pd
 from scipy.special import bdtrc
 
@@ -15,14 +13,7 @@ CHANCE_ALPHA = 0.05
 MOST_SUBJECTS_LISTED = 30
 
 
-def load(*arguments: Any, **options: Any) -> Data:
-    from facespace.analysis.trials import loading
-
-    names = ("source", "data", "columns", "rt_unit", "rules")
-    return loading.load(**dict(zip(names, arguments, strict=False)), **options)
-
-
-def accuracy(trials: pd.DataFrame, chance: float | None = 0.5) -> pd.DataFrame:
+def accuracy(trials: pd.DataFrame, chance: float | None) -> pd.DataFrame:
     """Each subject's `trials` and `error_rate`, and whether they are `at_chance`.
 
     They are if a one-sided binomial test does not put them above `chance`. Pass `Data.chance`:

@@ -15,12 +15,12 @@ from facespace.study.paper import MODES
 from facespace.wording import some
 
 MAX_GROUPS = 12
-MAX_LEVELS = 20
-MAX_TABLE_LEVELS = 101  # a morph in steps of 1%
+MAX_LEVELS = 101  # a morph in steps of 1%
 MAX_RESPONSES = 50
 STRAY_MARKS = " .,;:_'\"`´"
 STRAY_ROWS = 2  # so few rows under a name of their own are a slip, not a condition
-MIN_SUBJECTS_TO_COMPARE = 3
+STRAY_SHARE = 0.1  # if more rows have rare levels, those are part of the design
+LARGEST_EXACT_INTEGER = 2**53
 
 
 def one_spelling(cells: pd.Series, known: Iterable[str] = ()) -> pd.Series:
@@ -49,25 +49,32 @@ def levels_of(rows: Rows, name: str, is_trial: pd.Series, planned: Factor | None
         name,
         "Every trial needs a level. If such rows are no trials, choose the others with `where`.",
     )
-    cells = one_spelling(_in_the_papers_spelling(name, cells, is_trial), known)
+    if planned is None:
+        cells = _in_the_papers_spelling(name, cells)
+    cells = one_spelling(cells, known)
     found = cells[is_trial].unique().tolist()
     if planned and not planned.is_numeric:
         return cells.mask(is_blank)
     values = as_levels(cell.replace("−", "-") for cell in found)
     if any(isinstance(value, str) for value in values.values()):
-        if planned:
+        if planned:  # its levels are numbers
             rows.refuse(is_trial & numbers(cells).isna(), name, "It must be a number.")
         return cells.mask(is_blank)
-    levels = numbers(cells)
-    if (levels.dropna() % 1 == 0).all() and (levels.dropna().abs() < 2**53).all():
-        return levels.astype("Int64" if levels.hasnans else "int64")
-    return levels
+    return as_integers_if_whole(numbers(cells))
 
 
-def _in_the_papers_spelling(name: str, cells: pd.Series, is_trial: pd.Series) -> pd.Series:
+def as_integers_if_whole(values: pd.Series) -> pd.Series:
+    given = values.dropna()
+    if (given % 1 == 0).all() and (given.abs() < LARGEST_EXACT_INTEGER).all():
+        return values.astype("Int64" if values.hasnans else "int64")
+    return values
+
+
+def _in_the_papers_spelling(name: str, cells: pd.Series) -> pd.Series:
     """`tex` is TEX, and `REC05` is 5."""
-    if name == "mode" and cells[is_trial].str.upper().isin(MODES).any():
-        return each(cells, lambda cell: cell.upper() if cell.upper() in MODES else cell, str)
+    if name == "mode":
+        modes = {name_key(mode): mode for mode in MODES}
+        return each(cells, lambda cell: modes.get(name_key(cell), cell), str)
     if name == "components":
         return each(cells, lambda cell: re.sub(r"(?i)^(rec[ _-]?)?0*(?=\d+$)", "", cell), str)
     return cells
@@ -79,27 +86,20 @@ def refuse_slips(rows: Rows, trials: pd.DataFrame, roles: Roles) -> None:
         if name == roles.psychometric:
             rows.refuse(numbers(rows[name]).isna(), name, "`psychometric` needs a number.")
             continue
-        levels = trials[name]
+        levels, is_between = trials[name], name in roles.between
         sizes = levels.value_counts()
-        limit = MAX_GROUPS if name in roles.between else MAX_TABLE_LEVELS
+        setting, limit = ("between", MAX_GROUPS) if is_between else ("within", MAX_LEVELS)
         if len(sizes) > limit:
-            setting = "between" if name in roles.between else "within"
             raise FacespaceError(
                 f"{rows.places['file'].iloc[0]} has {len(sizes):,} different values of {name}, and "
                 f"the limit is {limit}. Check that `{setting}` names the right column."
             )
-        is_slip = levels.isin(_misspelt(sizes.index))
-        if name in roles.between:
-            is_slip |= _is_outside_its_group(levels, trials["subject"])
-        else:
-            is_slip |= _is_stray(levels, trials["subject"])
-        usual = sorted(levels[~is_slip].unique())
-        rows.refuse(
-            is_slip,
-            name,
-            f"It looks like a slip: elsewhere the levels are {some(map(level_text, usual))}"
-            f"{', one for each subject' if name in roles.between else ''}. Correct that cell.",
-        )
+        is_odd = _is_outside_its_group if is_between else _is_stray
+        is_slip = levels.isin(_misspelt(sizes.index)) | is_odd(levels, trials["subject"])
+        usual = some(map(level_text, sorted(levels[~is_slip].unique())))
+        if is_between:
+            usual += ", one for each subject"
+        rows.refuse(is_slip, name, f"Elsewhere the levels are {usual}. Correct or remove that row.")
 
 
 def _misspelt(commonest_first: Sequence[Level]) -> list[Level]:
@@ -120,13 +120,11 @@ def _is_outside_its_group(levels: pd.Series, subjects: pd.Series) -> pd.Series:
 
 
 def _is_stray(levels: pd.Series, subjects: pd.Series) -> pd.Series:
-    """Whether a row is one of very few with its level, while the other levels are everybody's."""
-    size = levels.groupby(levels).transform("size")
-    if subjects.nunique() < MIN_SUBJECTS_TO_COMPARE:
-        return size * 2 * STRAY_ROWS < size.median() / subjects.nunique()
-    is_rare = size <= STRAY_ROWS
-    is_everybodys = subjects.groupby(levels).transform("nunique") > subjects.nunique() / 2
-    return is_rare & ~is_everybodys & is_everybodys[~is_rare].all() & (is_rare.mean() < 0.1)
+    """Whether a row is one of very few with its level, while most subjects have all the others."""
+    is_rare = levels.groupby(levels).transform("size") <= STRAY_ROWS
+    is_shared = subjects.groupby(levels).transform("nunique") > subjects.nunique() / 2
+    are_exceptions = is_shared[~is_rare].all() and is_rare.mean() < STRAY_SHARE
+    return is_rare & ~is_shared & are_exceptions
 
 
 def correct_of(rows: Rows, status: pd.Series) -> pd.Series:
@@ -136,7 +134,7 @@ def correct_of(rows: Rows, status: pd.Series) -> pd.Series:
     if has_no_answer(rows["correct"])[correct.isna()].all():
         remedy += " If such rows have no right answer, choose the others with `where`."
     rows.refuse(correct.isna() & (status != "practice"), "correct", remedy)
-    return correct.astype("Int64" if correct.hasnans else "int64")
+    return as_integers_if_whole(correct)
 
 
 def answers_of(rows: Rows, name: str, status: pd.Series, planned: Design | None) -> pd.Series:

@@ -1,1 +1,0 @@
-from facespace.analysis.trials.data import Data  # noqa: F401
