@@ -29,13 +29,15 @@ TREND_Z = 2.33  # a one-sided test at 1%
 CLEAR_Z = 3.09  # a one-sided test at 0.1%
 MIN_RISE = 0.6  # of the possible rise, for a function whose trials show no significant trend
 
+Cell = tuple[Level, ...]
+
 
 @dataclass(frozen=True)
 class Function:
     """One subject's function in one cell. With a `flag`, its threshold is not to be used."""
 
     subject: str
-    cell: tuple[Level, ...]  # the levels of the other factors
+    cell: Cell  # the levels of the other factors
     counts: np.ndarray  # a row for each level: its position on the scale, ones, and trials
     rises: bool
     curve: "Curve | None"  # of positions that are mirrored, unless it `rises`
@@ -88,15 +90,16 @@ def psychometric_functions(trials: pd.DataFrame, design: Design, factor: Factor)
     floor = _floor(answers.dropna(), design) if of_accuracy else None
 
     jobs = []
+    trends: dict[Cell, list[float]] = {}
     for cell, cell_trials in cells_of(trials.reset_index(drop=True), others):
-        by_subject = answers.loc[cell_trials.index].groupby("subject", observed=True)
-        # One direction serves a whole cell, so that a subject who swapped the keys stands out.
-        rises = bool(sum(_trend(rows.dropna()) for _, rows in by_subject) >= 0)
-        jobs += [(subject, cell, rows.dropna(), rises) for subject, rows in by_subject]
+        for subject, rows in answers.loc[cell_trials.index].groupby("subject", observed=True):
+            jobs.append((subject, cell, rows.dropna()))
+            trends.setdefault(cell, []).append(_trend(rows.dropna()))
+    rises = _directions(trends)
 
     functions = []
-    for subject, cell, rows, rises in with_progress(jobs, "Fitting thresholds", len(jobs)):
-        functions.append(_function(subject, cell, rows, rises, floor, of_accuracy))
+    for subject, cell, rows in with_progress(jobs, "Fitting thresholds", len(jobs)):
+        functions.append(_function(subject, cell, rows, rises[cell], floor, of_accuracy))
     functions.sort(key=lambda function: function.subject)
     return Psychometric(
         factor=factor,
@@ -168,6 +171,17 @@ def _trend(answers: pd.DataFrame) -> float:
     return float(np.corrcoef(ranks, answers["value"])[0, 1] * np.sqrt(len(answers)))
 
 
+def _directions(trends: dict[Cell, list[float]]) -> dict[Cell, bool]:
+    """Whether each cell's functions rise, from its subjects' trends.
+
+    One direction serves a whole cell, so that a subject who swapped the keys stands out. A cell
+    with no clear trend, such as one at ceiling, takes the direction of all cells together.
+    """
+    pooled = {cell: sum(found) / np.sqrt(len(found)) for cell, found in trends.items()}
+    overall = sum(pooled.values())
+    return {cell: bool((z if abs(z) > TREND_Z else overall) >= 0) for cell, z in pooled.items()}
+
+
 def _mirrored(positions: np.ndarray, rises: bool) -> np.ndarray:
     """Positions along which a function rises. Mirroring them again gives the first ones."""
     return positions if rises else 1 - positions
@@ -183,7 +197,7 @@ def _counts(answers: pd.DataFrame) -> np.ndarray:
 
 def _function(
     subject: str,
-    cell: tuple[Level, ...],
+    cell: Cell,
     answers: pd.DataFrame,
     rises: bool,
     floor: float | None,

@@ -12,9 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from facespace.analysis.models.outcomes import cell_label
-from facespace.analysis.models.psychometric import Function, Psychometric
+from facespace.analysis.models.psychometric import Cell, Function, Psychometric
 from facespace.files.figures import new_figure
-from facespace.study.design import Level
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")  # Okabe and Ito's; more would be a tangle
 MARKERS = "os^D"
@@ -30,8 +29,6 @@ CAPTION = (
     "Each subject's psychometric functions. A point's area shows its number of trials. The bars at "
     "the foot are the thresholds, with their 95% intervals. A dashed function was left out."
 )
-
-Cell = tuple[Level, ...]
 
 
 @dataclass(frozen=True)

@@ -113,6 +113,13 @@ def test_unusable_functions_are_flagged_and_not_averaged_in():
     assert len(figure.axes) == 9
 
 
+def test_a_cell_at_ceiling_takes_the_direction_of_the_others():
+    falling = answers(1 - np.array(RISING) / 2, measure="correct", kind="hard")
+    at_ceiling = answers([1] * 7, measure="correct", kind="easy")
+    table = fit(pd.concat([falling, at_ceiling]), ["kind"], "correct").table
+    assert table["flag"].tolist() == [psychometric.ABOVE, ""]
+
+
 def test_the_lower_asymptote_is_chance_and_is_estimated_if_the_data_deny_a_half():
     shares = 0.25 + 0.75 * np.array(RISING)
     trials = answers(shares, measure="correct", trials=200)
