@@ -86,6 +86,8 @@ def exclude_unfinished_subjects(data: Data) -> None:
     is_said = "min_block_share" in data.rules.model_fields_set
     share = data.rules.min_block_share if is_said else TABLE_SHARE
 
+    # Where most subjects have cells of just the usual size, a long cell is a second run. Where
+    # sizes vary anyway, only a trial number that comes twice shows one.
     is_regular = (cells["size"] == cells["usual"]).groupby(subjects).all().mean() > 0.5
     is_long = cells["size"] >= DOUBLED * cells["usual"]
     is_doubled = is_long & is_regular
@@ -96,10 +98,9 @@ def exclude_unfinished_subjects(data: Data) -> None:
     is_short |= _is_missing(cells)
     is_short &= ~subjects.isin(subjects[is_doubled])
 
-    doubled = _described(data, cells[is_doubled])
-    data.exclude_subjects(
-        {s: f"{text}. {ONE_RUN}" for s, text in doubled.items()}, "duplicate session"
-    )
+    long_cells = _described(data, cells[is_doubled])
+    details = {subject: f"{text}. {ONE_RUN}" for subject, text in long_cells.items()}
+    data.exclude_subjects(details, "duplicate session")
     data.exclude_subjects(_described(data, cells[is_short]), "unfinished block")
     is_kept = subjects.isin(data.remaining_subjects())
     is_uneven = (cells["size"] != cells["usual"]) if is_regular else is_long

@@ -96,8 +96,8 @@ def load(
 def _opened(path: Path, kind: str | None, rules: Mapping[str, Any]) -> Data:
     if not path.exists():
         raise FacespaceError(f"{path} does not exist. Give a study folder or a table of trials.")
-    own_files = (STUDY_FILE, "stimuli/manifest.csv", FOLDERS["real"])
-    is_study = path.is_dir() and any((path / name).exists() for name in own_files)
+    signs_of_a_study = (STUDY_FILE, "stimuli/manifest.csv", FOLDERS["real"])
+    is_study = path.is_dir() and any((path / name).exists() for name in signs_of_a_study)
     study = Study.open(path) if is_study else None
     saved = study.settings.analysis.model_dump() if study else {}
     return Data(path, kind or "", validate(AnalysisSettings, saved | dict(rules)), study=study)
@@ -114,13 +114,16 @@ def _load_study(data: Data, study: Study, asked: Roles, where: Where) -> None:
             f"Their columns are: {some(logged, MOST_COLUMNS_LISTED)}."
         )
     rows = selection.rows_asked_for(data, logs, where)
-    read = _with_measures_for_rules(data, roles, available=planned.measures)
-    unanalysed = [name for name in planned.measures if name not in read.columns]
-    read = replace(read, measures=(*read.measures, *unanalysed))
+
+    # The task's own measures are checked and kept as numbers, even if others are analysed.
+    to_read = _with_measures_for_rules(data, roles, available=planned.measures)
+    unanalysed = [name for name in planned.measures if name not in to_read.columns]
+    to_read = replace(to_read, measures=(*to_read.measures, *unanalysed))
     status = declared_statuses(data, rows)
-    trials = _parsed(rows, read, status, planned, rt_unit=None)
+    trials = _parsed(rows, to_read, status, planned, rt_unit=None)
     parsed = set(map(column_key, trials))
-    data.trials = trials.assign(**{n: rows[n] for n in logged if column_key(n) not in parsed})
+    as_logged = {name: rows[name] for name in logged if column_key(name) not in parsed}
+    data.trials = trials.assign(**as_logged)
 
     not_chosen = set(logs["subject"].unique()) - set(rows["subject"].unique())
     everyone = list(data.sessions)
@@ -132,23 +135,23 @@ def _load_study(data: Data, study: Study, asked: Roles, where: Where) -> None:
 def _load_tables(
     data: Data, asked: Roles, where: Where, columns: Mapping[str, str], rt_unit: str | None
 ) -> None:
-    rows, roles, own_names = read_tables(data, asked, columns)
+    rows, roles, users_names = read_tables(data, asked, columns)
     everyone = rows["subject"].unique().tolist()
-    read = _with_measures_for_rules(data, roles, available=list(rows.text))
+    to_read = _with_measures_for_rules(data, roles, available=list(rows.text))
     rows = selection.rows_asked_for(data, rows, where)
-    rows = selection.trial_rows(data, rows, read)
+    rows = selection.trial_rows(data, rows, to_read)
     rows = selection.rows_of_one_kind(data, rows)
-    spoken_for = set(map(column_key, [*read.columns, *where]))
-    spoken_for |= {column_key(own_names[name]) for name in read.columns if name in own_names}
-    status = table_statuses(data, rows, read, spoken_for)
+    spoken_for = set(map(column_key, [*to_read.columns, *where]))
+    spoken_for |= {column_key(users_names[name]) for name in to_read.columns if name in users_names}
+    status = table_statuses(data, rows, to_read, spoken_for)
 
-    trials = _parsed(rows, read, status, None, rt_unit)
+    trials = _parsed(rows, to_read, status, None, rt_unit)
     if data.rules.separate_ids and roles.between:
         trials["subject"] = _with_group_if_shared(trials, list(roles.between))
     is_trial = status != "practice"
     values.refuse_slips(rows.keep(is_trial), trials[is_trial], roles)
     data.trials = trials
-    _describe_and_screen(data, roles, None, own_names, everyone)
+    _describe_and_screen(data, roles, None, users_names, everyone)
     completeness.exclude_unfinished_subjects(data)
 
 
@@ -193,6 +196,7 @@ def _with_group_if_shared(trials: pd.DataFrame, between: list[str]) -> pd.Series
 def _describe_and_screen(
     data: Data, roles: Roles, planned: Design | None, titles: Mapping[str, str], everyone: list[str]
 ) -> None:
+    """Give the trials their Design, and leave out practice, named subjects and duplicates."""
     data.design = factors.design_of(data, roles, planned, titles)
     data.psychometric = factors.psychometric_factor(data.design, roles.psychometric)
     data.exclude_trials(data.trials["status"] == "practice", "practice")
