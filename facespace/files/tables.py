@@ -5,6 +5,7 @@ import io
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -196,22 +197,38 @@ def _separator(text: str, expected: Collection[str]) -> str:
 
 
 def _sheets(path: Path) -> dict[str, Grid]:
-    """The visible sheets of a workbook."""
+    """The visible sheets of a workbook. pandas would drop the zeros of an ID shown as 001."""
+    from openpyxl import load_workbook
+
     try:
         with ZipFile(path) as archive:
             _check_megabytes(path, sum(part.file_size for part in archive.infolist()))
-        # openpyxl warns of styles that it would not keep.
-        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(path, "openpyxl") as file:
-            grids = {}
-            for sheet in file.book.worksheets:
-                if sheet.sheet_state == "visible":
-                    _check_cells(path, sheet.max_row or 0, sheet.max_column or 0)
-                    cells = file.parse(sheet.title, header=None, dtype=object, na_filter=False)
-                    rows = cells.fillna("").astype(str).to_numpy().tolist()
-                    grids[sheet.title] = [_cleaned(row) for row in rows]
-            return grids
+        with (
+            warnings.catch_warnings(action="ignore"),  # about styles that openpyxl would not keep
+            closing(load_workbook(path, read_only=True, data_only=True)) as book,
+        ):
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            return {sheet.title: _sheet_as_shown(path, sheet) for sheet in visible}
     except (BadZipFile, KeyError, ValueError, SyntaxError):  # XML errors are SyntaxErrors
         raise FacespaceError(
             f"{path} is not an Excel workbook, is damaged or has a password. "
             "Open it and save it again as .xlsx or CSV."
         ) from None
+
+
+def _sheet_as_shown(path: Path, sheet: Any) -> Grid:
+    sheet.reset_dimensions()  # some programs record them wrongly
+    grid: Grid = []
+    width = 0
+    for row in sheet.iter_rows():
+        grid.append(_cleaned([_cell_as_shown(cell) for cell in row]))
+        width = max(width, len(row))
+        _check_cells(path, len(grid), width)
+    return [row + [""] * (width - len(row)) for row in grid]
+
+
+def _cell_as_shown(cell: Any) -> str:
+    if cell.value is None:
+        return ""
+    is_padded = type(cell.value) is int and set(cell.number_format or "") == {"0"}
+    return str(cell.value).zfill(len(cell.number_format) if is_padded else 0)

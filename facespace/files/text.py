@@ -1,14 +1,11 @@
-"""Reading text, and writing files and folders so that a crash leaves nothing half-written."""
+"""Reading a text file, and writing one so that a crash leaves nothing half-written."""
 
 import codecs
 import os
 import re
-import shutil
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from secrets import token_hex
 
 from facespace.errors import FacespaceError
 
@@ -72,37 +69,3 @@ def write_atomic(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def staged(folder: Path, *, replace: bool = False) -> Iterator[Path]:
-    """Yield an empty draft folder, whose content moves to `folder` if the block succeeds.
-
-    Other files in `folder` stay, as it may be one that the user chose. With `replace`, for
-    folders that facespace owns, the draft takes the whole folder's place.
-    """
-    folder = folder.resolve()
-    if folder.is_file():
-        raise FacespaceError(f"{folder} is a file. Name a folder to write to.")
-    draft = (folder.parent if replace else folder) / f".draft-{token_hex(4)}"
-    old = draft.with_suffix(".old")
-    is_new = not folder.exists()
-    draft.mkdir(parents=True)
-    try:
-        yield draft
-        if replace:
-            if folder.exists():
-                folder.rename(old)
-            draft.rename(folder)
-        else:
-            for file in [path for path in draft.rglob("*") if path.is_file()]:
-                target = folder / file.relative_to(draft)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                file.replace(target)
-    finally:
-        if old.exists() and not folder.exists():
-            old.rename(folder)
-        for leftover in (draft, old):
-            shutil.rmtree(leftover, ignore_errors=True)
-        if is_new and folder.exists() and not any(folder.iterdir()):
-            folder.rmdir()

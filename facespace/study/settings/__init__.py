@@ -10,7 +10,7 @@ import tomlkit
 from pydantic import Field, ValidationError
 
 from facespace.errors import FacespaceError
-from facespace.files.text import read_text
+from facespace.files.text import WESTERN, read_text
 from facespace.study.settings.analysis import AnalysisSettings
 from facespace.study.settings.base import Section
 from facespace.study.settings.design import DesignSettings
@@ -106,13 +106,23 @@ def commented(settings: Settings, leave_out: Collection[str]) -> str:
     return tomlkit.dumps(document)
 
 
+def _read(path: Path) -> str:
+    """Release 1 took every file that is not Unicode for western, so its studies are read so."""
+    try:
+        return read_text(path)
+    except FacespaceError:
+        if b"format_version = 1" not in path.read_bytes():
+            raise
+        return path.read_text(WESTERN, errors="replace")
+
+
 def load(path: Path, **options: Any) -> tuple[Settings, str]:
     """The settings in `path` (the paper's if it is missing) with `options` on top, and their text.
 
     An option is a top-level value, or a section's values as a dictionary; `None` means not
     given. The text keeps the user's comments and layout.
     """
-    text = read_text(path) if path.exists() else commented(Settings(), NOT_FOR_THE_PAPER)
+    text = _read(path) if path.exists() else commented(Settings(), NOT_FOR_THE_PAPER)
     try:
         document: Any = tomlkit.parse(text)
     except tomlkit.exceptions.TOMLKitError as error:
