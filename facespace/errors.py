@@ -20,6 +20,10 @@ class FacespaceError(Exception):
         return found["name"] if found else None
 
 
+class UnreadableImage(FacespaceError):
+    """Why an image cannot be shown as it was meant, and the remedy. The caller names the file."""
+
+
 class Cancelled(Exception):
     """Raise this in a `progress` callback to stop a job. The job then changes no file."""
 

@@ -29,7 +29,7 @@ from facespace.stimuli.sets.writer import stale_tool_outputs
 from facespace.stimuli.space.stored import Space, open_space
 from facespace.study.folder import Study
 from facespace.study.paper import MODES
-from facespace.study.sessions import FOLDERS
+from facespace.study.sessions import has_real_sessions
 from facespace.study.settings import load
 from facespace.study.settings.stimuli import PAPER_LEVELS, StimulusSettings
 
@@ -220,8 +220,7 @@ def _refuse_to_change(study: Study) -> None:
             f"{study.folder} has its own design, whose images a build would replace. "
             "Build into a new folder."
         )
-    session_files = (study.folder / FOLDERS["real"]).glob("*")
-    if any(path.suffix in (".csv", ".json") and path.name[0] != "." for path in session_files):
+    if has_real_sessions(study):
         raise FacespaceError(
             f"{study.folder} has real sessions, so its stimuli must stay as they are. "
             "Build into a new folder."

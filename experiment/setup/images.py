@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from facespace.errors import FacespaceError
-from facespace.files.images import UnreadableImage, open_image
+from facespace.errors import FacespaceError, UnreadableImage
+from facespace.files.images import open_image
 from facespace.files.names import file_stem
 from facespace.files.text import name_key
 from facespace.files.writer import Draft
@@ -92,7 +92,7 @@ def copy_images(
         try:
             image = open_image(content)
         except UnreadableImage as cause:
-            raise table.error(first_row[source], f"{source} is {cause}") from None
+            raise table.error(first_row[source], f"{source}: {cause}") from None
         sha256 = draft.write(f"stimuli/{names[source]}", content)
         return Copied(names[source], sha256, image.width, image.height, _background(image))
 

@@ -1,27 +1,92 @@
-"""Opening an image file as a viewer shows it."""
+"""Opening an image file as a viewer shows it, for a build and for the screen alike."""
 
+import warnings
+from contextlib import suppress
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
-from facespace.errors import FacespaceError
+from facespace.errors import UnreadableImage
+from facespace.files import image_depth
+from facespace.files.image_colour import colour_conversion
+
+# A file with one of these suffixes is meant as an image. Any other may turn out to be one.
+USUAL_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff"),
+    *(".bmp", ".webp", ".heic", ".heif", ".pgm", ".ppm"),
+}
+SUFFIXES = USUAL_SUFFIXES | {".avif", ".gif", ".hif", ".jp2", ".mpo", ".pnm", ".psd", ".tga"}
+MAX_MEGAPIXELS = 120  # above the largest studio cameras
 
 
-class UnreadableImage(FacespaceError):
-    """Why an image cannot be used, and the remedy. The caller names the file."""
+@cache
+def _formats() -> list[str]:
+    """All that Pillow reads, but for PostScript, which is a program that it would have to run."""
+    register_heif_opener()
+    Image.init()
+    return [name for name in Image.ID if name != "EPS"]
+
+
+def _open(file: Path | BytesIO) -> Image.Image:
+    # Pillow warns of odd metadata, which does not matter, and of sizes within MAX_MEGAPIXELS.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    return Image.open(file, formats=_formats())
+
+
+def is_image(path: Path) -> bool:
+    """Whether a file starts like an image that can be read, whatever its suffix."""
+    try:
+        with _open(path):
+            return True
+    except Image.DecompressionBombError:
+        return True
+    except Exception:  # each of Pillow's formats fails in its own way
+        return False
 
 
 def has_image_suffix(path: Path) -> bool:
-    return Image.registered_extensions().get(path.suffix.lower()) in Image.OPEN
+    return path.suffix.lower() in SUFFIXES
 
 
 def open_image(content: bytes) -> Image.Image:
-    """An upright 8-bit image, in mode L, RGB or, if it has transparency, RGBA."""
+    """An upright image in 8-bit sRGB. Its mode is L, RGB or, if it has transparency, RGBA."""
     try:
-        image = ImageOps.exif_transpose(Image.open(BytesIO(content)))
-    except OSError:
-        raise UnreadableImage("unreadable") from None
-    if image.has_transparency_data:
-        return image.convert("RGBA")
-    return image if image.mode == "L" else image.convert("RGB")
+        return _decoded(content)
+    except (UnreadableImage, MemoryError):
+        raise
+    except Image.DecompressionBombError:
+        raise _too_large() from None
+    except Exception:  # each of Pillow's formats fails in its own way
+        raise UnreadableImage(
+            "unreadable: the file is damaged, or not an image. Copy or export it again."
+        ) from None
+
+
+def _too_large() -> UnreadableImage:
+    return UnreadableImage(f"too large: over {MAX_MEGAPIXELS} megapixels. Save a smaller copy.")
+
+
+def _decoded(content: bytes) -> Image.Image:
+    try:
+        opened = _open(BytesIO(content))
+    except UnidentifiedImageError:
+        return image_depth.floating_point_tiff(content)
+    if opened.width * opened.height > MAX_MEGAPIXELS * 1e6:
+        raise _too_large()
+    has_deep_colour = image_depth.has_deep_colour(opened)
+    opened.load()
+    to_srgb = colour_conversion(opened, content)
+    with suppress(Exception):  # viewers also show an image whose EXIF block is damaged
+        ImageOps.exif_transpose(opened, in_place=True)
+    if has_deep_colour:
+        image = image_depth.deep_colour(opened, content)
+    else:
+        image = image_depth.eight_bit(opened)
+    if not image.has_transparency_data:
+        return to_srgb(image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB"))
+    with_alpha = image.convert("RGBA")
+    colours = to_srgb(with_alpha.convert("L" if image.mode in ("L", "LA") else "RGB"))
+    return Image.merge("RGBA", [*colours.convert("RGB").split(), with_alpha.getchannel("A")])

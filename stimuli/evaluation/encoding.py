@@ -15,8 +15,8 @@ from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.evaluation.new_faces import NewFaces
 from facespace.stimuli.evaluation.scores import score_table
-from facespace.stimuli.matching.framing import find_sources
 from facespace.stimuli.matching.separation import encode_sources
+from facespace.stimuli.photos.sources import find_photographs
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.rendering import condition_name
 from facespace.stimuli.sets.writer import Made, SetWriter, tool_folder, writing_set
@@ -92,19 +92,21 @@ def encode(
         raise FacespaceError(f"{photos} does not exist. Name a photograph, or a folder of them.")
     folder = tool_folder(study, out, "encode")
     _check_apart(photos.resolve(), folder.resolve())
-    sources = find_sources(photos)
+    photographs = find_photographs(photos)
+    sources = photographs.sources
     if not 0 < len(sources) <= MAX_PHOTOGRAPHS:
         raise FacespaceError(
             f"{photos} holds {len(sources):,} photographs. Name a folder with 1 to "
-            f"{MAX_PHOTOGRAPHS:,} (JPEG, PNG, TIFF, BMP, WebP or HEIC)."
+            f"{MAX_PHOTOGRAPHS:,}."
         )
 
     with reporting_to(progress), writing_set(folder, "encode", space) as writer:
         found, excluded = encode_sources(space, sources)
+        excluded |= photographs.passed_over
         if not found:
             reasons = "".join(f"\n  {path}: {reason}" for path, reason in excluded.items())
             raise FacespaceError(f"No photograph could be encoded.{reasons}")
-        faces = {path.stem: face for path, face in found.items()}
+        faces = {source.name: found[source.path] for source in sources if source.path in found}
         names = list(faces)
         new_faces = NewFaces(space, list(faces.values()))
         for index, twin in new_faces.twins():

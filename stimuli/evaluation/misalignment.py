@@ -23,9 +23,9 @@ from facespace.stimuli.evaluation.classifier import (
     components_for,
     unshifted,
 )
-from facespace.stimuli.matching.framing import find_sources
 from facespace.stimuli.matching.separation import separate
 from facespace.stimuli.operations.random import MAX_SEED
+from facespace.stimuli.photos.sources import find_photographs
 from facespace.stimuli.sets.writer import writing_set
 from facespace.stimuli.space.images import encode, resized, sheet
 from facespace.stimuli.space.stored import Space
@@ -107,7 +107,7 @@ def _space_of(heads: Sequence[Head], turns_deg: np.ndarray) -> Space:
 
         parallel_map(write, range(len(heads)), "Making heads")
         settings = StimulusSettings.model_validate({"aligned": True, "components": [1]})
-        return separate(folder, find_sources(folder), {}, settings, "")
+        return separate(folder, find_photographs(folder).sources, {}, settings, "")
 
 
 def _rows_of(names: Sequence[str], space: Space) -> np.ndarray:

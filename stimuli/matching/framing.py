@@ -14,7 +14,7 @@ from facespace.stimuli.matching.match import Match, no_displacement
 from facespace.stimuli.matching.segmented import on_background
 from facespace.stimuli.photos.detection import find_face
 from facespace.stimuli.photos.reading import Patch, read_photograph
-from facespace.stimuli.photos.sources import Source, find_photographs
+from facespace.stimuli.photos.sources import Source
 from facespace.stimuli.photos.templates import Template, read_template
 from facespace.stimuli.photos.unusable import BadTemplate, Unusable
 from facespace.stimuli.space import frame
@@ -23,17 +23,6 @@ from facespace.study.settings.stimuli import StimulusSettings
 MIN_HEAD_SHARE = 0.01  # of a segmented image
 MIN_SIDE_PX = 16
 MAX_SIZE_RATIO = 1.4  # no adult's head is this much larger or smaller than the average
-
-
-def find_sources(photos: Path) -> list[Source]:
-    """The photographs of `find_photographs`, for a caller that names faces by their stems."""
-    sources = find_photographs(photos).sources
-    for source in sources:
-        if source.name != source.path.stem:
-            raise FacespaceError(
-                f"{source.path} and another photograph have the same stem. Rename one of them."
-            )
-    return sources
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,18 @@
 """Decoding users' photographs, and sampling them."""
 
-import warnings
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
-from pillow_heif import register_heif_opener
+from PIL import Image
 
-from facespace.stimuli.photos import depth
-from facespace.stimuli.photos.colour import colour_conversion
+from facespace.errors import UnreadableImage
+from facespace.files.images import open_image
 from facespace.stimuli.photos.unusable import Unusable
 from facespace.stimuli.space import frame
 
-# A file with one of these suffixes is meant as a photograph. Any other may turn out to be one.
-USUAL_SUFFIXES = {
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff"),
-    *(".bmp", ".webp", ".heic", ".heif", ".pgm", ".ppm"),
-}
-SUFFIXES = USUAL_SUFFIXES | {".avif", ".gif", ".hif", ".jp2", ".mpo", ".pnm", ".psd", ".tga"}
-MAX_MEGAPIXELS = 120  # above the largest studio cameras
 NEARLY_BLACK = 20  # no photograph of a face, however dark its skin, stays below this grey level
 
 MARGIN = 0.2  # of the frame, kept around it for a placement that is still to be refined
@@ -31,45 +21,18 @@ SPARE_DETAIL = 1.15  # a patch keeps at least this many pixels for each that is 
 BLUR_ABOVE_STEP, HALVE_ABOVE_STEP = 1.3, 2.2
 
 
-@cache
-def _formats() -> list[str]:
-    """All that Pillow reads, but for PostScript, which is a program that it would have to run."""
-    register_heif_opener()
-    Image.init()
-    return [name for name in Image.ID if name != "EPS"]
-
-
-def _open(path: Path) -> Image.Image:
-    # Pillow warns of odd metadata, which does not matter, and of sizes within MAX_MEGAPIXELS.
-    warnings.filterwarnings("ignore", module=r"PIL\.")
-    return Image.open(path, formats=_formats())
-
-
-def is_image(path: Path) -> bool:
-    """Whether a file starts like an image that can be read, whatever its suffix."""
-    try:
-        with _open(path):
-            return True
-    except Image.DecompressionBombError:
-        return True
-    except Exception:  # each of Pillow's formats fails in its own way
-        return False
-
-
 def read_photograph(path: Path) -> Image.Image:
-    """A photograph as a viewer shows it: upright, 8-bit sRGB, and black where transparent."""
+    """A photograph as a viewer shows it: upright, 8-bit RGB, and black where transparent."""
     try:
-        image = _decoded(path)
-    except (Unusable, MemoryError):
-        raise
-    except Image.DecompressionBombError:
-        raise _too_large() from None
-    except PermissionError:
+        image = open_image(path.read_bytes())
+    except UnreadableImage as cause:
+        raise Unusable(str(cause)) from None
+    except OSError:
         raise Unusable("unreadable: you may not open it, or another program has it open.") from None
-    except Exception:  # each of Pillow's formats fails in its own way
-        raise Unusable(
-            "unreadable: the file is damaged, or not an image. Copy or export it again."
-        ) from None
+    if image.mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image)
+    if image.mode != "RGB":
+        image = image.convert("RGB")
     sample = np.asarray(image.resize((128, 128), Image.Resampling.NEAREST))
     if sample.max() < NEARLY_BLACK:
         raise Unusable(
@@ -77,36 +40,6 @@ def read_photograph(path: Path) -> Image.Image:
             "14 bits, export it again with 8."
         )
     return image
-
-
-def _too_large() -> Unusable:
-    return Unusable(f"too large: over {MAX_MEGAPIXELS} megapixels. Save a smaller copy.")
-
-
-def _decoded(path: Path) -> Image.Image:
-    try:
-        opened = _open(path)
-    except UnidentifiedImageError:
-        return depth.floating_point_tiff(path)
-    with opened:
-        if opened.width * opened.height > MAX_MEGAPIXELS * 1e6:
-            raise _too_large()
-        has_deep_colour = depth.has_deep_colour(opened)
-        opened.load()
-        to_srgb = colour_conversion(opened, path)
-        with suppress(Exception):  # viewers also show a photograph whose EXIF block is damaged
-            ImageOps.exif_transpose(opened, in_place=True)
-    image = depth.deep_colour(opened, path) if has_deep_colour else depth.eight_bit(opened)
-    return to_srgb(_on_black(image))
-
-
-def _on_black(image: Image.Image) -> Image.Image:
-    """An image with no transparency or palette: grey, RGB or CMYK."""
-    if image.has_transparency_data:
-        mode = "L" if image.mode in ("L", "LA") else "RGB"
-        black = Image.new("RGBA", image.size, "black")
-        return Image.alpha_composite(black, image.convert("RGBA")).convert(mode)
-    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
 
 
 @dataclass(frozen=True)

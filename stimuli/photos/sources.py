@@ -8,11 +8,11 @@ from pathlib import Path
 
 from facespace.errors import FacespaceError
 from facespace.files.drafts import STUDY_FILE
+from facespace.files.images import SUFFIXES, USUAL_SUFFIXES, is_image
 from facespace.files.ledger import file_checksum
 from facespace.files.text import name_key
 from facespace.parallel import parallel_map
 from facespace.stimuli.photos import templates
-from facespace.stimuli.photos.reading import SUFFIXES, USUAL_SUFFIXES, is_image
 from facespace.stimuli.photos.unusable import BadTemplate
 
 # Pillow opens some of these, but finds only a thumbnail in them.

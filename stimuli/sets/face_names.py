@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from facespace.files.images import SUFFIXES
 from facespace.files.text import name_key
-from facespace.stimuli.photos.reading import SUFFIXES
 
 # How closely a text names a face. A text that fits only in part scores its number of parts.
 EXACT = 1001

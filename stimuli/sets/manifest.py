@@ -29,9 +29,9 @@ def table_text(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str
     return csv_text(lines)
 
 
-def manifest_text(rows: Sequence[Row]) -> str:
+def manifest_text(rows: Sequence[Row], first_columns: Sequence[str] = ("file", "sha256")) -> str:
     """The manifest of these files, with every column that any of them has."""
-    columns = dict.fromkeys(["file", "sha256"])
+    columns = dict.fromkeys(first_columns)
     for row in rows:
         columns.update(dict.fromkeys(row))
     return table_text(list(columns), rows)

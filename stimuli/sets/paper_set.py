@@ -12,6 +12,7 @@ from facespace.stimuli.sets.report import write_report
 from facespace.stimuli.sets.writer import Made, SetWriter
 from facespace.stimuli.space.images import encode, sheet
 from facespace.stimuli.space.stored import Space
+from facespace.study.paper import MANIFEST_COLUMNS
 from facespace.study.stimulus_set import MANIFEST
 
 MIN_CAPTIONED_PX = 48  # a narrower column has no room for its caption
@@ -27,7 +28,7 @@ def write_paper_set(
     writer = SetWriter(draft, Made(draft.folder / "stimuli"), prefix="stimuli/")
     faces = render_faces(space, levels, display_px, writer)
     rows = [row for face in faces for row in face.rows]
-    draft.write(f"stimuli/{MANIFEST}", manifest_text(rows))
+    draft.write(f"stimuli/{MANIFEST}", manifest_text(rows, MANIFEST_COLUMNS))
 
     left_out = [{"file": file, "reason": reason} for file, reason in space.record.excluded.items()]
     draft.write("stimuli/excluded.csv", table_text(["file", "reason"], left_out))

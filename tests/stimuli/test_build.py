@@ -35,7 +35,7 @@ def study(small_study, tmp_path):
 
 def test_the_manifest_lists_every_stimulus_with_its_hash(small_study):
     manifest = rows(small_study / "stimuli/manifest.csv")
-    assert list(manifest[0])[:5] == ["file", "sha256", "face", "mode", "components"]
+    assert list(manifest[0])[:5] == ["face", "mode", "components", "file", "sha256"]
     conditions = [(m, k) for m in ("TEX", "SHP", "BTH", "PIX") for k in ("5", "15", "22")]
     assert [(r["mode"], r["components"]) for r in manifest] == [("ORIG", ""), *conditions] * 24
     for row in manifest:

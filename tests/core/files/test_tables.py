@@ -22,6 +22,7 @@ def workbook(folder, **sheets):
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+        sheet["A3"].number_format = "000"
     book.save(folder / "labels.xlsx")
     return folder / "labels.xlsx"
 
@@ -63,11 +64,11 @@ def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separator)
     assert list(read_table(path, ["x", "y"]).itertuples(index=False, name=None)) == rows
 
 
-def test_a_workbook_is_read_as_text(tmp_path):
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     rows = [["Labels"], ["Face", "Score", "Ok"], [1, 1.5, True], [], ["007", None, False, "note"]]
     table = read_table(workbook(tmp_path, notes=[["about", "this"]], data=rows), ["face"])
     assert table.to_dict("index") == {
-        3: {"face": "1", "score": "1.5", "ok": "True"},
+        3: {"face": "001", "score": "1.5", "ok": "True"},
         5: {"face": "007", "score": "", "ok": "False"},
     }
 

@@ -89,7 +89,7 @@ def test_a_column_that_restates_another_is_logged_but_is_no_factor(make):
     ("change", "options", "message"),
     [
         ({"image": "absent.png"}, {}, r"row 5: image names absent\.png, and there is no such"),
-        ({"image": "conditions.csv"}, {}, r"row 5: .*conditions\.csv is unreadable"),
+        ({"image": "conditions.csv"}, {}, r"row 5: .*conditions\.csv: unreadable"),
         ({"view": ""}, {}, "row 5: view is empty"),
         ({"view": "back"}, {"blocked": "view"}, "cannot be balanced: view = side has 24 trials"),
         ({}, {"between": ["sex", "face"]}, "cannot be balanced: no row has sex = f with face = f1"),

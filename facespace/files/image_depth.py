@@ -5,13 +5,12 @@ taken to be the top of the smallest usual range that holds all of an image's val
 """
 
 import re
-from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image, ImageFile
 
-from facespace.stimuli.photos.unusable import Unusable
+from facespace.errors import UnreadableImage
 
 USUAL_BITS = (8, 10, 12, 14, 16)
 MAX_FRACTION = 2  # floating-point values up to this are fractions of white, with some overshoot
@@ -35,22 +34,20 @@ def has_deep_colour(unloaded: Image.Image) -> bool:
     return re.search(r"RGB.?;16|65535", decoding) is not None
 
 
-def deep_colour(upper_bits: Image.Image, path: Path) -> Image.Image:
+def deep_colour(upper_bits: Image.Image, content: bytes) -> Image.Image:
     """The image in a file that `has_deep_colour`, given what Pillow made of it."""
     if np.asarray(upper_bits.convert("RGB")).max() > TOP_OF_14_BITS:
         return upper_bits
-    image = _scaled(_every_bit(path.read_bytes()))
+    image = _scaled(_every_bit(content))
     if upper_bits.mode == "RGBA":
         image.putalpha(_scaled(np.asarray(upper_bits.getchannel("A"))))
     return image
 
 
-def floating_point_tiff(path: Path) -> Image.Image:
+def floating_point_tiff(content: bytes) -> Image.Image:
     """A TIFF of floating-point colour, which Pillow does not know. Other files raise ValueError."""
-    with path.open("rb") as file:
-        is_tiff = file.read(4) in TIFF_SIGNATURES
-    if is_tiff:
-        values = _every_bit(path.read_bytes())
+    if content.startswith(TIFF_SIGNATURES):
+        values = _every_bit(content)
         if values.dtype.kind == "f":
             return _scaled(values)
     raise ValueError("not a floating-point TIFF")
@@ -70,7 +67,7 @@ def _scaled(values: np.ndarray) -> Image.Image:
     values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
     white = 1 if is_floating and values.max() <= MAX_FRACTION else _white_of_whole_numbers(values)
     if values.min() < -0.1 * white or values.max() > MAX_FRACTION * white:
-        raise Unusable(
+        raise UnreadableImage(
             f"its values run from {values.min():.4g} to {values.max():.4g}, so black and white "
             "are unknown. Export it again with 8 or 16 bits."
         )

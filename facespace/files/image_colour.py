@@ -1,4 +1,4 @@
-"""Converting a photograph's colours to sRGB, by whatever its file says about them.
+"""Converting an image's colours to sRGB, by whatever its file says about them.
 
 A file may hold an ICC profile, or the code points of ITU-T H.273 ("NCLX" in HEIC and AVIF, "cICP"
 in PNG), or a camera's EXIF mark for Adobe RGB. One that says nothing is taken for sRGB.
@@ -8,13 +8,12 @@ import io
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
-from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageCms
 
-from facespace.stimuli.photos.unusable import Unusable
+from facespace.errors import UnreadableImage
 
 Conversion = Callable[[Image.Image], Image.Image]
 Primaries = tuple[tuple[float, float], ...]  # the CIE x and y of red, green and blue
@@ -48,38 +47,41 @@ CODE_POINTS = {
 ROUNDING_LEVELS = 2  # the many profiles of sRGB differ from each other by this much
 
 
-def colour_conversion(image: Image.Image, path: Path) -> Conversion:
+def colour_conversion(image: Image.Image, content: bytes) -> Conversion:
     """What turns this file's grey, RGB or CMYK pixels, with 8 bits each, into sRGB."""
     profile = image.info.get("icc_profile")
     if isinstance(profile, bytes) and profile:
         return partial(_by_profile, profile=profile)
-    codes = _code_points(image, path)
+    codes = _code_points(image, content)
     if codes is not None:
         primaries, transfer = codes
         if primaries not in PRIMARIES or transfer not in GAMMAS:
-            raise Unusable(
+            raise UnreadableImage(
                 "it has a high dynamic range (HDR) or a rare colour space, so its colours would "
                 "be wrong. Export it as an ordinary JPEG or PNG in sRGB."
             )
         return partial(_by_primaries, primaries=PRIMARIES[primaries], gamma=GAMMAS[transfer])
     if _is_marked_as_adobe_rgb(image):
         return partial(_by_primaries, primaries=ADOBE_RGB, gamma=ADOBE_GAMMA)
-    return _as_rgb
+    return _grey_or_rgb
+
+
+def _grey_or_rgb(image: Image.Image) -> Image.Image:
+    return image if image.mode == "L" else _as_rgb(image)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def _code_points(image: Image.Image, path: Path) -> tuple[int, int] | None:
+def _code_points(image: Image.Image, content: bytes) -> tuple[int, int] | None:
     """The codes of the primaries and the transfer curve. Pillow gives them only for HEIC."""
     if "nclx_profile" in image.info:
         codes = image.info["nclx_profile"]
         return codes["color_primaries"], codes["transfer_characteristics"]
     if image.format not in CODE_POINTS:
         return None
-    with path.open("rb") as file:
-        found = CODE_POINTS[image.format].search(file.read(HEADER_BYTES))
+    found = CODE_POINTS[image.format].search(content[:HEADER_BYTES])
     return (ord(found[1]), ord(found[2])) if found else None
 
 
@@ -94,7 +96,7 @@ def _is_marked_as_adobe_rgb(image: Image.Image) -> bool:
 
 def _by_profile(image: Image.Image, profile: bytes) -> Image.Image:
     transform = _transform(profile, image.mode)
-    return _as_rgb(image) if transform is None else transform.apply(image)
+    return _grey_or_rgb(image) if transform is None else transform.apply(image)
 
 
 @lru_cache(maxsize=32)
