@@ -83,22 +83,17 @@ def against_r() -> None:
 def sizes() -> None:
     paper = crossed(subject=24, face=100, level=3)
     paper["group"] = paper["subject"] % 4
-    studies = {
-        "The paper's: 24 subjects in 4 groups, 100 faces, 3 levels": (paper, ["group"], ["level"]),
-        "40 subjects, 60 faces, 2 × 2": (
-            crossed(subject=40, face=60, level=2, view=2),
-            [],
-            ["level", "view"],
-        ),
-        "100 subjects, 200 faces, 2 levels": (
-            crossed(subject=100, face=200, level=2),
-            [],
-            ["level"],
-        ),
+    layouts = {
+        "The paper's: 24 subjects in 4 groups, 100 faces, 3 levels": paper,
+        "40 subjects, 60 faces, 2 × 2": crossed(subject=40, face=60, level=2, view=2),
+        "100 subjects, 200 faces, 2 levels": crossed(subject=100, face=200, level=2),
+        "24 subjects, 24 faces, 2 × 2 × 3": crossed(subject=24, face=24, level=2, view=2, size=3),
     }
     sds = {"subject": 0.6, "face": 0.5, "subject:level": 0.25, "face:level": 0.25}
     print("| Study | Trials | Log RT (s) | Accuracy (s) |")
-    for name, (layout, between, within) in studies.items():
+    for name, layout in layouts.items():
+        between = layout.columns.intersection(["group"])
+        within = layout.columns.intersection(["level", "view", "size"])
         trials = add_measures(layout, sds, seed=1)
         seconds = []
         for measure in ("rt", "correct"):
