@@ -1,6 +1,8 @@
 """Each cell's mean over subjects, and each subject's scores, as long tables."""
 
+import warnings
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,28 +13,39 @@ from facespace.analysis.models.scores import Scores
 from facespace.analysis.models.significance import ALPHA
 from facespace.study.design import Design, Factor
 
-SUMMARY_COLUMNS = ["n", "mean", "sd", "ci_low", "ci_high", "within_ci_half"]
+
+class Summary(NamedTuple):
+    """One cell of one group. The intervals are 95% confidence intervals of the mean."""
+
+    n: int
+    mean: float
+    sd: float
+    ci_low: float
+    ci_high: float
+    within_ci_half: float
 
 
-def half_width(table: pd.DataFrame) -> pd.Series:
-    """Half the 95% confidence interval of each column's mean."""
-    n = table.count().astype(float)
-    return table.std() / np.sqrt(n) * stdtrit(n - 1, 1 - ALPHA / 2)
+def half_width(rows: np.ndarray) -> np.ndarray:
+    """Half the 95% confidence interval of each column's mean. NaN stands for no value."""
+    n = np.count_nonzero(~np.isnan(rows), axis=0)
+    with warnings.catch_warnings(action="ignore"):  # a column may have one value, or none
+        return np.nanstd(rows, axis=0, ddof=1) / np.sqrt(n) * stdtrit(n - 1, 1 - ALPHA / 2)
 
 
-def summarise(rows: np.ndarray) -> pd.DataFrame:
-    """The `SUMMARY_COLUMNS` of each cell of one group."""
-    group = pd.DataFrame(rows)
-    mean, half = group.mean(), half_width(group)
-    summary = [group.count(), mean, group.std(), mean - half, mean + half, _within_half(group)]
-    return pd.DataFrame(dict(zip(SUMMARY_COLUMNS, summary, strict=True)))
+def summarise(rows: np.ndarray) -> list[Summary]:
+    """The summary of each column of one group's scores."""
+    n = np.count_nonzero(~np.isnan(rows), axis=0)
+    with warnings.catch_warnings(action="ignore"):
+        mean, sd = np.nanmean(rows, axis=0), np.nanstd(rows, axis=0, ddof=1)
+    half = half_width(rows)
+    cells = zip(n, mean, sd, mean - half, mean + half, _within_half(rows), strict=True)
+    return [Summary(*cell) for cell in cells]
 
 
-def _within_half(group: pd.DataFrame) -> pd.Series:
-    """The interval of Cousineau (2005), with Morey's (2008) correction."""
-    cells = group.shape[1]
-    complete = group.dropna()
-    centred = complete.sub(complete.mean(axis="columns"), axis="index")
+def _within_half(rows: np.ndarray) -> np.ndarray:
+    """The interval of Cousineau (2005), with Morey's (2008) correction, from complete rows."""
+    cells = rows.shape[1]
+    centred = rows - rows.mean(axis=1, keepdims=True)
     correction = np.sqrt(cells / (cells - 1)) if cells > 1 else np.nan
     return half_width(centred) * correction
 
@@ -48,13 +61,12 @@ def descriptives(findings: list[Finding], design: Design) -> pd.DataFrame:
     for finding in findings:
         scores = finding.scores
         for group, values in scores.groups.items():
-            summaries = summarise(values).itertuples(index=False)
-            for cell, summary in zip(scores.cells, summaries, strict=True):
+            for cell, summary in zip(scores.cells, summarise(values), strict=True):
                 levels = dict(zip(_names(scores), group + cell, strict=True))
                 labels = [levels.get(factor.name) for factor in design.between + design.within]
                 rows.append([finding.measure.name, *labels, *summary])
-    factor_names = factor_columns(design.between + design.within, ["measure", *SUMMARY_COLUMNS])
-    return pd.DataFrame(rows, columns=["measure", *factor_names, *SUMMARY_COLUMNS])
+    factor_names = factor_columns(design.between + design.within, ["measure", *Summary._fields])
+    return pd.DataFrame(rows, columns=["measure", *factor_names, *Summary._fields])
 
 
 def subject_scores(findings: list[Finding], design: Design) -> pd.DataFrame:

@@ -26,11 +26,16 @@ def answer(results: Results) -> str:
     if results.data.design.task == "choice" and "response" in results.means:
         parts.append(example_pair(results.data.design))
     if results.ratings and results.ratings.overall:
-        reliability = correlation(results.ratings.overall.icc_mean)
-        parts.append(f"The reliability of a face's mean was {reliability} (ICC).")
+        parts.append(_reliability(results.ratings.overall.icc_mean))
     if results.is_paper:
         parts += key_contrast_sentences(results, brief=True)
     return " ".join(filter(None, [*parts, _mixed_models(results), *_doubts(results)]))
+
+
+def _reliability(icc: float) -> str:
+    if icc <= 0:
+        return "The raters did not agree on the faces: the ICC was not above 0."
+    return f"The reliability of a face's mean was {correlation(icc)} (ICC)."
 
 
 def _with_p(test: FTest) -> str:

@@ -28,6 +28,7 @@ from facespace.wording import some
 STYLE: Any = {
     "font.size": 9,
     "legend.frameon": False,
+    "axes.titley": 1.0,  # or matplotlib measures every tick label to place a title
     "text.parse_math": False,  # a group's name is text, whatever it holds
     "svg.fonttype": "none",  # text stays editable
     "svg.hashsalt": "facespace",  # the same data give the same file
@@ -38,6 +39,7 @@ WIDTH_IN = 9.0
 MARK_COLOUR = "#b3261e"
 MARKERS = "os^DvP"  # for print in grey
 MAX_PANELS_OF_A_MEASURE = 6
+LEGEND_CHARACTERS = 20
 MAX_TICKS = 12
 MAX_WRAPPED_TICKS = 3  # long names of more levels are slanted
 LEVEL_TEXT_FITS = 36  # characters of level names that fit side by side under one panel
@@ -69,7 +71,7 @@ def files_of(plot: Plot, mark: str) -> dict[str, bytes]:
             figure.suptitle(mark, color=MARK_COLOUR, fontsize=11)
         ConstrainedLayoutEngine().execute(figure)  # once, and not again for each format
         figure.set_layout_engine(None)
-    elif mark:  # its margins are fixed, and its top is taken
+    elif mark:  # its margins are fixed, and leave no room on top
         figure.text(0.995, 0.005, mark, color=MARK_COLOUR, fontsize=11, ha="right", va="bottom")
     files = {}
     for suffix in ("svg", "pdf") if plot.is_main else ("svg",):
@@ -142,7 +144,7 @@ def means_plot(
         handles = _draw_lines(axis, lines, colours or {})
         _label_x(axis, layout.x)
         letter = f"({ascii_lowercase[number % 26]})" if len(panels) > 1 else ""
-        axis.set_title(f"{letter} {place}".strip(), loc="left")
+        axis.set_title(fill(f"{letter} {place}".strip(), LEVEL_TEXT_FITS), loc="left")
         if first_axis.setdefault(finding.measure.name, axis) is not axis:
             axis.sharey(first_axis[finding.measure.name])
         for factor in layout.lines:
@@ -151,7 +153,8 @@ def means_plot(
         axis.autoscale(axis="y")
         _label_y(axis, finding.measure)
     for (title, handles), where in zip(legends.items(), ("center", "lower"), strict=False):
-        figure.legend(handles.values(), handles, title=title, loc=f"outside right {where}")
+        labels = [fill(label, LEGEND_CHARACTERS) for label in handles]
+        figure.legend(handles.values(), labels, title=title, loc=f"outside right {where}")
     return Plot(name, figure, _caption(findings, layouts), is_main=True)
 
 
@@ -192,7 +195,7 @@ def _draw_lines(
         dots = {**looks[label], "ms": 3, "mew": 0, "alpha": 0.4, "ls": "", "clip_on": False}
         axis.plot((x + beside_the_bar).ravel(), table.to_numpy().ravel(), **dots)
         handles[label] = axis.errorbar(
-            x, table.mean(), half_width(table), ms=5, capsize=2.5, **looks[label]
+            x, table.mean(), half_width(table.to_numpy()), ms=5, capsize=2.5, **looks[label]
         )
     return handles
 

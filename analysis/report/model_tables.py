@@ -7,6 +7,7 @@ from facespace.analysis.models.measures import digits_for
 from facespace.analysis.models.mixed import MixedModel
 from facespace.analysis.models.psychometric import Psychometric
 from facespace.analysis.models.ratings import Ratings
+from facespace.analysis.report.mixed_text import MEASURE_WORDS
 from facespace.analysis.report.notation import DASH, correlation, degrees, fixed
 from facespace.analysis.report.page_tables import Marked, Row, Table, interval, p_cell
 from facespace.analysis.report.results import Results
@@ -42,7 +43,7 @@ def _mixed(model: MixedModel) -> Section:
         rows.append([test.label or test.effect, df, fixed(test.statistic), p_cell(test.p)])
     table = Table(["Effect", "df", "Wald χ²" if model.is_binomial else "F", "p"], rows)
     sds = "; ".join(f"{term} {sd:.3g}" for term, sd in model.sds.items())
-    title = f"Mixed model of {model.measure.replace('log_rt', 'log response time')}"
+    title = f"Mixed model of {MEASURE_WORDS.get(model.measure, model.measure)}"
     return Section(title, table, f"SDs of the random terms: {sds}.", "mixed.csv", folded=False)
 
 

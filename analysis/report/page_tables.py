@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from facespace.analysis.models.descriptives import summarise
+from facespace.analysis.models.descriptives import Summary, summarise
 from facespace.analysis.models.findings import Finding
 from facespace.analysis.models.measures import ERROR_RATE, RT, Measure
 from facespace.analysis.models.robustness import Robustness
@@ -18,7 +18,7 @@ from facespace.analysis.report.results import Results
 from facespace.analysis.trials.exclusions import trial_counts
 
 MAX_COLUMNS_OF_LEVELS = 6  # more would not fit on A4
-MAX_ROWS = 200  # the CSV file has the rest
+MAX_ROWS, MAX_PAIRS = 200, 40  # the CSV file has the rest
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,14 @@ class Table:
     heads: Sequence[str]
     rows: Sequence[Row]
     labels: int = 1
+    max_rows: int = MAX_ROWS
 
     def __bool__(self) -> bool:
         return bool(self.rows)
 
     @property
     def shown_rows(self) -> Sequence[Row]:
-        return self.rows[:MAX_ROWS]
+        return self.rows[: self.max_rows]
 
 
 def p_cell(p: float) -> Marked:
@@ -82,20 +83,20 @@ def means(finding: Finding) -> Table:
     across = [f for f in scores.within[-1:] if len(f.levels) <= MAX_COLUMNS_OF_LEVELS]
     down = [factor for factor in scores.factors if factor not in across]
     columns = [factor.level_label(level) for factor in across for level in factor.levels]
-    cells: dict[tuple[str, ...], dict[str, pd.Series]] = {}
+    cells: dict[tuple[str, ...], dict[str, Summary]] = {}
     for group, values in scores.groups.items():
-        for cell, (_, summary) in zip(scores.cells, summarise(values).iterrows(), strict=True):
+        for cell, summary in zip(scores.cells, summarise(values), strict=True):
             levels = zip(scores.factors, group + cell, strict=True)
             labels = [factor.level_label(level) for factor, level in levels]
             column = labels.pop() if across else "Mean (SD)"
-            if summary["n"]:
+            if summary.n:
                 cells.setdefault(tuple(labels), {})[column] = summary
     columns = columns or ["Mean (SD)"]
     rows = []
     for row_labels, summaries in cells.items():
-        sizes = notation.span([summary["n"] for summary in summaries.values()])
+        sizes = notation.span([summary.n for summary in summaries.values()])
         texts = {
-            column: f"{amount(summary['mean'], measure)} ({amount(summary['sd'], measure)})"
+            column: f"{amount(summary.mean, measure)} ({amount(summary.sd, measure)})"
             for column, summary in summaries.items()
         }
         rows.append([*row_labels, sizes, *(texts.get(column, DASH) for column in columns)])
@@ -160,7 +161,7 @@ def pairwise(results: Results, finding: Finding, *, overall: bool) -> Table:
         )
     tests = ["p (Holm)", "Welch p (Holm)"] if has_groups else ["p (Holm)"]
     heads = ["Comparison", "Difference", "95% CI", "t", "df", *tests, "d [95% CI]", "BF₁₀"]
-    return Table(heads, rows)
+    return Table(heads, rows, max_rows=MAX_PAIRS)
 
 
 def simple_effects(results: Results, finding: Finding) -> Table:
@@ -239,7 +240,7 @@ def subjects(results: Results) -> Table:
     if results.data.design.between:
         columns["Group"] = list(table["subject"].map(results.group_of))
     if table["order"].any():
-        columns["Block order"] = list(table["order"])
+        columns["Block order"] = list(table["order"].str.replace(" ", "\N{NO-BREAK SPACE}"))
     labels = len(columns)
     columns["Trials"] = [str(n) for n in table["trials"]]
     if "error_rate" in table:

@@ -1,14 +1,17 @@
 """Figures of the data's quality: the spread of response times, and each subject's performance."""
 
 from collections.abc import Mapping
+from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from facespace.analysis.report.figures import Plot, looks_of, panel_grid
+from facespace.analysis.report.figures import LEGEND_CHARACTERS, Plot, looks_of, panel_grid
 from facespace.analysis.report.results import Results
 from facespace.files.figures import COLOURS
 
@@ -16,6 +19,8 @@ MAX_GROUP_PANELS = 12
 MAX_NAMED_SUBJECTS = 12
 HISTOGRAM_BINS = 40
 PARTS_OF_A_BLOCK = 5
+MARGINS_IN = {"left": 0.8, "right": 0.15, "bottom": 0.6, "top": 0.4}
+CHARACTER_IN, LEGEND_SYMBOL_IN = 0.075, 0.55
 
 
 def quality_plots(results: Results, colours: Mapping[str, str]) -> list[Plot]:
@@ -34,13 +39,37 @@ def log_ticks(axis: Axis, steps: tuple[int, ...]) -> None:
     axis.set_minor_locator(NullLocator())
 
 
+def set_margins(figure: Figure, handles: Mapping[str, Any], title: str, gap: float = 0.12) -> None:
+    """Make room for the axes' labels and for a legend, if there are several `handles`.
+
+    The margins are fixed, as a layout engine would draw the figure twice more.
+    """
+    width, height = figure.get_size_inches()
+    right_in = MARGINS_IN["right"]
+    if len(handles) > 1:
+        labels = [fill(label, LEGEND_CHARACTERS) for label in handles]
+        title = fill(title, LEGEND_CHARACTERS)
+        figure.legend(handles.values(), labels, title=title, loc="center right")
+        longest = min(max(map(len, [title, *labels])), LEGEND_CHARACTERS)
+        right_in += LEGEND_SYMBOL_IN + CHARACTER_IN * longest
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(
+        left=MARGINS_IN["left"] / width,
+        right=1 - right_in / width,
+        bottom=MARGINS_IN["bottom"] / height,
+        top=1 - MARGINS_IN["top"] / height,
+        wspace=gap,
+        hspace=0.25,
+    )
+
+
 def _rt_distributions(results: Results, trials: pd.DataFrame, group: pd.Series) -> Plot:
     """A panel for each group, and a line for each level of the first within-subject factor."""
     rt = trials["rt"].where(trials["rt"] > 0)
     panels = {name: group == name for name in results.group_sizes}
     if len(panels) > MAX_GROUP_PANELS:
         panels = {"": group.notna()}
-    lines, legend_title = {"": group.notna()}, None
+    lines, legend_title = {"": group.notna()}, ""
     for factor in reversed(results.data.design.within):
         if 1 < len(factor.levels) <= len(COLOURS) and factor.role != "adaptive":
             lines = {factor.level_label(v): trials[factor.name] == v for v in factor.levels}
@@ -55,10 +84,10 @@ def _rt_distributions(results: Results, trials: pd.DataFrame, group: pd.Series) 
             if len(times):
                 percent = np.histogram(times, edges)[0] / len(times) * 100
                 handles[label] = axis.stairs(percent, edges, color=colour, lw=1.2)
-        axis.set(title=title, xscale="log")
+        axis.set_title(fill(title, LEGEND_CHARACTERS, max_lines=2, placeholder="…"), size=9)
+        axis.set_xscale("log")
         log_ticks(axis.xaxis, (1, 3) if edges[-1] / edges[0] < 1000 else (1,))
-    if legend_title:
-        figure.legend(handles.values(), handles, title=legend_title, loc="outside right center")
+    set_margins(figure, handles, legend_title)
     figure.supxlabel("Response time (s)", fontsize=9)
     figure.supylabel("Trials (%)", fontsize=9)
     caption = "Distributions of all analysed response times, on a logarithmic axis."
@@ -72,16 +101,14 @@ def _subjects(
     figure, axes = panel_grid(2 if has_accuracy else 1, 2, 3.5)
     looks = looks_of(list(results.group_sizes), colours)
     handles = _draw_course(axes[-1], results, trials, group, looks)
-    caption = "Each subject's response time over the trials, where practice or fatigue would show."
+    course = "subject's response time over the trials, where practice or fatigue would show."
+    caption = f"Each {course}"
     if has_accuracy:
         handles = _draw_speed_and_accuracy(axes[0], results, looks)
-        caption = (
-            "Left: each subject's speed and accuracy; any at chance are named. "
-            f"Right: e{caption[1:]}"
-        )
-    if len(looks) > 1:
-        title = ", ".join(factor.label for factor in results.data.design.between)
-        figure.legend(handles.values(), handles, title=title, loc="outside right center")
+        left = "each subject's speed and accuracy; any found at chance are named"
+        caption = f"Left: {left}. Right: each {course}"
+    title = ", ".join(factor.label for factor in results.data.design.between)
+    set_margins(figure, handles, title, gap=0.25)
     return Plot("subject_quality", figure, caption)
 
 

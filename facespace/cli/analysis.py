@@ -1,5 +1,6 @@
 """Commands: analysis."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,8 @@ import typer
 
 from facespace.cli.common import OutOption, app, names, pairs
 
+# Python's default of 700 spends a seventh of an analysis looking for garbage in fresh libraries.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 SOURCE_HELP = (
     "A study folder, a table with a row a trial (CSV, TSV or .xlsx), or a folder of tables."
 )
@@ -89,6 +92,7 @@ def analyse(
 
     A study needs no option. For a table, name its factors with --between and --within.
     """
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from facespace.analysis.analyse import analyse
 
     results = analyse(
@@ -107,6 +111,7 @@ def analyse(
         mixed=mixed,
     )
     print(results)
+    gc.freeze()  # Python then exits without a last search for garbage
 
 
 @app.command()

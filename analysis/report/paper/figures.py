@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from facespace.analysis.report.figures import Plot, looks_of, means_plot, panel_grid
 from facespace.analysis.report.notation import fraction
-from facespace.analysis.report.quality_figures import log_ticks
+from facespace.analysis.report.quality_figures import log_ticks, set_margins
 from facespace.analysis.report.results import Results
 from facespace.files.figures import MODE_COLOURS
 from facespace.study.paper import level_name
@@ -38,7 +38,7 @@ def rt_by_image_error(results: Results) -> list[Plot]:
         log_ticks(axis.xaxis, (1, 3))
         rho = of_mode[["rt", "image_error"]].corr("spearman").iloc[0, 1]
         correlations.append(f"{mode} {fraction(rho)}")
-    figure.legend(handles.values(), handles, title="QUALITY", loc="outside right center")
+    set_margins(figure, handles, "QUALITY")
     figure.supxlabel("Image error (% of the pixel variance)", fontsize=9)
     figure.supylabel("Response time (ms)", fontsize=9)
     caption = (
