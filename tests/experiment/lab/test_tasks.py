@@ -77,8 +77,8 @@ def test_adaptor_gap_inversion_mask_photodiode_and_triggers(tmp_path, screen):
     Image.fromarray(half).save(tmp_path / "half.png")
     Image.new("RGB", (60, 60), (9, MARK, 0)).save(tmp_path / "adaptor.png")
     rows = [{"image": "half.png", "adaptor": "adaptor.png", "rotation": 180, "trigger": 13}]
-    times = {"adaptor_first_s": 1.2, "adaptor_top_up_s": 0.5, "gap_s": 0.2, "mask_s": 0.5}
-    settings = QUICK | times | {"exposure_frames": 30, "photodiode": True, "adaptor_scale": 0.5}
+    times = {"adaptor_first_s": 1.5, "adaptor_top_up_s": 0.9, "gap_s": 0.2, "mask_s": 0.7}
+    settings = QUICK | times | {"exposure_frames": 48, "photodiode": True, "adaptor_scale": 0.5}
     table, study = write_conditions(tmp_path, rows), tmp_path / "study"
     facespace.new(
         study, "identify", conditions=table, responses=["x", "y"], repeats=2, settings=settings
@@ -102,7 +102,7 @@ def test_adaptor_gap_inversion_mask_photodiode_and_triggers(tmp_path, screen):
         subject.until(lambda shot: shot[5, 5].min() == 255)
         ((number, (_, top, _, _)),) = images_on(subject.last)
         assert number == 7 and abs(top - 300) <= 8 and (subject.last[250, 400] == 128).all()
-        subject.until(lambda shot: shot[5, 5].max() == 0 and shot[200:300, :, 1].max() == MARK)
+        subject.until(lambda shot: shot[5, 5].max() == 0 and images_on(shot[:290]))  # the mask
         assert os.read(amplifier, 9) == bytes([13])
         subject.until(lambda shot: not images_on(shot))
         subject.press("right")
@@ -110,16 +110,16 @@ def test_adaptor_gap_inversion_mask_photodiode_and_triggers(tmp_path, screen):
     subject.output()
     os.close(amplifier), os.close(port)
 
-    for row, adaptor_s in zip(logged(study), (1.2, 0.5), strict=True):
+    for row, adaptor_s in zip(logged(study), (1.5, 0.9), strict=True):
         names = ("adaptor_s", "adaptor_gap_s", "exposure_s", "mask_s")
         measured = [float(row[name]) for name in names]
-        assert measured == pytest.approx([adaptor_s, 0.2, 0.5, 0.5], abs=0.15)
-        assert float(row["rt"]) > 0.9 and row["dropped_frames"].isdecimal()
+        assert measured == pytest.approx([adaptor_s, 0.2, 0.8, 0.7], abs=0.15)
+        assert float(row["rt"]) > 1.4 and row["dropped_frames"].isdecimal()
 
 
 def test_a_killed_staircase_goes_on_as_an_unbroken_one(tmp_path, screen):
     rows = [{"a": f"{2 * n}.png", "b": f"{2 * n + 1}.png", "level": n} for n in range(9)]
-    settings = QUICK | {"in_turn": True, "first_s": 0.3, "gap_s": 0.1}
+    settings = QUICK | {"in_turn": True, "first_s": 0.6, "gap_s": 0.1}
     study = colour_study(tmp_path, "choice", rows, adaptive="level", trials=6, settings=settings)
     subject = screen()
 
