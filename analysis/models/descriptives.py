@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from facespace.analysis.models.findings import Finding
-from facespace.analysis.models.scores import Scores
 from facespace.analysis.models.significance import ALPHA
 from facespace.study.design import Design, Factor
 
@@ -56,17 +55,19 @@ def factor_columns(factors: Sequence[Factor], taken: Collection[str]) -> list[st
 
 
 def descriptives(findings: list[Finding], design: Design) -> pd.DataFrame:
-    """A row for each measure and cell. A factor that a measure is fitted along stays empty."""
+    """A row for each measure and cell. A factor that a measure is pooled over stays empty."""
+    factors = design.between + design.within
     rows = []
     for finding in findings:
         scores = finding.scores
+        names = [factor.name for factor in scores.factors]
         for group, values in scores.groups.items():
             for cell, summary in zip(scores.cells, summarise(values), strict=True):
-                levels = dict(zip(_names(scores), group + cell, strict=True))
-                labels = [levels.get(factor.name) for factor in design.between + design.within]
-                rows.append([finding.measure.name, *labels, *summary])
-    factor_names = factor_columns(design.between + design.within, ["measure", *Summary._fields])
-    return pd.DataFrame(rows, columns=["measure", *factor_names, *Summary._fields])
+                level_of = dict(zip(names, group + cell, strict=True))
+                levels = [level_of.get(factor.name) for factor in factors]
+                rows.append([finding.measure.name, *levels, *summary])
+    columns = factor_columns(factors, taken=["measure", *Summary._fields])
+    return pd.DataFrame(rows, columns=["measure", *columns, *Summary._fields])
 
 
 def subject_scores(findings: list[Finding], design: Design) -> pd.DataFrame:
@@ -75,19 +76,12 @@ def subject_scores(findings: list[Finding], design: Design) -> pd.DataFrame:
     keys = [*between, "subject", *(factor.name for factor in design.within)]
     rows: dict[tuple[object, ...], dict[str, float]] = {}
     for finding in findings:
-        scores = finding.scores
-        subjects = scores.table.index.get_level_values("subject")
-        for group, subject, values in zip(
-            scores.row_groups, subjects, scores.table.to_numpy(), strict=True
-        ):
-            for cell, value in zip(scores.cells, values, strict=True):
-                levels = dict(zip(_names(scores), group + cell, strict=True), subject=subject)
-                row = rows.setdefault(tuple(levels.get(key) for key in keys), {})
-                row[finding.measure.name] = value
+        scores = finding.scores.stacked()
+        for labels, score in scores.items():
+            label_of = dict(zip(scores.index.names, labels, strict=True))
+            key = tuple(label_of.get(name) for name in keys)
+            rows.setdefault(key, {})[finding.measure.name] = score
     measures = [finding.measure.name for finding in findings]
-    records = [[*key, *(row.get(name) for name in measures)] for key, row in rows.items()]
-    return pd.DataFrame(records, columns=keys + measures)
-
-
-def _names(scores: Scores) -> list[str]:
-    return [factor.name for factor in scores.factors]
+    table = pd.DataFrame(list(rows.values()), columns=measures)
+    labels = pd.DataFrame(list(rows), columns=keys)
+    return labels.join(table, lsuffix="_level")

@@ -126,6 +126,14 @@ class Scores:
         """The mean in which each group and each cell counts alike, as in the ANOVA."""
         return float(self.complete.group_means.mean())
 
+    def stacked(self) -> pd.Series:
+        """One score a row, indexed by the between factors, the subject and the within factors."""
+        rows = self.table.index.to_frame().itertuples(index=False, name=None)
+        labels = [row + cell for row in rows for cell in self.cells]
+        names = [*self.table.index.names, *(factor.name for factor in self.within)]
+        index = pd.MultiIndex.from_tuples(labels, names=names)
+        return pd.Series(self.table.to_numpy(float).ravel(), index)
+
     def keeping(self, factor: Factor, levels: Collection[Level]) -> "Scores":
         """The scores at some levels of one factor."""
         if factor.name in self.table.index.names:

@@ -9,7 +9,8 @@ from markupsafe import Markup, escape
 from facespace import papers
 from facespace.analysis.report import model_tables, page_tables, psychometric_figure
 from facespace.analysis.report.answer import answer
-from facespace.analysis.report.figures import Plot, files_of, means_plot, report_style
+from facespace.analysis.report.figures import Plot, files_of, report_style
+from facespace.analysis.report.means_figure import means_plot
 from facespace.analysis.report.paper import figures as paper_figures
 from facespace.analysis.report.paper import text as paper_text
 from facespace.analysis.report.quality_figures import quality_plots

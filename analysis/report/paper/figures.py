@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from facespace.analysis.report.figures import Plot, looks_of, means_plot, panel_grid
+from facespace.analysis.report.figures import Plot, looks_of, panel_grid
+from facespace.analysis.report.means_figure import means_plot
 from facespace.analysis.report.notation import fraction
 from facespace.analysis.report.quality_figures import log_ticks, set_margins
 from facespace.analysis.report.results import Results

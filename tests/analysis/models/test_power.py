@@ -10,7 +10,8 @@ from facespace import FacespaceError
 from facespace.analysis.models.anova import anova
 from facespace.analysis.models.findings import Finding
 from facespace.analysis.models.measures import RT
-from facespace.analysis.models.power import estimated_effects, power
+from facespace.analysis.models.power import power
+from facespace.analysis.models.power_basis import estimated_effects
 from facespace.analysis.models.scores import Scores
 from facespace.study.design import Factor
 
