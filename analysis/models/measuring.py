@@ -36,24 +36,28 @@ def measure(data: Data) -> Measured:
         return Measured([])
     fits, signals = None, None
     thresholds, sensitivity = [], []
-    logged = _logged(trials, design, pooled=design.adaptive)
+    staircase = design.adaptive
     if data.psychometric:
         along = next(factor for factor in design.factors if factor.name == data.psychometric)
         fits = psychometric_functions(trials, design, along)
         if fits.table["threshold"].notna().any():
             thresholds = _thresholds(fits)
-        if thresholds and (design.adaptive or _is_uneven(trials, along)):
-            # A staircase, and not the subject, sets the share of each answer.
-            logged = [f for f in _logged(trials, design, pooled=along) if f.measure.name == "rt"]
-    if "correct" in design.measures and has_detection(trials, design) and not design.adaptive:
+        if thresholds and _is_uneven(trials, along):
+            staircase = along
+    if "correct" in design.measures and has_detection(trials, design) and not staircase:
         signals = detection(trials, design)
         if not signals.problem:
             sensitivity = [_estimated(m, signals.table, signals.factors) for m in DETECTION]
+    logged = _logged(trials, design, pooled=staircase)
+    if thresholds and staircase:  # it, and not the subject, set the share of each answer
+        logged = [finding for finding in logged if finding.measure.name == "rt"]
 
     secondary = set()
-    if thresholds:
-        secondary |= {"rt", "width", *(each.name for each in DETECTION)}
-    elif sensitivity:
+    if fits and thresholds:
+        are_most_fitted = fits.table["threshold"].notna().mean() >= 0.5
+        thresholds_lead = staircase or (are_most_fitted and not sensitivity)
+        secondary |= {"width", "rt" if thresholds_lead else "threshold"}
+    if sensitivity:
         secondary.add("error_rate")
     if design.task and "response" in design.measures:  # subjects were not asked to be quick
         secondary.add("rt")

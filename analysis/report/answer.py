@@ -20,7 +20,10 @@ def answer(results: Results) -> str:
     """The main measures' outcome, and whatever casts doubt on it."""
     parts = []
     for finding in results.main_findings:
-        parts += _outcome(finding)
+        if parts and _has_only_null_results(finding):
+            parts.append(f"The {finding.measure.label} showed no significant effect.")
+        else:
+            parts += _outcome(finding)
         if results.measured.psychometric and finding.measure.name == "threshold":
             break  # it sums up the proportions that follow it
     if results.data.design.task == "choice" and "response" in results.means:
@@ -42,6 +45,12 @@ def _with_p(test: FTest) -> str:
     return f"{test.effect.label} ({p_clause(test.corrected_p)})"
 
 
+def _has_only_null_results(finding: Finding) -> bool:
+    p_values = [test.corrected_p for test in finding.tests]
+    p_values += [test.p_holm for test in finding.against_chance if test.contrast.is_tested]
+    return bool(finding.tests) and min(p_values) >= ALPHA
+
+
 def _outcome(finding: Finding) -> list[str]:
     parts = []
     if finding.against_chance:
@@ -61,30 +70,32 @@ def _outcome(finding: Finding) -> list[str]:
             steady.append(_with_p(test))
     if not parts and not varied:  # nothing else would give the measure's size
         parts.append(sentences.overall_mean(finding))
+    interactions = [test for test in finding.tests if len(test.effect.factors) > 1]
+    found = [test for test in interactions if test.is_significant]
     claims = [f"varied {', and '.join(varied)}"] if varied else []
     if steady:
         claims.append(f"did not vary significantly with {either(steady)}")
+    if claims and interactions and not found:
+        claims[-1] += ", and no tested interaction was significant"
     for claim in claims:
         subject = "It" if parts else f"The {finding.measure.label}"
         parts.append(f"{subject} {claim}.")
-    return [*parts, _interactions(finding)]
-
-
-def _interactions(finding: Finding) -> str:
-    tests = [test for test in finding.tests if len(test.effect.factors) > 1]
-    found = [test for test in tests if test.is_significant]
     if len(found) > 1:
-        return f"The interactions {some(map(_with_p, found), MAX_INTERACTIONS)} were significant."
-    if found:
-        return f"The {found[0].effect.phrase} was significant ({p_clause(found[0].corrected_p)})."
-    if len(tests) > 1:
-        return "No tested interaction was significant."
-    return f"The {tests[0].effect.phrase} was not significant." if tests else ""
+        names = some(map(_with_p, found), MAX_INTERACTIONS)
+        parts.append(f"The interactions {names} were significant.")
+    elif found:
+        p = p_clause(found[0].corrected_p)
+        parts.append(f"The {found[0].effect.phrase} was significant ({p}).")
+    return parts
 
 
 def _mixed_models(results: Results) -> str:
     """Whether the mixed models find the same effects as the analysis by subject."""
-    findings = {finding.measure.name: finding for finding in results.main_findings}
+    findings = {
+        finding.measure.name: finding
+        for finding in results.findings
+        if finding.measure.is_main or finding.measure.name != "rt"  # errors stand in for d′
+    }
     compared, differing = [], []
     for model in results.mixed.models if results.mixed else []:
         finding = findings.get(MEASURE_OF_MODEL.get(model.measure, model.measure))
@@ -94,7 +105,7 @@ def _mixed_models(results: Results) -> str:
             compared.append(finding.measure.label)
             if (p < ALPHA) != (p_mixed < ALPHA):
                 differing.append(f"the {phrase} was {verdict(p_mixed)} ({p_clause(p_mixed)})")
-                if len(findings) > 1:
+                if len(results.main_findings) > 1:
                     differing[-1] = f"for the {finding.measure.label}, {differing[-1]}"
     opening = "With subjects and items as random effects"
     if differing:

@@ -146,7 +146,10 @@ def _label_x(axis: Axes, factor: Factor | None) -> None:
 
 
 def _label_y(axis: Axes, measure: Measure) -> None:
-    axis.set_ylabel(fill(measure.heading, PANEL_CHARACTERS))
+    label = fill(measure.heading, PANEL_CHARACTERS)
+    if measure.axis_unit:
+        label = f"{measure.title}\n({measure.axis_unit})"
+    axis.set_ylabel(label)
     if measure.chance is not None:
         axis.axhline(measure.chance * measure.scale, color="#888888", lw=0.8, ls="--", zorder=0)
     bottom, top = (None if end is None else end * measure.scale for end in measure.axis)

@@ -77,7 +77,7 @@ def _item_sentences(data: Data) -> list[str]:
     if item is None:
         return []
     number = data.analysed[item].nunique()
-    items = count(number, "face") if item == "face" else f"{count(number, 'item')} ({item})"
+    items = count(number, item) if item in ("face", "item") else f"{count(number, 'item')} ({item})"
     return [f"The analysed trials had {items} in all."]
 
 

@@ -29,8 +29,7 @@ MAX_LISTED = 8  # means or tests in one sentence; the tables have the rest
 def measure_sentences(finding: Finding, *, with_means: bool = True) -> list[str]:
     """The means, the test against chance, and each effect with its follow-up tests."""
     sentences = [_against_chance(finding), _means(finding) if with_means else ""]
-    for factor in finding.scores.varied:
-        sentences.append(_levels_against_chance(finding, factor))
+    sentences += _levels_against_chance(finding)
     for test in finding.tests:
         sentences.append(_effect(finding, test))
         if test.is_significant and len(test.effect.factors) > 1:
@@ -128,7 +127,20 @@ def _against_chance(finding: Finding) -> str:
     )
 
 
-def _levels_against_chance(finding: Finding, factor: Factor) -> str:
+def _levels_against_chance(finding: Finding) -> list[str]:
+    """One sentence if all levels agree, and otherwise one for each factor."""
+    tests, factors = finding.against_chance[1:], finding.scores.varied
+    relations = {_relation(test) if test.contrast.is_tested else None for test in tests}
+    if len(relations) != 1 or None in relations:
+        return [_factor_against_chance(finding, factor) for factor in factors]
+    names, p_values = [factor.label for factor in factors], [test.p_holm for test in tests]
+    where = f"every level of {some(names)} (largest {p_clause(max(p_values))})"
+    if p_values[0] >= ALPHA:
+        where = f"any level of {either(names)} (smallest {p_clause(min(p_values))})"
+    return [f"It was {relations.pop()} {finding.measure.chance_label} at {where}."]
+
+
+def _factor_against_chance(finding: Finding, factor: Factor) -> str:
     places: dict[str, list[str]] = {}
     for test in finding.against_chance:
         if test.factor == factor and test.level is not None and test.contrast.is_tested:

@@ -1,8 +1,11 @@
 import html
 import re
+from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from facespace import Cancelled, FacespaceError, analyse
 from facespace.analysis.report.notation import correlation, degrees, fraction, p_clause
@@ -145,3 +148,21 @@ def test_numbers_are_in_apa_style():
     assert [fraction(x) for x in (-0.254, -0.001, 1)] == ["−.25", ".00", "1.00"]
     assert [correlation(r) for r in (-0.997, 0.98)] == ["−.997", ".98"]
     assert [degrees(df) for df in (20, 7.001)] == ["20", "7.00"]
+
+
+def test_thresholds_lead_the_report_of_a_psychometric_table(tmp_path):
+    rng = np.random.default_rng(1)
+    cells = product(range(4), ["male", "female"], range(0, 101, 20), range(15))
+    rows = pd.DataFrame(cells, columns=["subject", "adaptor", "morph", "repeat"])
+    boundary = np.where(rows["adaptor"] == "male", 60, 40)
+    rows["said"] = np.where(rows["morph"] + rng.normal(0, 15, len(rows)) > boundary, "m", "f")
+    options = {"within": ["adaptor", "morph"], "measure": "said", "psychometric": "morph"}
+    results = analyse(saved(rows, tmp_path), **options)
+    fits = pd.read_csv(results.report.with_name("psychometric.csv"))
+    thresholds = fits.pivot(index="subject", columns="adaptor", values="threshold")
+    expected = stats.ttest_rel(thresholds["male"], thresholds["female"])
+    first = results.anova.iloc[0]
+    assert (first["measure"], first["effect"]) == ("threshold", "adaptor")
+    assert first["p"] == pytest.approx(expected.pvalue) and first["p"] < 0.01
+    assert "The point of subjective equality varied with adaptor" in text_of(results)
+    assert results.report.with_name("psychometric.svg").exists()
