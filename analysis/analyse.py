@@ -14,9 +14,10 @@ from facespace.analysis.trials.loading import load
 from facespace.errors import FacespaceError
 from facespace.files.records import csv_text
 from facespace.files.text import PathLike
-from facespace.files.writer import writing
+from facespace.files.writer import earlier_output, writing
 from facespace.progress import ProgressCallback, report, reporting_to
 
+COMMAND = "analyse"
 TEXT_FILE = "methods_and_results.txt"
 UNMARKED_TABLES = ("anova", "mixed")  # their columns are the same for every kind of data
 
@@ -100,7 +101,7 @@ def analyse(
         report("Making the report")
         files = _files(results)
         _refuse_to_replace(loaded.path, folder, list(files))
-        with writing(folder, "analyse") as draft:
+        with writing(folder, COMMAND) as draft:
             for name, content in files.items():
                 draft.write(name, content)
     results.file_notes.extend(draft.notes)
@@ -125,8 +126,8 @@ def _csv(table: pd.DataFrame) -> str:
 
 def _refuse_to_replace(source: Path, folder: Path, names: list[str]) -> None:
     """A report's own table may be analysed, but then the writer would take it for stale."""
-    is_in_folder = source.resolve().parent == folder.resolve()
-    if is_in_folder and source.name in names:
+    replaced = {*names, *earlier_output(folder, COMMAND).files}
+    if source.resolve().parent == folder.resolve() and source.name in replaced:
         raise FacespaceError(
-            f"Writing to {folder} would replace {source}. Name another folder with `out`."
+            f"`out` must name another folder: a report in {folder} would replace {source}."
         )

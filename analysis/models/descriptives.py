@@ -79,9 +79,9 @@ def subject_scores(findings: list[Finding], design: Design) -> pd.DataFrame:
         scores = finding.scores.stacked()
         for labels, score in scores.items():
             label_of = dict(zip(scores.index.names, labels, strict=True))
-            key = tuple(label_of.get(name) for name in keys)
-            rows.setdefault(key, {})[finding.measure.name] = score
+            place = tuple(label_of.get(key) for key in keys)
+            rows.setdefault(place, {})[finding.measure.name] = score
     measures = [finding.measure.name for finding in findings]
     table = pd.DataFrame(list(rows.values()), columns=measures)
-    labels = pd.DataFrame(list(rows), columns=keys)
-    return labels.join(table, lsuffix="_level")
+    names = [f"{key}_level" if key in measures else key for key in keys]
+    return pd.DataFrame(list(rows), columns=names).join(table)

@@ -18,7 +18,7 @@ MEASURE_OF_MODEL = {"log_rt": "rt", "correct": "error_rate"}
 
 def answer(results: Results) -> str:
     """The main measures' outcome, and whatever casts doubt on it."""
-    parts = []
+    parts: list[str] = []
     for finding in results.main_findings:
         if parts and _has_only_null_results(finding):
             parts.append(f"The {finding.measure.label} showed no significant effect.")

@@ -48,7 +48,10 @@ def _numbers(trials: pd.DataFrame, column: str) -> pd.Series:
 
 
 def _milliseconds(seconds: pd.Series) -> str:
-    return f"{fixed(seconds.mean() * 1000, 1)} ms on average (range {span(seconds * 1000)})"
+    extremes = span(seconds * 1000)
+    if " to " not in extremes:
+        return f"{extremes} ms"
+    return f"{fixed(seconds.mean() * 1000, 1)} ms on average (range {extremes})"
 
 
 def apparatus_sentences(infos: list[SessionInfo]) -> list[str]:

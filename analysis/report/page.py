@@ -17,7 +17,6 @@ from facespace.analysis.report.quality_figures import quality_plots
 from facespace.analysis.report.ratings_figure import ratings_plot
 from facespace.analysis.report.results import Results
 from facespace.analysis.report.text import warnings_of
-from facespace.files.figures import MODE_COLOURS
 from facespace.files.page import render_page
 from facespace.progress import allow_cancelling
 from facespace.wording import count, some
@@ -59,8 +58,7 @@ def _plots(results: Results) -> Plots:
         return Plots([], [], [])
     models = _psychometric_plots(results)
     if results.is_paper:
-        quality = quality_plots(results, MODE_COLOURS) + paper_figures.rt_by_image_error(results)
-        return Plots([paper_figures.figure6(results)], models, quality)
+        return Plots([paper_figures.figure6(results)], models, paper_figures.quality(results))
     quality = quality_plots(results, {})
     if results.ratings and len(results.ratings.faces):
         rated = results.finding(results.ratings.measure)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from facespace.analysis.report.figures import Plot, looks_of, panel_grid
 from facespace.analysis.report.means_figure import means_plot
 from facespace.analysis.report.notation import fraction
-from facespace.analysis.report.quality_figures import log_ticks, set_margins
+from facespace.analysis.report.quality_figures import log_ticks, quality_plots, set_margins
 from facespace.analysis.report.results import Results
 from facespace.files.figures import MODE_COLOURS
 from facespace.study.paper import level_name
@@ -21,7 +21,11 @@ def figure6(results: Results) -> Plot:
     return replace(plot, caption=caption)
 
 
-def rt_by_image_error(results: Results) -> list[Plot]:
+def quality(results: Results) -> list[Plot]:
+    return [*quality_plots(results, MODE_COLOURS), *_rt_by_image_error(results)]
+
+
+def _rt_by_image_error(results: Results) -> list[Plot]:
     """The plot, if the study's manifest has the errors."""
     table = results.tables["rt_by_stimulus"].query("image_error > 0 and rt > 0")
     if table.empty:

@@ -23,11 +23,12 @@ def key_contrast_sentences(results: Results, *, brief: bool = False) -> list[str
         measure = results.finding(row.measure).measure
         a, b = (name.replace(" ", " at ") for name in (row.a, row.b))
         mean_a, mean_b = with_unit(row.mean_a, measure), with_unit(row.mean_b, measure)
-        relation = "did not differ significantly"
         if row.p < ALPHA:
             higher, lower = ("longer", "shorter") if measure is RT else ("higher", "lower")
-            relation = f"was {higher if row.difference > 0 else lower}"
-        opening = "The" if sentences else f"In the key contrast, of {a} with {b}, the"
+            relation = f"was {higher if row.difference > 0 else lower} for {a} than for {b}"
+        else:
+            relation = f"did not differ significantly between {a} and {b}"
+        opening = "The" if sentences else "In the key contrast, the"
         details = [f"{opening} {measure.label} {relation} ({mean_a} against {mean_b})"]
         if brief:
             details.append(p_clause(row.p))

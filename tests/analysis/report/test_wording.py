@@ -47,7 +47,9 @@ def test_a_condition_at_chance_is_named_with_what_holds_without_it(tmp_path):
     results = results_of(saved(trials, tmp_path))
     text = text_of(results)
     assert "in 1 condition (SHP, REC98: 50% correct)" in text
-    assert re.search(r"Without SHP, not every conclusion held: .*for the error rate, the effect", text)
+    assert re.search(
+        r"Without SHP, not every conclusion held: .*for the error rate, the effect", text
+    )
     assert "above chance in 1 condition" in answer(results)
 
     without = results_of(saved(trials.query("mode != 'SHP'"), tmp_path, "without.csv")).anova
@@ -82,8 +84,9 @@ def test_the_key_contrast_is_given_for_errors_too(tmp_path):
     errors = 1 - trials.pivot_table("correct", ["mode", "subject"], "components")
     test = stats.ttest_ind(errors.loc["BTH", 5], errors.loc["PIX", 98], equal_var=False)
     text = text_of(results_of(saved(trials, tmp_path)))
-    assert "BTH at REC05 with PIX at REC98, the response time was shorter" in text
-    assert f"error rate was higher (13.8% against 5.6%), Welch's t({test.df:.2f})" in text
+    assert "response time was shorter for BTH at REC05 than for PIX at REC98" in text
+    assert "error rate was higher for BTH at REC05 than for PIX at REC98" in text
+    assert f"(13.8% against 5.6%), Welch's t({test.df:.2f}) = {test.statistic:.2f}" in text
 
 
 def test_a_pair_that_changes_on_log_rt_or_medians_is_named(tmp_path):
