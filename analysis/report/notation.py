@@ -22,7 +22,9 @@ def fraction(value: float, digits: int = 2) -> str:
 
 
 def correlation(r: float) -> str:
-    """Three decimals where two would round to 1."""
+    """Three decimals where two would round to 1. An ICC without agreement can be below −1."""
+    if r < -1 and not np.isclose(r, -1):
+        return "< −1"
     return fraction(r, 3 if 0.995 <= abs(r) < 1 else 2)
 
 
