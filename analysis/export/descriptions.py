@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from facespace.analysis.trials.data import Data
 from facespace.study.design import Design, Factor, Role, TaskName, level_text
 from facespace.study.paper import PAPER
+from facespace.study.paper_trials import PAPER_COLUMNS
 from facespace.wording import some
 
 Description = dict[str, Any]
@@ -86,13 +87,6 @@ LOGGED_TIMES = {
     "gap_s": "Measured duration of the gap between the images",
     "exposure_s": "Measured duration of the stimulus",
     "mask_s": "Measured duration of the mask",
-}
-PAPER_COLUMNS = {
-    "mode": "Reconstruction of texture (TEX), shape (SHP), both (BTH) or pixels (PIX)",
-    "components": "Number of principal components in the reconstruction",
-    "face": "Name of the face",
-    "correct": "1 if the identical image was chosen, else 0",
-    "file": "File of the reconstruction, in the study's stimuli folder",
 }
 
 

@@ -1,6 +1,7 @@
 """The methods section, from what the data record. What they do not record is not said."""
 
 from collections import Counter
+from collections.abc import Sequence
 from math import factorial
 from statistics import mean, stdev
 
@@ -87,7 +88,7 @@ def _tally(label: str, answers: list[str | None]) -> str:
 def _design(results: Results) -> list[str]:
     design = results.data.design
     sentences = [_factors("between", design.between), _group_sizes(results.group_sizes)]
-    sentences.append(_factors("within", design.within))
+    sentences.append(_factors("within", [_as_offered(f, results) for f in design.within]))
     for factor in design.factors:
         if len(factor.levels) == 1:
             level = factor.level_label(factor.levels[0])
@@ -95,7 +96,15 @@ def _design(results: Results) -> list[str]:
     return sentences
 
 
-def _factors(side: str, factors: tuple[Factor, ...]) -> str:
+def _as_offered(factor: Factor, results: Results) -> Factor:
+    """A staircase's factor with all its levels, of which the trials may have visited only some."""
+    study = results.data.study
+    if factor.role == "adaptive" and study and study.design.adaptive:
+        return study.design.adaptive
+    return factor
+
+
+def _factors(side: str, factors: Sequence[Factor]) -> str:
     varied = [_with_levels(factor) for factor in factors if len(factor.levels) > 1]
     if not varied:
         return ""

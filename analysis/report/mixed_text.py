@@ -9,7 +9,12 @@ from facespace.wording import count, some
 
 FEW_UNITS = 50  # with 24 subjects and 24 faces, Wald tests at 5% reject about 7.5% of true nulls
 MARGINAL_P = 0.02
-MEASURE_WORDS = {"rt": "log response time", "log_rt": "log response time", "correct": "accuracy"}
+MEASURE_WORDS = {
+    "rt": "log response time",
+    "log_rt": "log response time",
+    "correct": "accuracy",
+    "response": "the responses",
+}
 
 
 def mixed_methods(result: MixedModels) -> list[str]:

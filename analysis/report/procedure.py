@@ -117,7 +117,7 @@ class _TrialWording:
         if settings.adaptor_scale != 1:
             sentence += f" of {settings.adaptor_scale:.0%} of the other images' size"
         sentence += f" {self._verb('appear')} for {_time(settings.adaptor_first_s)}"
-        sentence += " when it was new and after each break"
+        sentence += " at the start of each block and after any break"
         if settings.adaptor_top_up_s:
             sentence += f", and for {_time(settings.adaptor_top_up_s)} in each further trial"
         if settings.gap_s:

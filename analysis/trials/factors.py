@@ -11,13 +11,16 @@ from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.roles import Roles
 from facespace.errors import FacespaceError
 from facespace.files.text import name_key
-from facespace.study.conditions import FIXED_RESPONSES
 from facespace.study.design import Design, Factor, Level, Role
 from facespace.study.folder import Study
-from facespace.study.paper import MODES, PAPER, paper_factors
+from facespace.study.paper import PAPER
+from facespace.study.paper_trials import (
+    PAPER_MEASURES,
+    as_the_papers_factors,
+    design_without_stimuli,
+)
 from facespace.wording import some
 
-PAPER_MEASURES = ("rt", "correct")
 TWO_CHOICES = 0.5  # the chance level
 MIN_PSYCHOMETRIC_LEVELS = 5
 
@@ -28,16 +31,7 @@ def planned_design(study: Study) -> Design:
         return study.design
     with suppress(FacespaceError):
         return study.design
-    experiment = study.settings.experiment
-    return Design(
-        task="match",
-        factors=paper_factors(experiment.modes, experiment.levels or ()),
-        measures=PAPER_MEASURES,
-        item="face",
-        chance=TWO_CHOICES,
-        responses=FIXED_RESPONSES["match"],
-        name=PAPER,
-    )
+    return design_without_stimuli(study.settings)
 
 
 def design_of(
@@ -60,21 +54,12 @@ def design_of(
         name="",
     )
     design = replace(design, responses=_responses(trials, design))
-    if (planned is None or planned.name == PAPER) and _has_the_papers_factors(design):
-        modes, levels = (factor.levels for factor in design.factors)
-        design = replace(design, factors=paper_factors(map(str, modes), map(int, levels)))
+    papers_factors = as_the_papers_factors(design)
+    if papers_factors and (planned is None or planned.name == PAPER):
+        design = replace(design, factors=papers_factors)
         if set(design.measures) == set(PAPER_MEASURES):
             design = replace(design, name=PAPER, measures=PAPER_MEASURES)
     return replace(design, chance=_chance(data, design, roles))
-
-
-def _has_the_papers_factors(design: Design) -> bool:
-    names = [[factor.name for factor in side] for side in (design.between, design.within)]
-    if names != [["mode"], ["components"]]:
-        return False
-    modes, levels = (factor.levels for factor in design.factors)
-    are_counts = all(isinstance(level, int) and level >= 0 for level in levels)
-    return are_counts and set(modes) <= set(MODES)
 
 
 def _within_role(trials: pd.DataFrame, name: str, planned: Factor | None) -> Role:
@@ -138,7 +123,8 @@ def psychometric_factor(design: Design, asked: str | None) -> str | None:
         return asked
     if design.adaptive:
         return design.adaptive.name
-    if design.task in (None, "rate") or len(design.responses) != 2:
+    # Same-different answers get d′, which may peak in mid-range, as at a category's boundary.
+    if design.task in (None, "rate", "same-different") or len(design.responses) != 2:
         return None
     graded = [
         factor

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from facespace.errors import FacespaceError
 from facespace.files.tables import column_key
 from facespace.study.design import Design
+from facespace.study.paper_trials import BETWEEN_COLUMN, WITHIN_COLUMN
 from facespace.study.settings import AnalysisSettings
 from facespace.wording import some
 
@@ -15,7 +16,7 @@ MAX_BETWEEN = 2
 MAX_WITHIN = 3
 # Columns that mean something to facespace have one spelling, however they are typed.
 KNOWN_COLUMNS = (
-    *("subject", "mode", "components", "correct", "rt", "response"),
+    *("subject", BETWEEN_COLUMN, WITHIN_COLUMN, "correct", "rt", "response"),
     *("block", "trial", "face", "status", "kind"),
 )
 
@@ -98,8 +99,8 @@ def table_roles(asked: Roles, columns: Collection[str]) -> Roles:
     if not names_factors:
         roles = replace(
             roles,
-            between=("mode",) if "mode" in columns else (),
-            within=("components",) if "components" in columns else (),
+            between=(BETWEEN_COLUMN,) if BETWEEN_COLUMN in columns else (),
+            within=(WITHIN_COLUMN,) if WITHIN_COLUMN in columns else (),
         )
     if not roles.measures:
         found = [name for name in ("rt", "correct") if name in columns]

@@ -14,7 +14,8 @@ from facespace.wording import some
 
 MAX_KINDS_OF_ROW = 20
 SCREEN_SHARE = 0.15  # a screen that comes with every trial has at least this share of the rows
-ALTERNATING_SHARE = 0.45  # and all such screens together have about half, or more
+MIN_SCREENS = 6  # fewer rows can be alike by chance
+ALTERNATING_SHARE = 0.45  # all such screens together have about half, or more
 TIMER_SPREAD = 0.04  # of the median: durations this alike come from a timer, not from people
 
 
@@ -64,8 +65,10 @@ def _split(cells: pd.Series, column: str, signs: Signs) -> _Split:
         chosen = cells == value
         if chosen.sum() > 1 and signs.lacks_condition[chosen].all():
             screens.append(value)
-        elif is_empty or chosen.mean() < SCREEN_SHARE:
+        elif is_empty:
             continue  # an empty cell in a column of keys marks a timeout
+        elif chosen.mean() < SCREEN_SHARE or chosen.sum() < MIN_SCREENS:
+            continue
         elif _are_timed(chosen, signs):
             screens.append(value)
         elif _are_never_right(chosen, signs):

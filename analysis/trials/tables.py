@@ -15,6 +15,7 @@ from facespace.analysis.trials.rows import MOST_COLUMNS_LISTED, Rows, truths
 from facespace.errors import FacespaceError
 from facespace.files.tables import MAX_ROWS, EmptyTable, column_key, read_table
 from facespace.progress import with_progress
+from facespace.study.paper_trials import BETWEEN_COLUMN, WITHIN_COLUMN, WITHIN_TITLE
 from facespace.study.sessions import FOLDERS, read_info
 from facespace.wording import count, some
 
@@ -34,7 +35,7 @@ def read_tables(
 ) -> tuple[Rows, Roles, dict[str, str]]:
     """The rows, their columns' roles, and the user's own name for each column that was renamed."""
     theirs = _checked_mapping(columns, asked)
-    expected = {*KNOWN_COLUMNS, "quality", *map(column_key, [*asked.columns, *theirs.values()])}
+    expected = {*KNOWN_COLUMNS, WITHIN_TITLE, *map(column_key, [*asked.columns, *theirs.values()])}
     if data.path.is_dir():
         tables = _read_folder(data, expected)
     else:
@@ -42,8 +43,9 @@ def read_tables(
     present = list(dict.fromkeys(name for table in tables.values() for name in table))
 
     named = set(map(column_key, [*asked.columns, *theirs.values()]))
-    if "quality" in present and "components" not in {*present, *theirs} and "quality" not in named:
-        theirs["components"] = "quality"  # the paper's name for that factor
+    has_only_the_title = WITHIN_TITLE in present and WITHIN_COLUMN not in {*present, *theirs}
+    if has_only_the_title and WITHIN_TITLE not in named:
+        theirs[WITHIN_COLUMN] = WITHIN_TITLE
     _check_columns(data.path, theirs, present)
     tables = {path: _renamed(table, theirs) for path, table in tables.items()}
     available = list(dict.fromkeys(name for table in tables.values() for name in table))
@@ -168,7 +170,8 @@ def _check_columns(path: Path, wanted: Mapping[str, str], present: Collection[st
 def _note_what_is_missing(data: Data, asked: Roles, roles: Roles, present: list[str]) -> None:
     """Say where a usual column was not found, as the table may have it under another name."""
     if not asked.factors and not asked.psychometric and len(roles.factors) == 1:
-        column, option = ("components", "--within") if roles.between else ("mode", "--between")
+        column = WITHIN_COLUMN if roles.between else BETWEEN_COLUMN
+        option = "--within" if roles.between else "--between"
         data.notes.append(
             f"The only factor is {roles.factors[0]}, as there is no column {column}. "
             f"If the table has another, name it with {option}, and name this one too."

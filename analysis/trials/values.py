@@ -1,7 +1,7 @@
 """Cells of text to checked levels and measures, in the same way for sessions and for tables."""
 
-import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from facespace.errors import FacespaceError
 from facespace.files.text import name_key
 from facespace.study.conditions import as_levels
 from facespace.study.design import Design, Factor, Level, level_text
-from facespace.study.paper import MODES
+from facespace.study.paper_trials import in_the_papers_spelling
 from facespace.wording import some
 
 MAX_GROUPS = 12
@@ -50,7 +50,7 @@ def levels_of(rows: Rows, name: str, is_trial: pd.Series, planned: Factor | None
         "Every trial needs a level. If such rows are no trials, choose the others with `where`.",
     )
     if planned is None:
-        cells = _in_the_papers_spelling(name, cells)
+        cells = each(cells, partial(in_the_papers_spelling, name), str)
     cells = one_spelling(cells, known)
     found = cells[is_trial].unique().tolist()
     if planned and not planned.is_numeric:
@@ -68,16 +68,6 @@ def as_integers_if_whole(values: pd.Series) -> pd.Series:
     if (given % 1 == 0).all() and (given.abs() < LARGEST_EXACT_INTEGER).all():
         return values.astype("Int64" if values.hasnans else "int64")
     return values
-
-
-def _in_the_papers_spelling(name: str, cells: pd.Series) -> pd.Series:
-    """`tex` is TEX, and `REC05` is 5."""
-    if name == "mode":
-        modes = {name_key(mode): mode for mode in MODES}
-        return each(cells, lambda cell: modes.get(name_key(cell), cell), str)
-    if name == "components":
-        return each(cells, lambda cell: re.sub(r"(?i)^(rec[ _-]?)?0*(?=\d+$)", "", cell), str)
-    return cells
 
 
 def refuse_slips(rows: Rows, trials: pd.DataFrame, roles: Roles) -> None:

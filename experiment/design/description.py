@@ -10,6 +10,7 @@ from facespace.wording import count, some
 USUAL_RESPONSE_S = 1.5
 INSTRUCTIONS_S = 60
 USUAL_BREAK_S = 30
+MAX_LEVELS_LISTED = 12
 ROLES_IN_WORDS = {
     "between": "Between subjects",
     "blocked": "In blocks, in counterbalanced orders",
@@ -31,7 +32,7 @@ def describe(plan: Plan, settings: ExperimentSettings) -> str:
     factors = {factor.name for factor in design.factors}
     others = [name for name in design.conditions[0].values if name not in {*factors, design.item}]
     if others:
-        lines.append(f"Logged, but no factor: {some(others)}.")
+        lines.append(f"Also in the log: {some(others)}.")
     lines.append(_trials(plan, settings))
     if plan.cells > 1:
         lines.append(f"The design is balanced after every {plan.cells} subjects.")
@@ -44,7 +45,10 @@ def _responses(design: Design) -> str:
 
 
 def _factor(factor: Factor) -> str:
-    levels = some(factor.level_label(level) for level in factor.levels)
+    labels = [factor.level_label(level) for level in factor.levels]
+    levels = some(labels, MAX_LEVELS_LISTED)
+    if factor.is_numeric and len(labels) > MAX_LEVELS_LISTED:
+        levels = f"{len(labels):,} levels from {labels[0]} to {labels[-1]}"
     return f"{ROLES_IN_WORDS[factor.role]}: {factor.label} ({levels})."
 
 

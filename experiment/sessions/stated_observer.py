@@ -104,8 +104,8 @@ class StatedObserver:
             shape = f"{'rising' if scale.rises else 'falling'} cumulative normal"
             of = f"the logarithm of {scale.factor.label}" if scale.is_log else scale.factor.label
             stated = (
-                f"followed a {shape} of {of}, with a threshold of {scale.threshold:.3g} and a "
-                f"width of {scale.sd * WIDTH_IN_SDS:.3g}{' log units' if scale.is_log else ''}"
+                f"followed a {shape} of {of}, with a threshold of {scale.threshold:.4g} and a "
+                f"width of {scale.sd * WIDTH_IN_SDS:.4g}{' log units' if scale.is_log else ''}"
             )
             stated += f", and a bias of z = {self.bias:g}" if self.bias else ""
         changes = [

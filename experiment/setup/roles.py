@@ -45,11 +45,18 @@ def find_item_and_mixed(
     mixed = _find_mixed(table, [column for column in free if column != item], factors, item)
 
     image_column = IMAGE_COLUMNS[task][0]
-    has_several_images_a_cell = not _follows_from(table, image_column, factors + mixed)
+    deciding = _different_pairs(table) if task == "same-different" else table
+    has_several_images_a_cell = not _follows_from(deciding, image_column, factors + mixed)
     if item is None and has_several_images_a_cell and "item" not in table.columns:
         stems = [PurePosixPath(cell).stem for cell in table.cells(image_column)]
         return table.with_column("item", stems), "item", mixed
     return table, item, mixed
+
+
+def _different_pairs(table: ConditionsTable) -> ConditionsTable:
+    """Without the same pairs, which only repeat the images of the others."""
+    rows = {number: row for number, row in table.rows.items() if row["a"] != row["b"]}
+    return ConditionsTable(table.source, rows)
 
 
 def _levels(table: ConditionsTable, column: str) -> int:

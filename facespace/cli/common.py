@@ -9,7 +9,7 @@ import typer
 from facespace.errors import FacespaceError
 
 app = typer.Typer(
-    help="Face stimuli from photographs, a match-to-sample experiment, and its analysis. "
+    help="Face stimuli from photographs, experiments that show them, and their analysis. "
     "New here? Try: facespace demo",
     context_settings={"terminal_width": 100, "help_option_names": ["-h", "--help"]},
     no_args_is_help=True,

@@ -54,6 +54,7 @@ def test_categorical_perception(follow):
     follow("Categorical perception")
     assert table("naming", "psychometric")["threshold"].mean() == pytest.approx(45, abs=3)
     assert "d_prime" in set(table("telling", "anova")["measure"])
+    assert not Path("telling/report/psychometric.csv").exists()
 
 
 def test_face_inversion(follow):

@@ -92,7 +92,7 @@ class ExperimentSettings(Section):
         default=30.0,
         gt=0,
         le=600,
-        description="Time of an adaptor when it is new, and after each break.",
+        description="Time of an adaptor at the start of each block, and after any break.",
     )
     adaptor_top_up_s: float = Field(
         default=4.0, ge=0, le=600, description="Time of the adaptor before each further trial."

@@ -79,7 +79,8 @@ SINGLES = {"image": ["0.png", "1.png"]}
             {"responses": ["Ann", "Bea", "Cat"]},
             [
                 "2 images and 1 adaptor",
-                "An adaptor appeared for 30 s when it was new and after each break, and for 4 s",
+                "An adaptor appeared for 30 s at the start of each block and after any break",
+                "and for 4 s in each further trial",
                 "“Ann”, “Bea” or “Cat” with the number keys or the mouse",
             ],
         ),

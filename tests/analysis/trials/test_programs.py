@@ -86,6 +86,12 @@ def test_columns_that_only_resemble_practice_or_screens_change_nothing(tmp_path)
     assert_means(load(saved(one(table, "01"), tmp_path)), one(table, "01"))
 
 
+def test_a_few_rts_that_are_alike_by_chance_are_no_screens(tmp_path):
+    table = one(CLEAN, "01").dropna().groupby("components").head(4).assign(correct=1)
+    table = table.assign(rt=[0.8, 0.81, 0.5, 1.4, 0.6, 1.1, 0.9, 2.0], key=list("ppqqqqqq"))
+    assert_means(load(saved(table, tmp_path)), table)
+
+
 def test_a_folder_has_a_file_for_each_subject_and_other_things(tmp_path):
     for subject, rows in CONTROL.groupby("subject"):
         saved(rows, tmp_path, f"{subject}.csv", sep=";" if subject == "p2" else ",")

@@ -82,7 +82,7 @@ def test_a_column_that_restates_another_is_logged_but_is_no_factor(make):
     table = [row | {"sign": row["morph"] > 0, "norm": row["face"][1] + ".5"} for row in rows()]
     made = make(table)
     assert list(roles(made)) == ["sex", "view", "morph", "group"]
-    assert "no factor: sign and norm" in made.description
+    assert "Also in the log: sign and norm" in made.description
 
 
 @pytest.mark.parametrize(
@@ -194,6 +194,7 @@ def test_a_tools_folder_needs_no_table(tools, small_study, tmp_path):
     made = new("same-different", tools / "morph")
     assert {("000", "002"), ("001", "003"), ("002", "004")} < shown(made)
     assert [c.answer for c in made.design.conditions] == ["different", "same"] * 3
+    assert made.design.item is None  # one morph has no items beside its levels
     made = new("match", small_study, where="mode=BTH", adaptive="components", trials=20)
     assert shown(made) == {("ORIG", "BTH5"), ("ORIG", "BTH15"), ("ORIG", "BTH22")}
     assert (made.trials, Study(made.folder).background) == (20, 0)
