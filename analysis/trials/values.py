@@ -1,6 +1,6 @@
 """Cells of text to checked levels and measures, in the same way for sessions and for tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 
 import pandas as pd
@@ -9,15 +9,14 @@ from facespace.analysis.trials.roles import Roles
 from facespace.analysis.trials.rows import Rows, each, has_no_answer, has_no_value, numbers, truths
 from facespace.errors import FacespaceError
 from facespace.files.text import name_key
-from facespace.study.conditions import as_levels
-from facespace.study.design import Design, Factor, Level, level_text
+from facespace.study.conditions import as_levels, misspelt
+from facespace.study.design import Design, Factor, level_text
 from facespace.study.paper_trials import in_the_papers_spelling
 from facespace.wording import some
 
 MAX_GROUPS = 12
 MAX_LEVELS = 101  # a morph in steps of 1%
 MAX_RESPONSES = 50
-STRAY_MARKS = " .,;:_'\"`´"
 STRAY_ROWS = 2  # so few rows under a name of their own are a slip, not a condition
 STRAY_SHARE = 0.1  # if more rows have rare levels, those are part of the design
 LARGEST_EXACT_INTEGER = 2**53
@@ -85,21 +84,11 @@ def refuse_slips(rows: Rows, trials: pd.DataFrame, roles: Roles) -> None:
                 f"the limit is {limit}. Check that `{setting}` names the right column."
             )
         is_odd = _is_outside_its_group if is_between else _is_stray
-        is_slip = levels.isin(_misspelt(sizes.index)) | is_odd(levels, trials["subject"])
+        is_slip = levels.isin(misspelt(sizes.index)) | is_odd(levels, trials["subject"])
         usual = some(map(level_text, sorted(levels[~is_slip].unique())))
         if is_between:
             usual += ", one for each subject"
         rows.refuse(is_slip, name, f"Elsewhere the levels are {usual}. Correct or remove that row.")
-
-
-def _misspelt(commonest_first: Sequence[Level]) -> list[Level]:
-    """The levels that differ from a commoner one only by a stray mark, as `TEX.` does."""
-    first: dict[str, Level] = {}
-    return [
-        level
-        for level in commonest_first
-        if isinstance(level, str) and first.setdefault(level.rstrip(STRAY_MARKS), level) != level
-    ]
 
 
 def _is_outside_its_group(levels: pd.Series, subjects: pd.Series) -> pd.Series:
@@ -151,5 +140,5 @@ def answers_of(rows: Rows, name: str, status: pd.Series, planned: Design | None)
             f"numbers, or at most {MAX_RESPONSES} named answers. Check that it is the right column."
         )
     if not known:
-        rows.refuse(is_trial & answers.isin(_misspelt(sizes.index)), name, "Correct that slip.")
+        rows.refuse(is_trial & answers.isin(misspelt(sizes.index)), name, "Correct that slip.")
     return answers

@@ -17,7 +17,13 @@ from facespace.experiment.setup.responses import (
 )
 from facespace.experiment.setup.roles import find_item_and_mixed, named_columns
 from facespace.experiment.setup.settings_file import default_settings, settings_text
-from facespace.experiment.setup.table import crossed, read_conditions, rows_meeting, tidied
+from facespace.experiment.setup.table import (
+    crossed,
+    read_conditions,
+    refuse_slips,
+    rows_meeting,
+    tidied,
+)
 from facespace.experiment.tasks import TASKS
 from facespace.files.records import csv_text
 from facespace.files.text import PathLike, name_key
@@ -152,6 +158,8 @@ def new(
         if task_name == "same-different":
             table = with_answers_from_content(table, copied)
         table, item_column, mixed = find_item_and_mixed(table, task_name, named)
+        if conditions is not None:
+            refuse_slips(table, [*named["between"], *named["blocked"], *named["adaptive"], *mixed])
         roles = validate(
             DesignSettings,
             {

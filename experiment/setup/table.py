@@ -1,12 +1,19 @@
 """A user's conditions table: reading it, choosing and crossing its rows, and checking its cells."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from facespace.errors import FacespaceError
 from facespace.files.tables import column_key, read_table
 from facespace.files.text import name_key
-from facespace.study.conditions import IMAGE_COLUMNS, NO_ADAPTOR, ConditionsTable, as_number
+from facespace.study.conditions import (
+    IMAGE_COLUMNS,
+    NO_ADAPTOR,
+    ConditionsTable,
+    as_number,
+    misspelt,
+)
 from facespace.study.design import TaskName, level_text
 from facespace.wording import some
 
@@ -98,6 +105,24 @@ def tidied(table: ConditionsTable, task: TaskName) -> ConditionsTable:
             row[column] = cell
         rows[number] = row
     return ConditionsTable(table.source, rows)
+
+
+def refuse_slips(table: ConditionsTable, factors: Sequence[str]) -> None:
+    """Name the row of a mistyped level, which would otherwise become a condition of its own."""
+    for column in factors:
+        rows_with = Counter(table.cells(column))
+        slips = misspelt(cell for cell, _ in rows_with.most_common())
+        words = [cell for cell in table.cells(column) if as_number(cell) is None]
+        if len(words) == 1 and len(table.rows) > len(rows_with) > 2:  # one among repeated numbers
+            slips += words
+        for number, row in table.rows.items():
+            if row[column] in slips:
+                usual = some(cell for cell in rows_with if cell not in slips)
+                raise table.error(
+                    number,
+                    f"{column} is {row[column]!r}, and elsewhere its levels are {usual}. "
+                    "Correct or remove that row.",
+                )
 
 
 def crossed(

@@ -24,6 +24,7 @@ FIXED_RESPONSES: dict[TaskName, tuple[str, ...]] = {
     "choice": ("a", "b"),
     "same-different": ("same", "different"),
 }
+STRAY_MARKS = " .,;:_'\"`´"
 # A leading zero makes a code, such as 007, and not a number.
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d*|(?=[.,]\d))(?:[.,]\d+)?(?:e[-+]?\d\d?)?", re.IGNORECASE)
 
@@ -65,6 +66,16 @@ def as_levels(cells: Iterable[str]) -> dict[str, Level]:
     if None in numbers.values():
         return {cell: cell for cell in numbers}
     return {cell: number for cell, number in numbers.items() if number is not None}
+
+
+def misspelt(commonest_first: Iterable[Level]) -> list[Level]:
+    """The levels that differ from a commoner one only by a stray mark, as `TEX.` does."""
+    first: dict[str, Level] = {}
+    return [
+        level
+        for level in commonest_first
+        if isinstance(level, str) and first.setdefault(level.rstrip(STRAY_MARKS), level) != level
+    ]
 
 
 def own_design(table: ConditionsTable, roles: DesignSettings) -> Design:

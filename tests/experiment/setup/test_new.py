@@ -91,6 +91,8 @@ def test_a_column_that_restates_another_is_logged_but_is_no_factor(make):
         ({"image": "absent.png"}, {}, r"row 5: image names absent\.png, and there is no such"),
         ({"image": "conditions.csv"}, {}, r"row 5: .*conditions\.csv: unreadable"),
         ({"view": ""}, {}, "row 5: view is empty"),
+        ({"view": "side."}, {}, r"row 5: view is 'side\.', and elsewhere .* front and side"),
+        ({"morph": "#DIV/0!"}, {}, "row 5: morph is '#DIV/0!', and elsewhere .* -50, 0 and 50"),
         ({"view": "back"}, {"blocked": "view"}, "cannot be balanced: view = side has 24 trials"),
         ({}, {"between": ["sex", "face"]}, "cannot be balanced: no row has sex = f with face = f1"),
         ({}, {"between": "view", "blocked": "view"}, "cannot be both"),
