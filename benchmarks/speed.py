@@ -112,6 +112,8 @@ def face_jobs(count: int) -> dict[str, tuple[float, float, float]]:
         *[(tool, [], {}) for tool in ("caricature", "symmetrise", "explore")],
     ]:
         results[f"`{name}`"] = job(name, study, *arguments, **options)
+    own = f"own{count}"
+    results["`new`"] = job("new", own, fresh=own, task="rate", images=photos)
     return results | {"`build`, other levels": job("build", photos, study, components=[4, 8, 12])}
 
 

@@ -25,8 +25,10 @@ def at_chance_sentences(at_chance: AtChance, checks: list[Robustness]) -> list[s
         return []
     sentences = [
         f"By one-sided binomial tests, accuracy was not significantly above chance {some(places)}.",
-        "The tests above include these data.",
     ]
+    if not any(check.main.verdicts for check in checks):
+        return sentences
+    sentences.append("The tests above include these data.")
     for name in at_chance.analyses:
         repeated, changes = [], []
         for check in checks:

@@ -68,7 +68,7 @@ def _read_log(session: Session) -> _Log:
         numbered = {number: row for number, row in enumerate(rows, 2) if any(row)}
         is_regular = all(len(row) == len(header) for row in numbered.values())
         if is_regular and set(IN_EVERY_LOG) <= set(header) and len(set(header)) == len(header):
-            return _Log(header, numbered)
+            return _Log([unescape(name) for name in header], numbered)
     table = read_table(session.log, IN_EVERY_LOG)
     missing = [name for name in IN_EVERY_LOG if name not in table]
     if missing:

@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 from facespace.errors import FacespaceError
 from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.sessions.rows import Row, cell_text, now, planned_cells
-from facespace.files.records import csv_text
+from facespace.files.records import csv_text, unescape
 from facespace.files.text import write_atomic
 from facespace.study.sessions import Session, SessionInfo, read_info
 
@@ -173,7 +173,7 @@ class SessionLog:
 
 def _header(content: bytes) -> list[str]:
     first_line = content.splitlines()[0].decode("utf-8-sig")
-    return next(csv.reader([first_line]))
+    return [unescape(name) for name in next(csv.reader([first_line]))]
 
 
 def _write(file: BinaryIO, text: str) -> None:

@@ -41,4 +41,5 @@ def write_records(path: Path, columns: Sequence[str], rows: Iterable[Mapping[Any
 def parse_records(text: str) -> list[dict[str, str]]:
     """The rows of a table that `csv_text` wrote."""
     rows = csv.DictReader(io.StringIO(text, newline=""), restval="")
-    return [{name: unescape(row[name]) for name in rows.fieldnames or ()} for row in rows]
+    names = rows.fieldnames or ()
+    return [{unescape(name): unescape(row[name]) for name in names} for row in rows]

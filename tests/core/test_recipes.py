@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+import facespace
 from facespace.cli import app
 
 PAGE = (Path(__file__).parents[2] / "docs/recipes.md").read_text("utf-8")
@@ -76,3 +77,13 @@ def test_the_1995_thresholds(follow):
     thresholds = table("distances", "psychometric").groupby("dimension")["threshold"].median()
     assert thresholds.tolist() == pytest.approx([0.25, 0.55], rel=0.35)
     assert table("enough", "psychometric")["threshold"].median() == pytest.approx(6, rel=0.25)
+
+
+def test_a_factor_named_like_a_formula_goes_from_the_table_to_the_report(small_heads, tmp_path):
+    images = sorted(small_heads.glob("*.png"))[:4]
+    rows = pd.DataFrame({"image": images, "face": list("aabb"), "+/-": ["=x", "-y"] * 2})
+    rows.to_csv(tmp_path / "table.csv", index=False)
+    facespace.new(tmp_path / "study", "rate", conditions=tmp_path / "table.csv")
+    facespace.simulate(tmp_path / "study")
+    [factor] = facespace.analyse(tmp_path / "study").data.design.factors
+    assert (factor.name, factor.levels) == ("+/-", ("=x", "-y"))
