@@ -3,7 +3,8 @@
 import io  # noqa: I001
 import sys
 
-from facespace.cli import stimuli, experiment, analysis, tools  # noqa: F401  (the order of --help)
+# These register their commands, in the order of --help.
+from facespace.cli import stimuli, experiment, analysis, evaluations, tools  # noqa: F401
 from facespace.cli.common import app
 from facespace.cli.messages import with_options
 from facespace.cli.progress import progress_bars
