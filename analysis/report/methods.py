@@ -19,8 +19,6 @@ from facespace.study.design import Factor
 from facespace.study.sessions import SessionInfo
 from facespace.wording import count, some
 
-MAX_LEVELS_LISTED = 12
-
 
 def methods_section(results: Results) -> list[str]:
     """Paragraphs on the subjects and design, the stimuli, the procedure, and the analysis."""
@@ -105,7 +103,7 @@ def _as_offered(factor: Factor, results: Results) -> Factor:
 
 
 def _factors(side: str, factors: Sequence[Factor]) -> str:
-    varied = [_with_levels(factor) for factor in factors if len(factor.levels) > 1]
+    varied = [factor.with_levels for factor in factors if len(factor.levels) > 1]
     if not varied:
         return ""
     noun = "factor was" if len(varied) == 1 else "factors were"
@@ -119,13 +117,6 @@ def _group_sizes(sizes: dict[str, int]) -> str:
         return f"Each of the {len(sizes)} groups had {count(min(sizes.values()), 'subject')}."
     listed = "; ".join(f"{name}: n = {n}" for name, n in sizes.items())
     return f"The groups differed in size ({listed})."
-
-
-def _with_levels(factor: Factor) -> str:
-    labels = [factor.level_label(level) for level in factor.levels]
-    if len(labels) > MAX_LEVELS_LISTED and factor.is_numeric:
-        return f"{factor.label} ({len(labels)} levels from {labels[0]} to {labels[-1]})"
-    return f"{factor.label} ({some(labels, MAX_LEVELS_LISTED)})"
 
 
 def _block_order(results: Results) -> list[str]:

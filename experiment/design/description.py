@@ -10,7 +10,6 @@ from facespace.wording import count, some
 USUAL_RESPONSE_S = 1.5
 INSTRUCTIONS_S = 60
 USUAL_BREAK_S = 30
-MAX_LEVELS_LISTED = 12
 ROLES_IN_WORDS = {
     "between": "Between subjects",
     "blocked": "In blocks, in counterbalanced orders",
@@ -45,11 +44,7 @@ def _responses(design: Design) -> str:
 
 
 def _factor(factor: Factor) -> str:
-    labels = [factor.level_label(level) for level in factor.levels]
-    levels = some(labels, MAX_LEVELS_LISTED)
-    if factor.is_numeric and len(labels) > MAX_LEVELS_LISTED:
-        levels = f"{len(labels):,} levels from {labels[0]} to {labels[-1]}"
-    return f"{ROLES_IN_WORDS[factor.role]}: {factor.label} ({levels})."
+    return f"{ROLES_IN_WORDS[factor.role]}: {factor.with_levels}."
 
 
 def _trials(plan: Plan, settings: ExperimentSettings) -> str:

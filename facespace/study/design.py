@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from facespace.wording import some
+
 TaskName = Literal["match", "choice", "same-different", "identify", "rate"]
 Role = Literal["between", "blocked", "mixed", "adaptive"]
 Level = int | float | str
+MAX_LEVELS_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,14 @@ class Factor:
 
     def level_label(self, level: Level) -> str:
         return self.level_titles.get(level, level_text(level))
+
+    @property
+    def with_levels(self) -> str:
+        """`view (front and side)`, or `percent (21 levels from 0 to 100)`."""
+        labels = [self.level_label(level) for level in self.levels]
+        if self.is_numeric and len(labels) > MAX_LEVELS_LISTED:
+            return f"{self.label} ({len(labels):,} levels from {labels[0]} to {labels[-1]})"
+        return f"{self.label} ({some(labels, MAX_LEVELS_LISTED)})"
 
 
 @dataclass(frozen=True)

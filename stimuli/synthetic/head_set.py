@@ -10,12 +10,12 @@ from facespace.files.text import PathLike
 from facespace.files.writer import writing
 from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
+from facespace.stimuli.operations.random import MAX_SEED
 from facespace.stimuli.synthetic.rendering import render
 from facespace.stimuli.synthetic.variation import Head, make_heads
 
 MAX_HEADS = 3000
 MIN_SIZE, MAX_SIZE = 64, 1024
-MAX_SEED = 2**63 - 1
 
 
 def write_heads(
