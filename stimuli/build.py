@@ -35,7 +35,8 @@ from facespace.study.settings.stimuli import PAPER_LEVELS, StimulusSettings
 
 MAX_FACES = 3000
 MAX_VALUES = 2_000_000_000  # faces x pixels x channels: 635 faces at 1024 px in colour
-RENDERING_ONLY = {"components", "mask", "match_luminance"}  # these leave the space as it is
+# These leave the space as it is, and so does a change between the masks "face" and "oval".
+RENDERING_ONLY = {"components", "mask", "match_luminance", "match_detail"}
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ def build(
     background: int | None = None,
     mask: str | None = None,
     match_luminance: bool | None = None,
+    match_detail: bool | None = None,
     keep_head_size: bool | None = None,
     aligned: bool | None = None,
     centre: bool | None = None,
@@ -123,15 +125,18 @@ def build(
     components
         Increasing numbers of principal components, of at most N-2 for N faces. Default: 5, 15, 98.
     size
-        Width and height in pixels: even, from 64 to 1024. Default: 256.
+        Width and height in pixels: even, from 64 to 2048. Default: 256.
     colour
         Make RGB stimuli. Default: grey.
     background
         The grey level around the face, from 0 to 255. Default: 0.
     mask
         "face", the default, follows each outline. "oval" is one window for every image.
+        "head" keeps hair, ears and neck, and "none" the photograph's background too.
     match_luminance
         Give every image the same mean and SD inside its mask.
+    match_detail
+        Give every image the same fine detail, so that sharpness is no cue.
     keep_head_size
         Keep differences in head size, for sets shot at one distance.
     aligned
@@ -161,6 +166,7 @@ def build(
         "background": background,
         "mask": mask,
         "match_luminance": match_luminance,
+        "match_detail": match_detail,
         "keep_head_size": keep_head_size,
         "aligned": aligned,
         "centre": centre,
@@ -262,6 +268,8 @@ def _digest(
     unused = {relative_name(path, photos): reason for path, reason in found.passed_over.items()}
     names = [source.name for source in found.sources]
     options = settings.model_dump(exclude=RENDERING_ONLY)
+    if settings.whole_head:
+        options["mask"] = settings.mask
     return checksum(ascii([__version__, options, names, used, sorted(unused.items())]).encode())
 
 

@@ -45,12 +45,17 @@ def build(
     components: Annotated[
         str | None, typer.Option(metavar="K,K,K", help="Component levels.  [default: 5,15,98]")
     ] = None,
-    size: Annotated[int | None, typer.Option(help="Pixels, to 1024.  [default: 256]")] = None,
+    size: Annotated[int | None, typer.Option(help="Pixels, to 2048.  [default: 256]")] = None,
     colour: Annotated[bool | None, typer.Option("--colour/--grey", help="Default: grey.")] = None,
     background: Annotated[int | None, typer.Option(help="0 to 255.  [default: 0]")] = None,
-    mask: Annotated[str | None, typer.Option(metavar="face|oval", help="Default: face.")] = None,
+    mask: Annotated[
+        str | None, typer.Option(metavar="face|oval|head|none", help="Default: face.")
+    ] = None,
     match_luminance: Annotated[
         bool | None, typer.Option(help="Equate mean and contrast inside the mask.")
+    ] = None,
+    match_detail: Annotated[
+        bool | None, typer.Option(help="Equate fine detail, so that sharpness is no cue.")
     ] = None,
     keep_head_size: Annotated[bool | None, typer.Option(help="For one camera distance.")] = None,
     aligned: Annotated[
@@ -72,6 +77,7 @@ def build(
         background=background,
         mask=mask,
         match_luminance=match_luminance,
+        match_detail=match_detail,
         keep_head_size=keep_head_size,
         aligned=aligned,
         centre=centre,

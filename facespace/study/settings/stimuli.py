@@ -22,21 +22,26 @@ class StimulusSettings(Section):
     size: int = Field(
         default=256,
         ge=64,
-        le=1024,
+        le=2048,
         multiple_of=2,
-        description="Width and height in pixels: even, to 1024.",
+        description="Width and height in pixels: even, to 2048.",
     )
     colour: bool = Field(default=False, description="Colour stimuli, not grey.")
     background: int = Field(
         default=0, ge=0, le=255, description="Grey level around the face, 0 to 255."
     )
-    mask: Literal["face", "oval"] = Field(
+    mask: Literal["face", "oval", "head", "none"] = Field(
         default="face",
-        description='"face" follows each outline; "oval" is one window for every image.',
+        description='"face" follows each outline; "oval" is one window for every image; "head" '
+        'keeps hair, ears and neck; "none" keeps the background too.',
     )
     match_luminance: bool = Field(
         default=False,
         description="Give every image the same mean luminance and contrast inside its mask.",
+    )
+    match_detail: bool = Field(
+        default=False,
+        description="Give every image the same fine detail, so that sharpness is no cue.",
     )
     keep_head_size: bool = Field(
         default=False, description="Keep differences in head size, for sets shot at one distance."
@@ -48,6 +53,11 @@ class StimulusSettings(Section):
     centre: bool = Field(
         default=False, description="With aligned: centre each face by its centroid."
     )
+
+    @property
+    def whole_head(self) -> bool:
+        """Whether hair, ears and neck are shown."""
+        return self.mask in ("head", "none")
 
     def levels_for(self, faces: int) -> tuple[int, ...]:
         """The component levels. With too few faces for the paper's top level, that is lowered."""
