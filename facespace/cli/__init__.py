@@ -4,7 +4,7 @@ import io  # noqa: I001
 import sys
 
 # These register their commands, in the order of --help.
-from facespace.cli import stimuli, experiment, analysis, evaluations, tools  # noqa: F401
+from facespace.cli import stimuli, audit, experiment, analysis, evaluations, tools  # noqa: F401
 from facespace.cli.common import app
 from facespace.cli.messages import with_options
 from facespace.cli.progress import progress_bars

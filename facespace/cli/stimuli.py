@@ -87,17 +87,6 @@ def build(
 
 
 @app.command()
-def audit(
-    study: StudyArgument,
-    display_px: Annotated[
-        int | None, typer.Option(help="Size on the screen.  [default: as in the last session]")
-    ] = None,
-) -> None:
-    """Measure the stimulus report's cues at the displayed size."""
-    print(facespace.audit(study, display_px=display_px))
-
-
-@app.command()
 def landmarks(
     study: StudyArgument,
     source: Annotated[

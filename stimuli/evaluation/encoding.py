@@ -17,12 +17,13 @@ from facespace.stimuli.evaluation.new_faces import NewFaces
 from facespace.stimuli.evaluation.scores import score_table
 from facespace.stimuli.matching.separation import encode_sources
 from facespace.stimuli.photos.sources import find_photographs
+from facespace.stimuli.sets.finishing import finishing
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.rendering import condition_name
 from facespace.stimuli.sets.writer import Made, SetWriter, tool_folder, writing_set
 from facespace.stimuli.space import images
 from facespace.stimuli.space.face import Face
-from facespace.stimuli.space.reconstructions import Picture, finishing
+from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space, open_space
 from facespace.study.folder import Study
 from facespace.study.paper import MODES, ORIG

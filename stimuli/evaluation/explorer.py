@@ -15,7 +15,8 @@ from facespace.stimuli.evaluation.projection import in_sd, ladder
 from facespace.stimuli.operations.components import PARTS, components_of_part
 from facespace.stimuli.sets.writer import Made, SetWriter, tool_folder, writing_set
 from facespace.stimuli.space.images import encode, resized
-from facespace.stimuli.space.reconstructions import Picture, for_each_face
+from facespace.stimuli.space.picture import Picture
+from facespace.stimuli.space.reconstructions import for_each_face
 from facespace.stimuli.space.stored import open_space
 from facespace.study.paper import MODES
 

@@ -15,7 +15,7 @@ from facespace.stimuli.evaluation.projection import (
 )
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.pca import Components, combine
-from facespace.stimuli.space.reconstructions import Picture
+from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
 from facespace.study.paper import ORIG
 

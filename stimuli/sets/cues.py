@@ -9,7 +9,7 @@ import numpy as np
 from facespace.distance import grey
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.similarity import Similarity
-from facespace.stimuli.space.reconstructions import Picture
+from facespace.stimuli.space.picture import Picture
 from facespace.study.cues import CUES
 
 MEASURES = (*CUES, "ssim", "clipped")

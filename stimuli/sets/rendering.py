@@ -9,10 +9,12 @@ from PIL import Image
 
 from facespace.distance import mean_squared_error
 from facespace.stimuli.sets import cues
+from facespace.stimuli.sets.finishing import finishing
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.writer import SetWriter
 from facespace.stimuli.space.images import encode, resized
-from facespace.stimuli.space.reconstructions import Picture, finishing, for_each_face
+from facespace.stimuli.space.picture import Picture
+from facespace.stimuli.space.reconstructions import for_each_face
 from facespace.stimuli.space.stored import Space
 from facespace.study.paper import MODES
 

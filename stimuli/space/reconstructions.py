@@ -2,18 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeVar
 
-import cv2
 import numpy as np
 
-from facespace.distance import grey
 from facespace.parallel import parallel_map
-from facespace.stimuli.space.face import as_bytes
-from facespace.stimuli.space.masks import HALF
 from facespace.stimuli.space.pca import combine
+from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
 from facespace.study.paper import MODES, ORIG
 
@@ -21,46 +17,6 @@ T = TypeVar("T")
 # Faces are reconstructed in batches: large products are fast, but take memory.
 MAX_BATCH_VALUES, MAX_BATCH_FACES = 120_000_000, 24
 MIN_BATCHES = 16  # so that all cores have work, and progress shows
-LUMINANCE_TOLERANCE = 0.05  # grey levels
-MAX_MATCHING_ROUNDS = 20
-
-
-@dataclass(frozen=True)
-class Picture:
-    """One stimulus, and its mask. For PIX that is as ghosted as its outline."""
-
-    mode: str
-    components: int | None
-    image: np.ndarray
-    alpha: np.ndarray
-
-    def luminance(self) -> tuple[float, float]:
-        """The mean and SD of the grey levels inside the mask."""
-        inside = (self.alpha > HALF).view(np.uint8)
-        mean, sd = cv2.meanStdDev(grey(self.image), mask=inside)
-        return mean.item(), sd.item()
-
-    def matched(self, mean: float, sd: float, background: int) -> "Picture":
-        """This picture with another `luminance`. All channels get one gain and offset."""
-        alpha = self.alpha / np.float32(255)
-        if self.image.ndim == 3:
-            alpha = alpha[..., None]
-        behind = background * (1 - alpha)
-        face = self.image - behind
-        # Without dither, whole grey levels plus an offset would all round the same way.
-        dither = np.random.default_rng(0).random(alpha.shape, np.float32) - 0.5
-        behind = behind + dither * alpha
-
-        result, gain, offset = self, 1.0, 0.0
-        for _ in range(MAX_MATCHING_ROUNDS):  # the soft edge and any clipping make each try miss
-            mean_now, sd_now = result.luminance()
-            if max(abs(mean_now - mean), abs(sd_now - sd)) < LUMINANCE_TOLERANCE:
-                break
-            ratio = sd / max(sd_now, 1e-3)
-            gain = gain * ratio
-            offset = (offset - mean_now) * ratio + mean
-            result = replace(self, image=as_bytes(gain * face + offset * alpha + behind))
-        return result
 
 
 def for_each_face(
@@ -119,15 +75,3 @@ def _pictures(
         ]
     order = (ORIG, *MODES)
     return sorted(pictures, key=lambda picture: order.index(picture.mode))
-
-
-def finishing(space: Space) -> Callable[[Picture], Picture]:
-    """The study's luminance matching, to the average of its originals, or else no change."""
-    if not space.settings.match_luminance:
-        return lambda picture: picture
-    luminances = [
-        Picture(ORIG, None, image, alpha).luminance()
-        for image, alpha in zip(space.originals, space.alphas, strict=True)
-    ]
-    mean, sd = np.mean(luminances, axis=0).tolist()
-    return lambda picture: picture.matched(mean, sd, space.settings.background)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from facespace.files.text import PathLike
+from facespace.stimuli.sets.finishing import finishing
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.writer import SetWriter, tool_folder, writing_set
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.images import encode, resized
-from facespace.stimuli.space.reconstructions import Picture, finishing
+from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
 from facespace.wording import some
 
