@@ -2,7 +2,8 @@
 
 Points are (x, y), with pixel centres at whole numbers. The frame is SIZE units wide, whatever the
 size of the stimuli. A *placement* is a 3 x 3 matrix from the frame to a photograph's pixels. A
-*shape* is (GRID, GRID, 2): how far each place of the reference moves to reach a face's own.
+*shape* is (GRID, GRID, 2): how far each place of the reference moves to reach a face's own. Whole
+heads have a finer grid, so the functions here take the grid from the shape.
 """
 
 from functools import cache
@@ -113,10 +114,10 @@ def centroid(mask: np.ndarray) -> np.ndarray:
     return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
 
 
-def _spline(positions: np.ndarray) -> np.ndarray:
-    """Catmull-Rom weights (n, GRID) of the grid lines. OpenCV's cubic would ripple on a ramp."""
-    in_cells = np.clip((positions + 0.5) * GRID / SIZE - 0.5, 0, GRID - 1)
-    distance = np.abs(in_cells[:, None] - np.arange(GRID))
+def _spline(positions: np.ndarray, grid: int) -> np.ndarray:
+    """Catmull-Rom weights (n, grid) of the grid lines. OpenCV's cubic would ripple on a ramp."""
+    in_cells = np.clip((positions + 0.5) * grid / SIZE - 0.5, 0, grid - 1)
+    distance = np.abs(in_cells[:, None] - np.arange(grid))
     near = (1.5 * distance - 2.5) * distance * distance + 1
     far = ((2.5 - 0.5 * distance) * distance - 4) * distance + 2
     weights = np.where(distance < 1, near, far)
@@ -125,16 +126,16 @@ def _spline(positions: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _upsampling(size: int) -> tuple[np.ndarray, np.ndarray]:
+def _upsampling(grid: int, size: int) -> tuple[np.ndarray, np.ndarray]:
     """The spline's matrices for rows, and for columns in which x and y alternate."""
-    rows = _spline(centres(size)[0, :, 0])
+    rows = _spline(centres(size)[0, :, 0], grid)
     return rows, np.kron(rows.T, np.eye(2, dtype=np.float32))
 
 
 def dense(shape: np.ndarray, size: int) -> np.ndarray:
     """The displacement of each pixel of a `size` x `size` image, in frame units."""
-    rows, columns = _upsampling(size)
-    return (rows @ (shape.reshape(GRID, -1) @ columns)).reshape(size, size, 2)
+    rows, columns = _upsampling(len(shape), size)
+    return (rows @ (shape.reshape(len(shape), -1) @ columns)).reshape(size, size, 2)
 
 
 def pixel_map(shape: np.ndarray, size: int) -> np.ndarray:
@@ -148,20 +149,31 @@ def _pixel_positions(size: int) -> np.ndarray:
     return np.dstack(np.meshgrid(line, line))
 
 
+def values_at(field: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The values (n, channels) of a field (grid, grid, channels) at (n, 2) points."""
+    grid = len(field)
+    rows = (_spline(points[:, 1], grid) @ field.reshape(grid, -1)).reshape(-1, *field.shape[1:])
+    return np.einsum("ng,ngc->nc", _spline(points[:, 0], grid), rows)
+
+
+def looked_up(image: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The values of a field or an image of any size, at float32 `points` (H, W, 2) of the frame."""
+    return sampled(image, apply(scaling(len(image) / SIZE), points))
+
+
 def displace(shape: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Where (n, 2) points of the reference lie on a face."""
-    rows = (_spline(points[:, 1]) @ shape.reshape(GRID, -1)).reshape(-1, GRID, 2)
-    return points + np.einsum("ng,ngc->nc", _spline(points[:, 0]), rows)
+    return points + values_at(shape, points)
 
 
 def inverted(shape: np.ndarray) -> np.ndarray:
     """The shape that leads from a face back to the reference. `shape` must not fold."""
-    cells_per_unit = np.float32(GRID / SIZE)
+    cells_per_unit = np.float32(len(shape) / SIZE)
     forward = shape * cells_per_unit
     back = -forward
     exact_rounds = 0
     for _ in range(MAX_INVERSION_ROUNDS):
-        miss = sampled(forward, _pixel_positions(GRID) + back) + back
+        miss = sampled(forward, _pixel_positions(len(shape)) + back) + back
         back = cv2.scaleAdd(miss, -DAMPING, back)
         if cv2.norm(miss, cv2.NORM_INF) < REMAP_RESOLUTION:
             exact_rounds += 1
@@ -176,11 +188,11 @@ def _cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def areas(shape: np.ndarray) -> np.ndarray:
     """The factor by which each grid cell's area changes. A fold is a negative one."""
-    moved = centres(GRID) + shape
+    moved = centres(len(shape)) + shape
     across, down = np.diff(moved, axis=1), np.diff(moved, axis=0)
     at_top_left = _cross(across[:-1], down[:, :-1])
     at_bottom_right = _cross(across[1:], down[:, 1:])
-    return np.minimum(at_top_left, at_bottom_right) * (GRID / SIZE) ** 2
+    return np.minimum(at_top_left, at_bottom_right) * (len(shape) / SIZE) ** 2
 
 
 def _strained(shape: np.ndarray) -> np.ndarray:
@@ -188,7 +200,7 @@ def _strained(shape: np.ndarray) -> np.ndarray:
     across, down = np.diff(shape, axis=1)[1:], np.diff(shape, axis=0)[:, 1:]
     squares = across * across + down * down
     squared_strain = squares[..., 0] + squares[..., 1]
-    return (areas(shape) < MIN_AREA) | (squared_strain > (MAX_STRAIN * SIZE / GRID) ** 2)
+    return (areas(shape) < MIN_AREA) | (squared_strain > (MAX_STRAIN * SIZE / len(shape)) ** 2)
 
 
 def unfolded(shape: np.ndarray) -> np.ndarray:

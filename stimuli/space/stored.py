@@ -131,8 +131,9 @@ class Space:
 
     def shape_gram(self, shapes: np.ndarray) -> np.ndarray:
         """Inner products of shapes inside the reference's mask, summed over the frame's pixels."""
-        cells = cv2.resize(self.mask, (frame.GRID, frame.GRID), interpolation=cv2.INTER_AREA) > HALF
-        return pca.gram(shapes, cells) * (frame.SIZE / frame.GRID) ** 2
+        grid = shapes.shape[1]
+        cells = cv2.resize(self.mask, (grid, grid), interpolation=cv2.INTER_AREA) > HALF
+        return pca.gram(shapes, cells) * (frame.SIZE / grid) ** 2
 
     def texture_gram(self, textures: np.ndarray) -> np.ndarray:
         """Inner products of textures inside the mask. Segmented ones vary nowhere else."""
