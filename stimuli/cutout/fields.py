@@ -1,0 +1,67 @@
+"""Small operations on square images of the wide frame. Lengths are in its units, not pixels."""
+
+import cv2
+import numpy as np
+
+from facespace.stimuli.space import frame
+
+TINY = 1e-12  # keeps a divisor above zero
+
+
+def resized(image: np.ndarray, size: int) -> np.ndarray:
+    """An image at `size` x `size`: averaged if that is smaller, and interpolated if larger."""
+    if size == len(image):
+        return image
+    interpolation = cv2.INTER_AREA if size < len(image) else cv2.INTER_LINEAR
+    return cv2.resize(image, (size, size), interpolation=interpolation)
+
+
+def resized_mask(mask: np.ndarray, size: int) -> np.ndarray:
+    """A boolean image at `size` x `size`."""
+    return resized(mask.astype(np.uint8) * 255, size) > 127
+
+
+def ramp(values: np.ndarray, zero_at: float, one_at: float) -> np.ndarray:
+    """0 up to one value and 1 from another, with a straight line between."""
+    return np.clip((values - zero_at) / (one_at - zero_at), 0, 1)
+
+
+def blurred(image: np.ndarray, sigma: float) -> np.ndarray:
+    """A Gaussian blur, as float32."""
+    pixels = sigma * len(image) / frame.SIZE
+    return cv2.GaussianBlur(image.astype(np.float32, copy=False), (0, 0), pixels)
+
+
+def distance_to(mask: np.ndarray) -> np.ndarray:
+    """How far each pixel is from the nearest one of `mask`, and at most the frame's width."""
+    pixels = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_3)
+    return np.minimum(pixels, len(mask)) * (frame.SIZE / len(mask))
+
+
+def joined_to(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """The pieces of `mask` that hold a seed."""
+    piece_count, pieces = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    is_seeded = np.zeros(piece_count, bool)
+    is_seeded[pieces[seeds & mask]] = True
+    return is_seeded.take(pieces)
+
+
+def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The dot products of two float32 arrays of colours (..., 3)."""
+    return (first * second) @ np.ones(3, np.float32)
+
+
+def spread(colours: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
+    """Everywhere, the weighted mean of the nearest colours that have weight, at `size` x `size`."""
+    weights = weights.astype(np.float32, copy=False)
+    sums = cv2.cvtColor(colours.astype(np.float32, copy=False), cv2.COLOR_RGB2RGBA)
+    sums = resized(sums * cv2.merge([weights] * 4), size)
+    pyramid = [sums]
+    while len(pyramid[-1]) > 1:
+        pyramid.append(cv2.pyrDown(pyramid[-1]))
+    sums = pyramid.pop()
+    for finer in reversed(pyramid):
+        # A coarser level counts for so little that it shows only in the finer one's gaps.
+        sums = cv2.scaleAdd(cv2.pyrUp(sums), 0.05, finer)
+    total = cv2.extractChannel(sums, 3) + np.finfo(np.float32).tiny
+    return cv2.cvtColor(sums, cv2.COLOR_RGBA2RGB) / cv2.merge([total] * 3)
