@@ -83,6 +83,8 @@ class Built:
                     f"Check {photograph.face}: its match is weak. The stimulus report shows it "
                     "first."
                 )
+            if photograph.doubt:
+                lines.append(f"Check {photograph.face}. {photograph.doubt}")
         return lines
 
     def _error_table(self) -> list[str]:
@@ -252,6 +254,8 @@ def _space(photos: Path, study: Study, settings: StimulusSettings) -> tuple[Spac
 
 def _check_size(photos: Path, count: int, settings: StimulusSettings) -> None:
     channels = 3 if settings.colour else 1
+    if settings.whole_head:  # a texture then holds the coverage too, and perhaps a background
+        channels += 1 + (channels if settings.mask == "none" else 0)
     most = min(MAX_FACES, MAX_VALUES // (settings.size**2 * channels))
     if count > most:
         raise FacespaceError(

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import ndimage
 
 from facespace.stimuli.cutout import fields
-from facespace.stimuli.cutout.layout import EYES_Y, FADE_TO, Layout
+from facespace.stimuli.cutout.layout import Layout
 from facespace.stimuli.cutout.wall import Wall
 
 BINS = 24  # along each axis of a histogram of colours

@@ -8,6 +8,7 @@ import numpy as np
 from facespace.parallel import parallel_map
 from facespace.stimuli.evaluation.projection import Grams, grams_of, in_sd, project
 from facespace.stimuli.space import frame
+from facespace.stimuli.space.opening import SMOOTH
 from facespace.stimuli.space.pca import gram
 from facespace.stimuli.space.stored import Space
 
@@ -90,8 +91,9 @@ def shifted(
             flags=cv2.INTER_NEAREST,
             borderValue=[space.settings.background] * 3,
         )
-    shifts_in_frame = shifts_px * frame.SIZE / size
-    return images, space.shapes[faces] + shifts_in_frame[:, None, None]
+    shapes = space.shapes[faces].astype(float)
+    shapes[..., SMOOTH] += (shifts_px * frame.SIZE / size)[:, None, None]
+    return images, shapes
 
 
 def aligned_and_shifted(

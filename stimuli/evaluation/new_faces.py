@@ -86,9 +86,9 @@ class NewFaces:
         for row, k in enumerate(levels):
             warp = space.renderer.warp(shapes[row])
             by_level[k] = [
-                Picture("TEX", k, true_warp.draw(textures[row]), true_warp.alpha),
-                Picture("SHP", k, warp.draw(face.texture), warp.alpha),
-                Picture("BTH", k, warp.draw(textures[row]), warp.alpha),
+                Picture("TEX", k, *true_warp.drawn(textures[row])),
+                Picture("SHP", k, *warp.drawn(face.texture)),
+                Picture("BTH", k, *warp.drawn(textures[row])),
                 Picture("PIX", k, pixels[row], ghosted_masks[row]),
             ]
-        return Picture(ORIG, None, true_warp.draw(face.texture), true_warp.alpha), by_level
+        return Picture(ORIG, None, *true_warp.drawn(face.texture)), by_level

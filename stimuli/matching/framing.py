@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from facespace.distance import grey
 from facespace.errors import FacespaceError
 from facespace.parallel import parallel_map
+from facespace.stimuli.cutout.matte import Matte
 from facespace.stimuli.matching.match import Match, no_displacement
 from facespace.stimuli.matching.segmented import on_background
 from facespace.stimuli.photos.detection import find_face
@@ -26,25 +26,36 @@ MAX_SIZE_RATIO = 1.4  # no adult's head is this much larger or smaller than the 
 
 
 @dataclass(frozen=True)
+class OpenMouth:
+    """The `edges` (2, n, 2) of an opening in a photograph's pixels, and the patch that shows it."""
+
+    edges: np.ndarray
+    patch: Patch
+
+
+@dataclass(frozen=True)
 class Placed:
-    """A source, its upright size, and its match. Segmented images have a `silhouette` (SIZE²)."""
+    """A source, its upright size, and its match. Segmented images have a `silhouette` (SIZE²).
+
+    With an `open_mouth`, the match's patch has that mouth closed. A whole head has a `matte`.
+    """
 
     source: Source
     size: tuple[int, int]
     match: Match
     silhouette: np.ndarray | None = None
+    open_mouth: OpenMouth | None = None
+    matte: Matte | None = None
 
-    def texture(self, settings: StimulusSettings) -> np.ndarray:
-        """The photograph, sampled once at the displaced positions, at the size of the stimuli."""
-        patch = self.match.patch
-        if settings.size > frame.SIZE:  # finer patches of all photographs would fill the memory
-            image = read_photograph(self.source.path)
-            patch = Patch.cut(image, self.match.placement, settings.size)
-            if settings.aligned:
-                patch, _ = on_background(patch, settings.background)
-        if not settings.colour:
-            patch = replace(patch, pixels=grey(patch.pixels))
-        return replace(self.match, patch=patch).texture(settings.size)
+    def as_photographed(self, settings: StimulusSettings) -> Match:
+        """The match, with a patch that is unchanged, and as wide and fine as the stimuli need."""
+        if settings.size <= frame.SIZE and self.matte is None:
+            return replace(self.match, patch=(self.open_mouth or self.match).patch)
+        # Finer patches of all photographs would fill the memory, so this one is read again.
+        patch = Patch.cut(read_photograph(self.source.path), self.match.placement, settings.size)
+        if settings.aligned:
+            patch, _ = on_background(patch, settings.background)
+        return replace(self.match, patch=patch)
 
 
 def matches_of(faces: Sequence[Placed]) -> list[Match]:

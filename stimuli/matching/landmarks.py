@@ -10,13 +10,14 @@ from facespace.files.text import PathLike, name_key
 from facespace.files.writer import writing
 from facespace.progress import ProgressCallback, reporting_to, with_progress
 from facespace.stimuli.photos.sources import list_files, relative_name
-from facespace.stimuli.photos.templates import Template, is_template, read_template
+from facespace.stimuli.photos.templates import INNER_LIPS, Template, is_template, read_template
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.stored import Photograph, Space, open_space
 from facespace.wording import count
 
-MAX_MISS = 0.4 * frame.PUPIL_DISTANCE  # between a template's pupils or mouth and the face's
+MAX_MISS = 0.4  # pupil distances, between a template's pupils or mouth and the face's
 TRIMMED = 0.1  # the share of the seeds at either extreme that each point's mean leaves out
+CLOSED_WEIGHT = 0.01  # as if a closed mouth were open by this much, which says next to nothing
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,28 @@ class Transferred:
 
 
 def to_reference(space: Space, index: int, points: np.ndarray) -> np.ndarray:
-    """Where points (n, 2) of one face's photograph lie in the reference."""
-    in_frame = frame.apply(np.linalg.inv(space.record.photographs[index].placement), points)
+    """Where points (n, 2) of one face's photograph lie in the reference, with its mouth closed."""
+    in_frame = _in_frame(space, index, points)
+    if space.mouth:
+        return space.mouth.sides(space.shapes[index]).closed(in_frame)[0]
     return frame.displace(frame.inverted(space.shapes[index]), in_frame)
 
 
-def to_photograph(space: Space, index: int, points: np.ndarray) -> np.ndarray:
-    """Where points (n, 2) of the reference lie in one face's photograph."""
-    placement = np.array(space.record.photographs[index].placement)
-    return frame.apply(placement, frame.displace(space.shapes[index], points))
+def to_photograph(
+    space: Space, index: int, points: np.ndarray, across: np.ndarray | None = None
+) -> np.ndarray:
+    """The reverse. `across` is 0 for a point that goes with the upper lip, and 1 with the lower."""
+    if space.mouth is None:
+        in_frame = frame.displace(space.shapes[index], points)
+    else:
+        if across is None:
+            across = space.mouth.shut.across(*points.T)
+        in_frame = space.mouth.sides(space.shapes[index]).opened(points, across)
+    return frame.apply(np.array(space.record.photographs[index].placement), in_frame)
+
+
+def _in_frame(space: Space, index: int, points: np.ndarray) -> np.ndarray:
+    return frame.apply(np.linalg.inv(space.record.photographs[index].placement), points)
 
 
 def landmarks(
@@ -80,6 +94,7 @@ def landmarks(
     seed_files, unmatched = _find_seeds(space, Path(source))
     seeds = _read_seeds(space, seed_files)
     points = _mean_in_reference(space, seeds)
+    across = _mean_across_the_mouth(space, seeds)
     curves = max((seed.curves for seed in seeds.values()), key=len)
     given_files = {path.resolve() for path in seed_files.values()}
 
@@ -87,7 +102,8 @@ def landmarks(
     photographs = space.record.photographs
     with reporting_to(progress), writing(out, "landmarks", adds=True) as draft:
         for index in with_progress(range(len(photographs)), "Placing points", len(photographs)):
-            template = seeds.get(index) or Template(to_photograph(space, index, points), curves)
+            found = Template(to_photograph(space, index, points, across), curves)
+            template = seeds.get(index, found)
             templates[photographs[index].face] = template
             file = f"{_template_stem(photographs[index])}.tem"
             if (out / file).resolve() not in given_files:
@@ -159,7 +175,7 @@ def _is_on_its_face(space: Space, index: int, seed: Template) -> bool:
         middle = np.median(seed.points, axis=0)
         return bool((middle >= 0).all() and (middle <= space.record.photographs[index].size).all())
     misses = to_reference(space, index, named_points) - space.record.named_points
-    return bool(np.abs(misses).max() < MAX_MISS)
+    return bool(np.abs(misses).max() < MAX_MISS * space.pupil_distance)
 
 
 def _mean_in_reference(space: Space, seeds: dict[int, Template]) -> np.ndarray:
@@ -167,3 +183,20 @@ def _mean_in_reference(space: Space, seeds: dict[int, Template]) -> np.ndarray:
     placed = [to_reference(space, index, seed.points) for index, seed in seeds.items()]
     cut = int(TRIMMED * len(seeds))
     return np.sort(placed, axis=0)[cut : len(seeds) - cut].mean(axis=0)
+
+
+def _mean_across_the_mouth(space: Space, seeds: dict[int, Template]) -> np.ndarray | None:
+    """Which lip each point goes with. On the lips' line, only an open mouth can show that."""
+    if space.mouth is None:
+        return None
+    shares, weights = [], []
+    for index, seed in seeds.items():
+        sides = space.mouth.sides(space.shapes[index])
+        x, y = _in_frame(space, index, seed.points).T
+        shares.append(sides.across(x, y))
+        weights.append(np.maximum(sides.gaps(x), CLOSED_WEIGHT))
+    across = np.average(shares, axis=0, weights=weights)
+    if len(across) in INNER_LIPS:
+        upper, lower = INNER_LIPS[len(across)]
+        across[upper], across[lower] = 0, 1
+    return across

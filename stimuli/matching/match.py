@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import cv2
 import numpy as np
 
 from facespace.stimuli.photos.reading import Patch
@@ -53,10 +52,7 @@ class Match:
         """Which cells of the grid lie within the photograph, with this match's shape or another."""
         if shape is None:
             shape = self.shape
-        to_patch = np.linalg.solve(self.patch.origin, self.placement)
-        points = frame.apply(to_patch, frame.centres(GRID) + shape)
-        height, width = self.patch.pixels.shape[:2]
-        return cv2.inRange(points, (0, 0), (width, height)) > 0
+        return self.patch.reaches(self.placement, frame.centres(GRID) + shape)
 
     def marks_in_frame(self) -> np.ndarray:
         """The template's points (n, 2), of which there are none without a template."""

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from facespace.errors import FacespaceError
 from facespace.parallel import one_thread_each, parallel_map
 from facespace.stimuli.matching.correspondence import Panel, correspond
+from facespace.stimuli.matching.dissection import dissect, dissect_new
 from facespace.stimuli.matching.framing import (
     Placed,
     finally_framed,
@@ -17,20 +17,18 @@ from facespace.stimuli.matching.framing import (
     place_all,
     with_matches,
 )
-from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.quality import Lookalikes, faults, find_lookalikes, has_failed
 from facespace.stimuli.matching.reference import MatchedSet, match_set
 from facespace.stimuli.photos.sources import Source, relative_name
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
+from facespace.stimuli.space.heads import FROM_FACE_FRAME
 from facespace.stimuli.space.images import decode, encode, resized
-from facespace.stimuli.space.masks import FRACTION_BITS, HALF, for_drawing
 from facespace.stimuli.space.stored import Photograph, Record, Space
 from facespace.study.settings.stimuli import StimulusSettings
 from facespace.wording import count
 
 PANEL_JPEG_QUALITY = 95
-OUTLINE_COLOUR = (0, 255, 120)
 
 
 def check_enough(
@@ -69,12 +67,13 @@ def separate(
     matched, lookalikes = _match_the_fit(photos, sources, excluded, settings)
     faces = [face for face in matched.faces if face.source.path not in excluded]
     faces = finally_framed(faces, settings, [face.match.placement for face in faces])
+    parts = dissect(faces, matched, settings)
     record = Record(
         settings=settings,
         source=digest,
-        named_points=matched.named_points.tolist(),
+        named_points=parts.named_points.tolist(),
         marks={number: points.tolist() for number, points in matched.panel.marks.items()},
-        photographs=[_photograph(face, photos) for face in faces],
+        photographs=[_photograph(face, photos) for face in parts.faces],
         excluded=_by_name(excluded, photos),
         lookalikes=[
             (pair.first.source.name, pair.second.source.name, pair.likeness)
@@ -82,15 +81,16 @@ def separate(
             if pair.first.source.path not in excluded and pair.second.source.path not in excluded
         ],
     )
-    outline = _outline_of(matched.mask)
     return Space(
         record,
-        shapes=np.array([face.match.shape for face in faces]),
-        textures=np.array(parallel_map(lambda face: face.texture(settings), faces)),
-        mask=matched.mask,
+        shapes=parts.shapes,
+        textures=parts.textures,
+        mask=parts.mask,
         region=matched.region,
         panel=parallel_map(_panel_jpeg, list(matched.panel.textures)),
-        views=parallel_map(lambda face: _outlined_jpeg(face.match, outline), faces),
+        views=parts.views,
+        mouth=parts.mouth,
+        head=parts.head,
     )
 
 
@@ -155,27 +155,12 @@ def _photograph(face: Placed, photos: Path) -> Photograph:
         placement=face.match.placement.tolist(),
         quality=face.match.quality,
         template=face.source.template is not None,
+        doubt=face.matte.doubt if face.matte else None,
     )
 
 
 def _panel_jpeg(texture: np.ndarray) -> bytes:
     return encode(texture, ".jpg", PANEL_JPEG_QUALITY)
-
-
-def _outline_of(mask: np.ndarray) -> np.ndarray:
-    """Points (n, 2) in the frame, along a mask's edge."""
-    fine = (resized(mask, 2 * frame.SIZE) > HALF).astype(np.uint8)
-    contours, _ = cv2.findContours(fine, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    every_eighth_point = max(contours, key=len).reshape(-1, 2)[::8]
-    return frame.apply(frame.scaling(0.5), every_eighth_point.astype(float))
-
-
-def _outlined_jpeg(match: Match, outline: np.ndarray) -> bytes:
-    """A photograph with the reference's outline where its match puts it."""
-    line = for_drawing(frame.displace(match.shape, outline))
-    view = match.view()
-    cv2.polylines(view, [line], True, OUTLINE_COLOUR, lineType=cv2.LINE_AA, shift=FRACTION_BITS)
-    return encode(view, ".jpg")
 
 
 @one_thread_each()
@@ -197,8 +182,12 @@ def encode_sources(
     faces = with_matches(faces, matches)
 
     typical_quality = float(np.median([member.quality for member in members]))
-    excluded |= faults(faces, typical_quality, None if settings.aligned else space.mask)
+    face_mask = space.head.outline if space.head else space.mask
+    excluded |= faults(faces, typical_quality, None if settings.aligned else face_mask)
     faces = [face for face in faces if face.source.path not in excluded]
-    faces = finally_framed(faces, settings, [np.array(member.placement) for member in members])
-    encoded = {face.source.path: Face(face.match.shape, face.texture(settings)) for face in faces}
-    return encoded, excluded
+    placements = [np.array(member.placement) for member in members]
+    if space.head:
+        placements = [placement @ FROM_FACE_FRAME for placement in placements]
+    faces = finally_framed(faces, settings, placements)
+    paths = [face.source.path for face in faces]
+    return dict(zip(paths, dissect_new(faces, space), strict=True)), excluded

@@ -6,10 +6,13 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.matching.correspondence import Match, Panel, correspond
+from facespace.stimuli.matching.widening import Widener
 from facespace.stimuli.photos.reading import Patch
-from facespace.stimuli.space import frame
-from facespace.stimuli.space.face import Face, Renderer, as_bytes
+from facespace.stimuli.space import frame, heads
+from facespace.stimuli.space.face import Face, as_bytes
 from facespace.stimuli.space.images import resized
+from facespace.stimuli.space.opening import PARTING
+from facespace.stimuli.space.renderer import Renderer
 from facespace.stimuli.space.stored import Space
 
 IDENTITY = np.eye(3)
@@ -26,6 +29,7 @@ class Mirror:
         left_pupil, right_pupil, _ = space.record.named_points
         twice_the_midline = left_pupil[0] + right_pupil[0]
         self.reflection = np.array([[-1, 0, twice_the_midline], [0, 1, 0], [0, 0, 1]])
+        self._grid = space.shapes.shape[1]
         self._partner_points = self._find_partners(space)
         self._partner_pixels = self._partners_of_pixels(len(space.mask))
         self.renderer = self._shared_by_both_sides(space.renderer)
@@ -33,7 +37,11 @@ class Mirror:
     def mirror_image(self, face: Face) -> Face:
         """The face with left and right exchanged."""
         partners_on_face = frame.displace(face.shape, self._partner_points)
-        return Face(self._shape_to_reflection(partners_on_face), self._sides_swapped(face.texture))
+        shape = self._shape_to_reflection(partners_on_face)
+        if face.shape.shape[2] > PARTING:
+            parting = frame.values_at(face.shape, self._partner_points)[:, PARTING]
+            shape = np.dstack([shape, parting.reshape(shape.shape[:2])])
+        return Face(shape, self._sides_swapped(face.texture))
 
     def direction_to_symmetry(self, face: Face) -> Face:
         """What must be added to a face to make it the average of itself and its mirror image."""
@@ -41,18 +49,29 @@ class Mirror:
 
     def _find_partners(self, space: Space) -> np.ndarray:
         """For each point of the shapes' grid, its partner on the reference's other side."""
-        texture = resized(as_bytes(space.average.texture), frame.SIZE)
+        texture = as_bytes(space.average.texture)
+        if space.renderer.layers:
+            texture = texture[..., space.renderer.layers.head]
+        size = len(texture) if space.head else frame.SIZE
+        texture = resized(np.ascontiguousarray(texture), size)
         if texture.ndim == 2:
             texture = cv2.cvtColor(texture, cv2.COLOR_GRAY2RGB)
-        reflected = Patch(texture, IDENTITY).sample(self.reflection, frame.SIZE)
+        # Faces are matched in the face's own frame, whatever the frame of the space.
+        placement = heads.FROM_FACE_FRAME if space.head else IDENTITY
+        patch = Patch(texture, frame.scaling(frame.SIZE / size))
+        reflected = patch.sample(self.reflection @ placement, frame.SIZE)
         start = Match(Patch(reflected, IDENTITY), IDENTITY)
-        panel = Panel(np.array([texture]))
+        panel = Panel(np.array([patch.sample(placement, frame.SIZE)]))
         (match,) = correspond([start], space.region, realign=False, panel=panel)
+        asymmetry = match.shape
+        if space.head:
+            crown = space.head.crown
+            asymmetry = Widener(space.region, crown).widened(asymmetry, crown[::-1])
 
         # A partner's partner should be the point itself, so the match meets its inverse halfway.
-        grid = frame.centres(frame.GRID).reshape(-1, 2)
-        there = frame.apply(self.reflection, frame.displace(match.shape, grid))
-        back = frame.displace(frame.inverted(match.shape), frame.apply(self.reflection, grid))
+        grid = frame.centres(self._grid).reshape(-1, 2)
+        there = frame.apply(self.reflection, frame.displace(asymmetry, grid))
+        back = frame.displace(frame.inverted(asymmetry), frame.apply(self.reflection, grid))
         return (there + back) / 2
 
     def _partners_of_pixels(self, size: int) -> np.ndarray:
@@ -73,14 +92,12 @@ class Mirror:
 
     def _shape_to_reflection(self, points: np.ndarray) -> np.ndarray:
         """The shape that takes the grid to the mirror image of as many `points`."""
-        places = frame.apply(self.reflection, points).reshape(frame.GRID, frame.GRID, 2)
-        return (places - frame.centres(frame.GRID)).astype(np.float32)
+        places = frame.apply(self.reflection, points).reshape(self._grid, self._grid, 2)
+        return (places - frame.centres(self._grid)).astype(np.float32)
 
     def _sides_swapped(self, image: np.ndarray) -> np.ndarray:
-        return cv2.remap(
-            image,
-            map1=self._partner_pixels,
-            map2=None,
-            interpolation=cv2.INTER_CUBIC,
-            borderMode=cv2.BORDER_REPLICATE,
+        """OpenCV takes four channels at most, and a whole head may have more."""
+        channels = cv2.split(image)
+        return cv2.merge(
+            [frame.sampled(channel, self._partner_pixels, cv2.INTER_CUBIC) for channel in channels]
         )

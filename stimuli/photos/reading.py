@@ -72,6 +72,20 @@ class Patch:
         self, placement: np.ndarray, size: int, shape: np.ndarray | None = None
     ) -> np.ndarray:
         """The frame at `placement` as a (size, size, 3) image. With `shape`, that is a texture."""
+        points = frame.centres(size)
+        if shape is not None:
+            points = points + frame.dense(shape, size)
+        return self.sample_at(placement, points)
+
+    def reaches(self, placement: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """Which `points` (H, W, 2) of the frame at `placement` lie within the patch."""
+        height, width = self.pixels.shape[:2]
+        in_patch = frame.apply(np.linalg.solve(self.origin, placement), points)
+        return cv2.inRange(in_patch, (0, 0), (width, height)) > 0
+
+    def sample_at(self, placement: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """The image of some `points` (size, size, 2) of the frame at `placement`."""
+        size = len(points)
         patch = self
         to_patch = np.linalg.solve(self.origin, placement)
         while _step(to_patch, size) > HALVE_ABOVE_STEP and min(patch.pixels.shape[:2]) > 3:
@@ -81,9 +95,6 @@ class Patch:
         step = _step(to_patch, size)
         if step > BLUR_ABOVE_STEP:
             pixels = cv2.GaussianBlur(pixels, (3, 3), 0.4 * np.sqrt(step**2 - 1))
-        points = frame.centres(size)
-        if shape is not None:
-            points = points + frame.dense(shape, size)
         return frame.sampled(pixels, frame.apply(to_patch, points), cv2.INTER_CUBIC)
 
 

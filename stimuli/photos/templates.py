@@ -21,6 +21,8 @@ SCHEMES = {
     189: (slice(0, 1), slice(1, 2), slice(87, 109)),
     68: (slice(36, 42), slice(42, 48), slice(48, 68)),
 }
+# And the points along the upper and the lower edge of the mouth's opening.
+INNER_LIPS = {189: (slice(94, 99), slice(99, 104)), 68: (slice(61, 64), slice(65, 68))}
 
 _NOT_DATA = ("#", "version", "{", "}")
 _COUNT = re.compile(r"(?:n_points\s*:\s*)?(\d{1,9})", re.IGNORECASE)

@@ -143,6 +143,12 @@ def pixel_map(shape: np.ndarray, size: int) -> np.ndarray:
     return dense(shape * np.float32(size / SIZE), size) + _pixel_positions(size)
 
 
+def moved_pixels(displacement: np.ndarray) -> np.ndarray:
+    """The same, for a displacement that is already `dense`."""
+    size = len(displacement)
+    return cv2.scaleAdd(displacement, size / SIZE, _pixel_positions(size))
+
+
 @cache
 def _pixel_positions(size: int) -> np.ndarray:
     line = np.arange(size, dtype=np.float32)
@@ -162,8 +168,8 @@ def looked_up(image: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def displace(shape: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Where (n, 2) points of the reference lie on a face."""
-    return points + values_at(shape, points)
+    """Where (n, 2) points of the reference lie on a face. Any mouth's opening is left closed."""
+    return points + values_at(shape, points)[:, :2]
 
 
 def inverted(shape: np.ndarray) -> np.ndarray:
@@ -188,7 +194,7 @@ def _cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def areas(shape: np.ndarray) -> np.ndarray:
     """The factor by which each grid cell's area changes. A fold is a negative one."""
-    moved = centres(len(shape)) + shape
+    moved = centres(len(shape)) + shape[..., :2]
     across, down = np.diff(moved, axis=1), np.diff(moved, axis=0)
     at_top_left = _cross(across[:-1], down[:, :-1])
     at_bottom_right = _cross(across[1:], down[:, 1:])

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.space import frame
+from facespace.stimuli.space.images import resized
 
 HALF = 127  # a pixel above this level is inside a mask
 OVERSAMPLING = 4
@@ -25,6 +26,14 @@ def filled(outline: np.ndarray, size: int) -> np.ndarray:
     cv2.fillPoly(fine, [for_drawing(corners)], 255, shift=FRACTION_BITS)
     mask = cv2.resize(fine, (size, size), interpolation=cv2.INTER_AREA)
     return cv2.GaussianBlur(mask, (0, 0), 0.6)
+
+
+def edge_of(mask: np.ndarray) -> np.ndarray:
+    """Points (n, 2) in the frame, along a mask's edge."""
+    fine = (resized(mask, 2 * frame.SIZE) > HALF).astype(np.uint8)
+    contours, _ = cv2.findContours(fine, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    every_eighth_point = max(contours, key=len).reshape(-1, 2)[::8]
+    return frame.apply(frame.scaling(0.5), every_eighth_point.astype(float))
 
 
 def oval(inside: np.ndarray) -> np.ndarray:

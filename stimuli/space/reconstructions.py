@@ -64,13 +64,13 @@ def _pictures(
     """One face's pictures, given its reconstructed parts and PIX's masks at each level."""
     original_warp = space.renderer.warp(space.shapes[face])
     original_texture = space.textures[face]
-    pictures = [Picture(ORIG, None, space.originals[face], original_warp.alpha)]
+    pictures = [Picture(ORIG, None, space.originals[face], space.alphas[face])]
     for level, components in enumerate(levels):
         warp = space.renderer.warp(shapes[level])
         pictures += [
-            Picture("TEX", components, original_warp.draw(textures[level]), original_warp.alpha),
-            Picture("SHP", components, warp.draw(original_texture), warp.alpha),
-            Picture("BTH", components, warp.draw(textures[level]), warp.alpha),
+            Picture("TEX", components, *original_warp.drawn(textures[level])),
+            Picture("SHP", components, *warp.drawn(original_texture)),
+            Picture("BTH", components, *warp.drawn(textures[level])),
             Picture("PIX", components, pixels[level], ghosts[level]),
         ]
     order = (ORIG, *MODES)

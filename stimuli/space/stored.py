@@ -1,8 +1,9 @@
 """A study's face space: every face's shape and texture, and the folder that stores them."""
 
 import io
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -16,10 +17,13 @@ from facespace.errors import FacespaceError
 from facespace.files.text import PathLike, name_key
 from facespace.parallel import parallel_map
 from facespace.stimuli.space import frame, pca
-from facespace.stimuli.space.face import Face, Renderer
+from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.frame import Point
+from facespace.stimuli.space.heads import HeadReference, Layers
 from facespace.stimuli.space.images import encode
 from facespace.stimuli.space.masks import HALF, filled, oval
+from facespace.stimuli.space.opening import Mouth
+from facespace.stimuli.space.renderer import Renderer
 from facespace.study.folder import Study
 from facespace.study.settings.stimuli import StimulusSettings
 
@@ -35,6 +39,7 @@ class Photograph(BaseModel):
     placement: list[list[float]]  # 3 x 3, from the frame to this photograph's pixels
     quality: float
     template: bool
+    doubt: str | None = None  # why a whole head may be badly cut out
 
 
 class Record(BaseModel):
@@ -54,7 +59,8 @@ class Space:
     """`shapes` (n, GRID, GRID, 2) and 8-bit `textures` (n, size, size[, 3]), with their reference.
 
     `mask` (size, size) is the reference's. `region` and the JPEG textures in `panel` are what a new
-    photograph is matched to. `views` are JPEGs of the photographs with their outlines.
+    photograph is matched to. `views` are JPEGs of the photographs with their outlines. Only a
+    set with open mouths has a `mouth`, and only one of whole heads a `head`.
     """
 
     record: Record
@@ -64,6 +70,8 @@ class Space:
     region: np.ndarray
     panel: list[bytes]
     views: list[bytes]
+    mouth: Mouth | None = None
+    head: HeadReference | None = None
 
     @property
     def settings(self) -> StimulusSettings:
@@ -98,23 +106,36 @@ class Space:
     @cached_property
     def renderer(self) -> Renderer:
         """What draws any face as this study's stimuli are drawn."""
-        window = self._oval() if self.settings.mask == "oval" else None
-        return Renderer(self.mask, self.settings.background, self.settings.aligned, window)
+        settings = self.settings
+        window = self._oval() if settings.mask == "oval" else None
+        layers = None
+        if self.head:
+            layers = Layers(3 if settings.colour else 1, has_background=settings.mask == "none")
+        elif settings.mask == "none":  # images that keep their framing are shown whole
+            window = np.full_like(self.mask, 255)
+        return Renderer(
+            self.mask, settings.background, settings.aligned, window, self.mouth, layers
+        )
 
     def _oval(self) -> np.ndarray:
-        in_frame = Renderer(cv2.resize(self.mask, (frame.SIZE, frame.SIZE)), background=0)
+        in_frame = Renderer(cv2.resize(self.mask, (frame.SIZE, frame.SIZE)), 0, mouth=self.mouth)
         outlines = [in_frame.warp(shape).alpha > HALF for shape in self.shapes]
         return filled(oval(np.mean(outlines, axis=0) >= OVAL_SHARE), self.settings.size)
+
+    @property
+    def pupil_distance(self) -> float:
+        """The reference's, in units of the frame."""
+        return math.dist(*self.record.named_points[:2])
 
     @cached_property
     def _rendered(self) -> tuple[np.ndarray, np.ndarray]:
         renderer = self.renderer
-        images = np.empty_like(self.textures)
-        alphas = np.empty(images.shape[:3], np.uint8)
+        alphas = np.empty(self.textures.shape[:3], np.uint8)
+        images = np.empty((*alphas.shape, 3) if self.settings.colour else alphas.shape, np.uint8)
 
         def render(index: int) -> None:
             warp = renderer.warp(self.shapes[index])
-            images[index], alphas[index] = warp.draw(self.textures[index]), warp.alpha
+            images[index], alphas[index] = warp.drawn(self.textures[index])
 
         parallel_map(render, range(len(images)))
         return images, alphas
@@ -136,7 +157,9 @@ class Space:
         return pca.gram(shapes, cells) * (frame.SIZE / grid) ** 2
 
     def texture_gram(self, textures: np.ndarray) -> np.ndarray:
-        """Inner products of textures inside the mask. Segmented ones vary nowhere else."""
+        """Inner products of textures inside the mask. Cut-out ones vary nowhere else."""
+        if self.renderer.layers:  # a kept background is no part of anyone's head
+            return pca.gram(textures[..., self.renderer.layers.moving])
         return pca.gram(textures, None if self.settings.aligned else self.mask > HALF)
 
     @cached_property
@@ -154,16 +177,23 @@ class Space:
     @property
     def pixel_variance(self) -> float:
         """The originals' variance per pixel and channel, in which the papers express errors."""
-        return float(self.pixel_components.variances.sum() / self.textures[0].size)
+        return float(self.pixel_components.variances.sum() / self.originals[0].size)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """The name and content of each file of the folder `space/`."""
         yield "space.json", self.record.model_dump_json(indent=1).encode()
-        arrays = io.BytesIO()
-        np.savez(
-            arrays, shapes=self.shapes, textures=self.textures, mask=self.mask, region=self.region
-        )
-        yield "faces.npz", arrays.getvalue()
+        arrays = {
+            "shapes": self.shapes,
+            "textures": self.textures,
+            "mask": self.mask,
+            "region": self.region,
+        }
+        for part in (self.mouth, self.head):
+            if part:
+                arrays |= {item.name: getattr(part, item.name) for item in fields(part)}
+        archive = io.BytesIO()
+        np.savez(archive, allow_pickle=False, **arrays)
+        yield "faces.npz", archive.getvalue()
         for folder, pictures in (("panel", self.panel), ("views", self.views)):
             for number, content in enumerate(pictures):
                 yield f"{folder}/{number:04}.jpg", content
@@ -205,9 +235,11 @@ def _read(folder: Path) -> Space:
     with np.load(folder / "faces.npz") as arrays:
         shapes, textures = arrays["shapes"], arrays["textures"]
         mask, region = arrays["mask"], arrays["region"]
+        mouth = Mouth(arrays["line"], arrays["parting"]) if "line" in arrays else None
+        head = HeadReference(arrays["outline"], arrays["crown"]) if "crown" in arrays else None
     if not panel or not len(views) == len(shapes) == len(record.photographs):
         raise ValueError("the files do not belong together")
-    return Space(record, shapes, textures, mask, region, panel, views)
+    return Space(record, shapes, textures, mask, region, panel, views, mouth, head)
 
 
 def _numbered_pictures(folder: Path) -> list[bytes]:

@@ -11,6 +11,7 @@ from facespace.stimuli.operations.caricature import (
     OPPOSITE_PERCENT,
     caricature_direction,
 )
+from facespace.stimuli.operations.own_hair import keeping_own_hair
 from facespace.stimuli.operations.symmetry import Mirror
 from facespace.stimuli.sets.labels import Labels
 from facespace.stimuli.sets.selection import Texts, chosen_indices, optional_labels, required
@@ -89,7 +90,8 @@ def caricature(
         title += f"_by_{file_stem(column)}"
 
     def direction(index: int) -> Face:
-        return caricature_direction(member(space, index), norms[index])
+        face = member(space, index)
+        return keeping_own_hair(space, face, caricature_direction(face, norms[index]))
 
     norm = f"average by {column}" if column else "average"
     with reporting_to(progress), easel_for(study, space, out, "caricature") as easel:

@@ -10,7 +10,9 @@ from facespace.files.names import file_stem
 from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
+from facespace.stimuli.operations.average import member
 from facespace.stimuli.operations.components import PARTS, component_direction, components_of_part
+from facespace.stimuli.operations.own_hair import keeping_own_hair
 from facespace.stimuli.operations.transform import (
     REGRESSION_SDS,
     group_direction,
@@ -109,7 +111,11 @@ def transform(
 
     with reporting_to(progress), easel_for(study, space, out, "transform") as easel:
         stem = file_stem(title)
-        draw_steps(easel, space, chosen, lambda _: direction, steps, stem, dimension=words)
+
+        def direction_of(index: int) -> Face:
+            return keeping_own_hair(space, member(space, index), direction)
+
+        draw_steps(easel, space, chosen, direction_of, steps, stem, dimension=words)
     easel.made.notes += [*table.notes(column), f"100% is {words}."]
     return easel.made
 
@@ -240,6 +246,8 @@ def components(
             stem = file_stem(name)
             easel.add(f"{stem}_unmoved", face, face=name, dimension="", sd=0)
             for (part, number), direction in directions.items():
+                if name in space.names:  # an average has nobody's hair to keep
+                    direction = keeping_own_hair(space, face, direction)
                 for distance in distances:
                     easel.add(
                         f"{stem}_{part}{number}_{distance:+g}",

@@ -37,13 +37,14 @@ class Easel:
         self.renderer = space.renderer
         self._finish = finishing(space)
         self._inside = space.mask > HALF_OPAQUE
+        self._fills_the_image = _reaches_edge(self._inside) or space.settings.mask == "none"
 
     def add(self, stem: str, face: Face, /, **description: Any) -> np.ndarray:
         """Add a face's picture, and return it. The keywords become columns of the manifest."""
         shape = frame.unfolded(face.shape)
         warp = self.renderer.warp(shape)
-        picture = self._finish(Picture("", None, warp.draw(face.texture), warp.alpha))
-        flaws = self._flaws(face, shape, warp.alpha)
+        picture = self._finish(Picture("", None, *warp.drawn(face.texture)))
+        flaws = self._flaws(face, shape, picture.alpha)
         self.writer.add(f"{stem}.png", encode(picture.image), **description, **flaws)
         return picture.image
 
@@ -52,7 +53,7 @@ class Easel:
         smoothed = resized(np.linalg.norm(drawn_shape - face.shape, axis=2), len(inside))
         levels = face.texture[inside]
         is_clipped = (levels < DARKEST) | (levels > LIGHTEST)
-        is_cut_off = _reaches_edge(alpha > HALF_OPAQUE) and not _reaches_edge(inside)
+        is_cut_off = _reaches_edge(alpha > HALF_OPAQUE) and not self._fills_the_image
         return {
             "smoothed_px": round(float(smoothed[inside].max()), 2),
             "clipped": round(float(is_clipped.mean()), 4),

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facespace.stimuli.space import frame
-from facespace.stimuli.space.face import Face, Renderer
+from facespace.stimuli.space.face import Face
+from facespace.stimuli.space.renderer import Renderer
 
 seeds = st.integers(0, 9999)
 

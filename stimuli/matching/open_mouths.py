@@ -1,0 +1,167 @@
+"""Matching faces whose mouths are open.
+
+Teeth have no partner in a closed mouth, so flow cannot match them. Each open mouth is closed in its
+photograph before the flow, and the opening is put back afterwards, as the shape's parting.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from facespace.stimuli.matching.framing import OpenMouth, Placed
+from facespace.stimuli.matching.match import Match
+from facespace.stimuli.matching.mouth import Lips
+from facespace.stimuli.photos.reading import Patch
+from facespace.stimuli.space import frame
+from facespace.stimuli.space.face import as_bytes
+from facespace.stimuli.space.opening import (
+    UPPER_SHARE,
+    Mouth,
+    Sides,
+    closing_line,
+    heights_at,
+    only_parted,
+    parting_field,
+)
+
+# Lengths are in units of the face's frame.
+SEAM_WIDTH, SEAM_DARKNESS = 0.9, 0.5  # of the shadow between closed lips
+ACROSS_THE_FRAME = np.arange(frame.SIZE, dtype=np.float32)
+LINE_DEGREE = 4  # enough for a lip's bow
+SNAP_REACH = 5.0  # how far from the lips a shape is bent so that they meet on the reference's line
+MARGIN, MIN_MARGIN_PX = 0.7, 1.5  # inside the opening's edges, a texture always stays its own
+CLOSED_GAP, OPEN_GAP = 0.3, 1.0  # between these heights, an opening begins to show what is inside
+TEETH_BLUR = 3.0  # leaves the shading of a row of teeth, and no tooth
+
+
+def with_closed_mouth(face: Placed, lips: Lips) -> Placed:
+    """A face whose photograph has its `lips` drawn together, ready to be matched."""
+    match = face.match
+    edges = np.array([np.column_stack([lips.x, y]) for y in (lips.upper, lips.lower)], float)
+    parting = parting_field(edges, frame.PUPIL_DISTANCE, frame.GRID)
+    line = closing_line(edges)
+    marks = match.marks
+    if marks is not None:
+        sides = Sides.of(only_parted(parting), line)
+        marks = frame.apply(match.placement, sides.closed(match.marks_in_frame())[0])
+    closed = replace(match, patch=_closed_patch(match, line, parting), marks=marks)
+    mouth = OpenMouth(frame.apply(match.placement, edges), match.patch)
+    return replace(face, match=closed, open_mouth=mouth)
+
+
+def _closed_patch(match: Match, line: np.ndarray, parting: np.ndarray) -> Patch:
+    patch = match.patch
+    height, width = patch.pixels.shape[:2]
+    pixels = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
+    to_patch = np.linalg.solve(patch.origin, match.placement)
+    points = frame.apply(np.linalg.inv(to_patch), pixels)
+    below = points[..., 1] - heights_at(line, points[..., 0])
+    parted = frame.looked_up(parting, points)
+    points[..., 1] += np.where(below > 0, 1 - UPPER_SHARE, -UPPER_SHARE) * parted
+    closed = frame.sampled(patch.pixels, frame.apply(to_patch, points), cv2.INTER_CUBIC)
+    seam = np.exp(-((below / SEAM_WIDTH) ** 2) / 2) * np.minimum(parted / 2, 1)
+    return replace(patch, pixels=as_bytes(closed * (1 - SEAM_DARKNESS * seam[..., None])))
+
+
+def reference_mouth(faces: Sequence[Placed], pupil_distance: float) -> Mouth | None:
+    """The mouth of a matched set's reference, if any face has its own open."""
+    open_faces = [face for face in faces if face.open_mouth]
+    if not open_faces:
+        return None
+    lines = [_line_in_reference(face) for face in open_faces]
+    x, y = np.concatenate(lines).T
+    left, right = np.median([line[[0, -1], 0] for line in lines], axis=0)
+    between_the_corners = np.polynomial.Polynomial.fit(x, y, LINE_DEGREE)
+    heights = between_the_corners(np.clip(ACROSS_THE_FRAME, left, right))
+    line = np.column_stack([ACROSS_THE_FRAME, heights])
+    widest = np.max([_parting(face, pupil_distance) for face in open_faces], axis=0)
+    return Mouth(line, widest)
+
+
+def _edges(face: Placed) -> np.ndarray:
+    """The edges of a face's opening, in its frame."""
+    assert face.open_mouth is not None
+    return frame.apply(np.linalg.inv(face.match.placement), face.open_mouth.edges)
+
+
+def _line_in_reference(face: Placed) -> np.ndarray:
+    return frame.displace(frame.inverted(face.match.shape), closing_line(_edges(face)))
+
+
+def _parting(face: Placed, pupil_distance: float) -> np.ndarray:
+    """How far each place of the reference is parted on this face."""
+    shape = face.match.shape
+    on_the_face = parting_field(_edges(face), pupil_distance, frame.SIZE)
+    return frame.looked_up(on_the_face, frame.centres(len(shape)) + shape)
+
+
+def shape_with_opening(face: Placed, mouth: Mouth, pupil_distance: float) -> np.ndarray:
+    """A matched face's shape, with its parting as a third channel."""
+    shape = face.match.shape
+    if face.open_mouth is None:
+        return np.dstack([shape, np.zeros(shape.shape[:2], np.float32)])
+    snapped = replace(face.match, shape=_snapped(face, mouth.line, pupil_distance))
+    return np.dstack([snapped.shape, _parting(replace(face, match=snapped), pupil_distance)])
+
+
+def _snapped(face: Placed, line: np.ndarray, pupil_distance: float) -> np.ndarray:
+    """A face's shape, bent a little so that the reference's `line` lands where its lips meet."""
+    shape = face.match.shape
+    reach = SNAP_REACH * pupil_distance / frame.PUPIL_DISTANCE
+    own_line = closing_line(_edges(face))
+    x, y = frame.displace(shape, line).T
+    beyond_a_corner = np.maximum(own_line[0, 0] - x, x - own_line[-1, 0]).clip(min=0)
+    misses = (heights_at(own_line, x) - y) * np.exp(-((beyond_a_corner / reach) ** 2))
+    cell_x, cell_y = np.moveaxis(frame.centres(len(shape)), 2, 0)
+    nearness = np.exp(-(((cell_y - heights_at(line, cell_x)) / reach) ** 2) / 2)
+    downwards = np.interp(cell_x, line[:, 0], misses) * nearness
+    return frame.unfolded(shape + np.dstack([np.zeros_like(downwards), downwards]).astype("f4"))
+
+
+class Teeth:
+    """What a closed mouth hides: the blurred average of the insides of the open ones.
+
+    No photograph shows it. It is seen when a morph or a transform parts the lips, which would
+    otherwise smear the line between them over the teeth.
+    """
+
+    def __init__(
+        self, mouth: Mouth, shapes: np.ndarray, textures: np.ndarray, pupil_distance: float
+    ) -> None:
+        self._mouth = mouth
+        self._unit = pupil_distance / frame.PUPIL_DISTANCE
+        size = textures.shape[1]
+        pixels_per_unit = size / frame.SIZE
+        x, y = np.moveaxis(frame.centres(size), 2, 0)
+        upper, lower = (heights_at(edge, x) for edge in mouth.in_textures.edges)
+        depth_px = np.minimum(y - upper, lower - y) * pixels_per_unit
+        margin_px = max(MARGIN * self._unit * pixels_per_unit, MIN_MARGIN_PX)
+        inside = np.clip(depth_px / margin_px - 1, 0, 1)
+        left, top, width, height = cv2.boundingRect((inside > 0).astype(np.uint8))
+        self._box = np.s_[top : top + max(height, 1), left : left + max(width, 1)]
+        self._inside, self._x = inside[self._box], x[self._box]
+
+        total = np.zeros(np.atleast_3d(textures[0][self._box]).shape, np.float32)
+        weights = np.full(self._inside.shape, 1e-12, np.float32)
+        for shape, texture in zip(shapes, textures, strict=True):
+            weight = self._inside * self._gaps(shape)
+            total += weight[..., None] * np.atleast_3d(texture[self._box])
+            weights += weight
+        sigma = TEETH_BLUR * self._unit * pixels_per_unit
+        total = np.atleast_3d(cv2.GaussianBlur(total, (0, 0), sigma))
+        self._picture = total / cv2.GaussianBlur(weights, (0, 0), sigma)[..., None]
+
+    def _gaps(self, shape: np.ndarray) -> np.ndarray:
+        """A face's opening at each column of the box, in units of the face's frame."""
+        upper, lower = self._mouth.sides(shape).edges
+        gaps = np.maximum(lower[:, 1] - upper[:, 1], 0) / self._unit
+        return np.interp(self._x[0], self._mouth.line[:, 0], gaps).astype(np.float32)
+
+    def put_into(self, texture: np.ndarray, shape: np.ndarray, colours: slice) -> None:
+        """Change the `colours` of a face's texture, wherever its lips are closed."""
+        is_closed = np.interp(self._gaps(shape), [CLOSED_GAP, OPEN_GAP], [1, 0])
+        share = (self._inside * is_closed)[..., None]
+        own = np.atleast_3d(texture)[self._box][..., colours]
+        own[:] = np.rint(own + share * (self._picture[..., colours] - own))

@@ -1,0 +1,65 @@
+"""Changing a whole head's face, while it keeps its own hair and background.
+
+A difference between faces also holds the difference between their hair. Added to a third head, that
+would be a ghost of other people's hair, and a halo where the third has none.
+"""
+
+import cv2
+import numpy as np
+
+from facespace.stimuli.space import frame, heads
+from facespace.stimuli.space.face import Face
+from facespace.stimuli.space.images import resized
+from facespace.stimuli.space.masks import HALF
+from facespace.stimuli.space.stored import Space
+
+FEATHER = 6.0  # units of the wide frame, inside the face's outline, over which a change fades out
+CHEEK_ROWS = slice(heads.PUPILS_Y + 10, heads.PUPILS_Y + 22)
+DARK_OFFSET = 20  # grey levels: keeps the ratios of dark colours steady
+SKIN_LIGHTNESS, SKIN_HUE = (
+    0.55,
+    0.16,
+)  # how far the log colour of a neck or an ear is from a cheek's
+
+
+def keeping_own_hair(space: Space, face: Face, direction: Face) -> Face:
+    """A direction whose texture changes only this face's skin. Other masks need no such care."""
+    layers = space.renderer.layers
+    if space.head is None or layers is None:
+        return direction
+    size = len(face.texture)
+    outline = space.head.face_mask(frame.SIZE)
+    if space.mouth:
+        outline = space.mouth.opened_mask(outline)
+    depth = cv2.distanceTransform((outline > HALF).view(np.uint8), cv2.DIST_L2, 5)
+    on_the_face = cv2.GaussianBlur(np.minimum(depth / FEATHER, 1), (0, 0), 1)
+
+    # Beyond the outline, whatever looks like the cheeks changes its tone as they do.
+    colours = _small(face.texture, layers.head) + DARK_OFFSET
+    on_the_cheeks = on_the_face[CHEEK_ROWS] > 0.9
+    cheek = np.median(colours[CHEEK_ROWS][on_the_cheeks], axis=0)
+    steps = _small(direction.texture, layers.head)
+    cheek_step = np.median(steps[CHEEK_ROWS][on_the_cheeks], axis=0)
+    is_skin = _likeness(np.log(np.maximum(colours, 1) / np.maximum(cheek, 1)))
+
+    on_the_face, is_skin = (resized(share, size)[..., None] for share in (on_the_face, is_skin))
+    own = face.texture[..., layers.head]
+    covered = face.texture[..., layers.coverage, None] / 255
+    toned = is_skin * (own + DARK_OFFSET * covered) * (cheek_step / np.maximum(cheek, 1))
+    step = np.zeros_like(direction.texture)
+    step[..., layers.head] = toned + on_the_face * (
+        direction.texture[..., layers.head] * covered - toned
+    )
+    return Face(direction.shape, step)
+
+
+def _small(texture: np.ndarray, channels: slice) -> np.ndarray:
+    return np.atleast_3d(resized(np.ascontiguousarray(texture[..., channels]), frame.SIZE))
+
+
+def _likeness(log_ratios: np.ndarray) -> np.ndarray:
+    """From 0 to 1, given each channel's ratio to the cheeks."""
+    lightness = log_ratios.mean(axis=2)
+    hue = np.linalg.norm(log_ratios - lightness[..., None], axis=2)
+    unlikeness = (lightness / SKIN_LIGHTNESS) ** 4 + (hue / SKIN_HUE) ** 4
+    return cv2.GaussianBlur(1 / (1 + unlikeness), (0, 0), 1)
