@@ -14,3 +14,8 @@ class Section(BaseModel):
     @classmethod
     def _empty_is_unset(cls, value: Any) -> Any:
         return None if value == "" else value  # TOML has no null
+
+
+def split_at_commas(text: str) -> list[str]:
+    """A list as it is typed in an option or a form, such as `5, 15, 98`."""
+    return [part.strip() for part in text.split(",") if part.strip()]
