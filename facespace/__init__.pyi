@@ -12,6 +12,7 @@ from .experiment.sessions.withdrawal import withdraw as withdraw
 from .experiment.setup.new import new as new
 from .progress import Progress as Progress
 from .stimuli.build import build as build
+from .stimuli.correct import correct as correct
 from .stimuli.evaluation.classification import classify as classify
 from .stimuli.evaluation.encoding import encode as encode
 from .stimuli.evaluation.errors import evaluate as evaluate
@@ -21,6 +22,7 @@ from .stimuli.evaluation.scores import scores as scores
 from .stimuli.evaluation.sheets import sheets as sheets
 from .stimuli.matching.landmarks import landmarks as landmarks
 from .stimuli.photos.london import fetch as fetch
+from .stimuli.review import review as review
 from .stimuli.sets.report import audit as audit
 from .stimuli.space.face import Face as Face
 from .stimuli.space.stored import open_space as open_space

@@ -12,21 +12,26 @@ from facespace.files.drafts import STUDY_FILE
 from facespace.files.ledger import checksum
 from facespace.files.text import PathLike
 from facespace.files.writer import writing
-from facespace.parallel import one_thread_each
+from facespace.parallel import one_thread_each, parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.matching.quality import DOUBTFUL_SHARE
 from facespace.stimuli.matching.separation import check_enough, separate
+from facespace.stimuli.photos.corrections import Corrections, as_json, read_corrections
 from facespace.stimuli.photos.sources import (
     Found,
+    Source,
     checksums,
     find_photographs,
     relative_name,
+    upright_size,
+    with_corrections,
     without_copies,
 )
 from facespace.stimuli.sets.paper_set import write_paper_set
 from facespace.stimuli.sets.report import displayed_size
 from facespace.stimuli.sets.writer import stale_tool_outputs
-from facespace.stimuli.space.stored import Space, open_space
+from facespace.stimuli.space.stored import LeftOut, Space, open_space
+from facespace.stimuli.who import with_people
 from facespace.study.folder import Study
 from facespace.study.paper import MODES
 from facespace.study.sessions import has_real_sessions
@@ -76,6 +81,13 @@ class Built:
                 f"Check {first} and {second}: they may be one person. If so, remove one and build "
                 "again."
             )
+        present = {photograph.sha256 for photograph in (*record.photographs, *record.left_out)}
+        for sha256, correction in record.corrections.items():
+            if sha256 not in present:
+                lines.append(
+                    f"Your correction of {correction.file} was not applied: that photograph has "
+                    "gone or changed."
+                )
         typical_quality = median(photograph.quality for photograph in record.photographs)
         for photograph in record.photographs:
             if photograph.quality < DOUBTFUL_SHARE * typical_quality:
@@ -180,7 +192,7 @@ def build(
 def _build(photos: Path, study: Study, seed: int | None, options: dict[str, Any]) -> Built:
     def settings_now() -> tuple[StimulusSettings, str]:
         """The options on top of `study.toml` as it is now, and that file's new text."""
-        _refuse_to_change(Study(study.folder))
+        refuse_to_change(Study(study.folder))
         settings, text = load(study.settings_file, seed=seed, stimuli=options)
         return settings.stimuli, text
 
@@ -221,7 +233,7 @@ def _check_folders(photos: Path, study: Study) -> None:
             )
 
 
-def _refuse_to_change(study: Study) -> None:
+def refuse_to_change(study: Study) -> None:
     """Some studies' stimuli must stay as they are."""
     if study.has_own_design:
         raise FacespaceError(
@@ -236,20 +248,44 @@ def _refuse_to_change(study: Study) -> None:
 
 
 def _space(photos: Path, study: Study, settings: StimulusSettings) -> tuple[Space, bool]:
-    """The photographs' face space, and whether it is the one that the study already had."""
-    found = find_photographs(photos)
-    _check_size(photos, len(found.sources), settings)
-    checksum_of = checksums(found.sources)
-    digest = _digest(photos, found, checksum_of, settings)
-    found = without_copies(found, checksum_of, photos)
+    """The photographs' face space, and whether its correspondence is the one that the study had."""
+    everything = find_photographs(photos)
+    _check_size(photos, len(everything.sources), settings)
+    checksum_of = checksums(everything.sources)
+    corrections = read_corrections(study)
+    digest = _digest(photos, everything, checksum_of, settings, corrections)
+    found = without_copies(everything, checksum_of, photos)
+    found = with_corrections(found, checksum_of, corrections)
     check_enough(len(found.sources), settings, photos, found.passed_over)
 
-    stored = _stored_space(study)
-    if stored is None or stored.record.source != digest:
-        return separate(photos, found.sources, found.passed_over, settings, digest), False
-    excluded = {photos / file: reason for file, reason in stored.record.excluded.items()}
-    check_enough(len(stored.names), settings, photos, excluded)
-    return replace(stored, record=stored.record.model_copy(update={"settings": settings})), True
+    space = _stored_space(study)
+    reused = space is not None and space.record.source == digest
+    if space is None or not reused:
+        space = separate(photos, found.sources, found.passed_over, settings, digest)
+        space.record.left_out = _left_out(photos, everything, checksum_of, space)
+    else:
+        excluded = {photos / file: reason for file, reason in space.record.excluded.items()}
+        check_enough(len(space.names), settings, photos, excluded)
+    record = space.record.model_copy(update={"settings": settings, "corrections": corrections})
+    return replace(space, record=with_people(record)), reused
+
+
+def _left_out(
+    photos: Path, found: Found, checksum_of: dict[Path, str], space: Space
+) -> list[LeftOut]:
+    """The photographs that gave no face. Exact copies are none: they cannot be corrected."""
+    distinct = without_copies(found, checksum_of, photos).sources
+    used = set(space.names)
+
+    def entry(source: Source) -> LeftOut:
+        return LeftOut(
+            face=source.name,
+            file=relative_name(source.path, photos),
+            sha256=checksum_of.get(source.path, ""),
+            size=upright_size(source.path),
+        )
+
+    return parallel_map(entry, [source for source in distinct if source.name not in used])
 
 
 def _check_size(photos: Path, count: int, settings: StimulusSettings) -> None:
@@ -265,7 +301,11 @@ def _check_size(photos: Path, count: int, settings: StimulusSettings) -> None:
 
 
 def _digest(
-    photos: Path, found: Found, checksum_of: dict[Path, str], settings: StimulusSettings
+    photos: Path,
+    found: Found,
+    checksum_of: dict[Path, str],
+    settings: StimulusSettings,
+    corrections: Corrections,
 ) -> str:
     """A digest of all that makes a space, and its list of the files that were left out."""
     used = {relative_name(path, photos): digest for path, digest in checksum_of.items()}
@@ -274,7 +314,8 @@ def _digest(
     options = settings.model_dump(exclude=RENDERING_ONLY)
     if settings.whole_head:
         options["mask"] = settings.mask
-    return checksum(ascii([__version__, options, names, used, sorted(unused.items())]).encode())
+    parts = [__version__, options, names, used, sorted(unused.items()), as_json(corrections)]
+    return checksum(ascii(parts).encode())
 
 
 def _stored_space(study: Study) -> Space | None:

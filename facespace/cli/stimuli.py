@@ -1,12 +1,14 @@
 """Commands that make a study's stimuli."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import facespace
-from facespace.cli.common import StudyArgument, app, whole_numbers
+from facespace.cli.common import StudyArgument, app, pairs, whole_numbers
+from facespace.errors import FacespaceError
 
 
 @app.command()
@@ -84,6 +86,57 @@ def build(
         seed=seed,
     )
     print(built)
+
+
+@app.command()
+def review(study: StudyArgument) -> None:
+    """List the last build's photographs with their verdicts, weakest first."""
+    print(facespace.review(study))
+
+
+@app.command()
+def correct(
+    study: StudyArgument,
+    photograph: Annotated[
+        str, typer.Argument(metavar="PHOTOGRAPH", help="Its path, or its face's name.")
+    ],
+    points: Annotated[
+        list[str] | None,
+        typer.Option("--point", metavar="NAME=X,Y", help="In its pixels. May be repeated."),
+    ] = None,
+    leave_out: Annotated[bool, typer.Option("--leave-out", help="Build without it.")] = False,
+    same_as: Annotated[
+        str | None, typer.Option(metavar="PHOTOGRAPH", help="It shows that one's person.")
+    ] = None,
+    not_same_as: Annotated[
+        str | None, typer.Option(metavar="PHOTOGRAPH", help="It does not show that one's person.")
+    ] = None,
+    undo: Annotated[
+        str | None,
+        typer.Option(metavar="WHAT", help="points, leave-out, same-as, not-same-as or all."),
+    ] = None,
+) -> None:
+    """Correct a photograph for the next build. With no option, show its points."""
+    places = {name: _x_and_y(name, text) for name, text in pairs(points, "--point").items()}
+    print(
+        facespace.correct(
+            study,
+            photograph,
+            points=places,
+            leave_out=leave_out,
+            same_as=same_as,
+            not_same_as=not_same_as,
+            undo=undo,
+        )
+    )
+
+
+def _x_and_y(name: str, text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, re.split(r"[,;\s]+", text))
+    except ValueError:
+        raise FacespaceError(f"--point takes two numbers, as in {name}=670,1105.") from None
+    return x, y
 
 
 @app.command()

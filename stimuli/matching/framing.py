@@ -105,6 +105,8 @@ def _place(source: Source, settings: StimulusSettings) -> Placed:
 
 
 def _template(source: Source, image: Image.Image) -> Template | None:
+    if source.correction and source.correction.start:
+        return Template(np.array(source.correction.start))
     if source.template is None:
         return None
     template = read_template(source.template)

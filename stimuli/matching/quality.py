@@ -33,7 +33,7 @@ RIDGE = 0.05  # keeps the correlations of exact copies invertible
 def least_quality(face: Placed, typical_quality: float) -> float:
     """The quality below which this face's match has failed."""
     limit = max(QUALITY_SHARE * typical_quality, MIN_QUALITY)
-    return TEMPLATE_LENIENCE * limit if face.source.template else limit
+    return TEMPLATE_LENIENCE * limit if face.source.is_marked else limit
 
 
 def has_failed(face: Placed, typical_quality: float) -> bool:
@@ -52,6 +52,8 @@ def faults(
             remedy = f"If it is a frontal, uncovered face, add {RESCUE}."
             if template:
                 remedy = f"Check the points in {template.name}."
+            elif face.source.points:
+                remedy = "Check the points that you placed, or undo them."
             reasons[path] = (
                 f"no face that matches the others: quality {face.match.quality:.2f} is below "
                 f"{least_quality(face, typical_quality):.2f}. {remedy}"

@@ -19,6 +19,7 @@ from facespace.stimuli.matching.framing import (
 )
 from facespace.stimuli.matching.quality import Lookalikes, faults, find_lookalikes, has_failed
 from facespace.stimuli.matching.reference import MatchedSet, match_set
+from facespace.stimuli.matching.steering import steered
 from facespace.stimuli.photos.sources import Source, relative_name
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
@@ -64,7 +65,7 @@ def separate(
 ) -> Space:
     """The space of the usable sources. It lists the others with those already `excluded`."""
     excluded = dict(excluded)
-    matched, lookalikes = _match_the_fit(photos, sources, excluded, settings)
+    matched, places, lookalikes = _match_the_fit(photos, sources, excluded, settings)
     faces = [face for face in matched.faces if face.source.path not in excluded]
     faces = finally_framed(faces, settings, [face.match.placement for face in faces])
     parts = dissect(faces, matched, settings)
@@ -73,6 +74,7 @@ def separate(
         source=digest,
         named_points=parts.named_points.tolist(),
         marks={number: points.tolist() for number, points in matched.panel.marks.items()},
+        places=places,
         photographs=[_photograph(face, photos) for face in parts.faces],
         excluded=_by_name(excluded, photos),
         lookalikes=[
@@ -96,7 +98,7 @@ def separate(
 
 def _match_the_fit(
     photos: Path, sources: Sequence[Source], excluded: dict[Path, str], settings: StimulusSettings
-) -> tuple[MatchedSet, list[Lookalikes]]:
+) -> tuple[MatchedSet, dict[str, frame.Point], list[Lookalikes]]:
     """Match the faces, again if need be, until no unfit one has shaped the others' matches.
 
     Unfit photographs and templates join `excluded`.
@@ -104,7 +106,7 @@ def _match_the_fit(
     starts = place_all(sources, settings, excluded)
     while True:
         check_enough(len(starts), settings, photos, excluded)
-        matched = match_set(starts, settings)
+        matched, places = steered(match_set(starts, settings), settings.aligned)
         typical_quality = float(np.median([face.match.quality for face in matched.faces]))
         misled = [
             face.source
@@ -118,6 +120,8 @@ def _match_the_fit(
         lookalikes = find_lookalikes(matched.faces, matched.region)
         for pair in lookalikes:
             original, copy = (face.source.path for face in pair.original_and_copy())
+            if pair.first.source.is_told_from(pair.second.source):
+                continue
             if pair.are_one_photograph and original not in unfit and copy not in unfit:
                 name = relative_name(original, photos)
                 unfit[copy] = f"near-duplicate of {name}. Keep one of them."
@@ -125,7 +129,7 @@ def _match_the_fit(
         starts = [face for face in starts if face.source.path not in unfit]
         if matched.members.isdisjoint(unfit):
             check_enough(len(starts), settings, photos, excluded)
-            return matched, lookalikes
+            return matched, places, lookalikes
 
 
 def _without_templates(
@@ -156,6 +160,7 @@ def _photograph(face: Placed, photos: Path) -> Photograph:
         quality=face.match.quality,
         template=face.source.template is not None,
         doubt=face.matte.doubt if face.matte else None,
+        sha256=face.source.sha256,
     )
 
 

@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from facespace.errors import FacespaceError
@@ -13,7 +13,10 @@ from facespace.files.ledger import file_checksum
 from facespace.files.text import name_key
 from facespace.parallel import parallel_map
 from facespace.stimuli.photos import templates
-from facespace.stimuli.photos.unusable import BadTemplate
+from facespace.stimuli.photos.corrections import Correction, Corrections
+from facespace.stimuli.photos.points import Points
+from facespace.stimuli.photos.reading import read_photograph
+from facespace.stimuli.photos.unusable import BadTemplate, Unusable
 
 # Pillow opens some of these, but finds only a thumbnail in them.
 RAW_SUFFIXES = {
@@ -31,11 +34,29 @@ MAX_NAME_BYTES = 230  # file systems allow 255, and a stimulus's name adds to it
 
 @dataclass(frozen=True)
 class Source:
-    """A photograph, the name of its face, and the template beside it."""
+    """A photograph, the name of its face, the template beside it, and the user's correction."""
 
     path: Path
     name: str
     template: Path | None = None
+    sha256: str = ""
+    correction: Correction | None = None
+
+    @property
+    def points(self) -> Points:
+        """The named points that the user has placed, which stand in for any template."""
+        return self.correction.points if self.correction else {}
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether a user has said where its face is."""
+        return bool(self.template or self.points)
+
+    def is_told_from(self, other: "Source") -> bool:
+        """Whether the user has said how it is related to `other`, which is then no copy of it."""
+        if self.correction is None:
+            return False
+        return other.sha256 in (*self.correction.same_as, *self.correction.not_same_as)
 
 
 @dataclass(frozen=True)
@@ -235,3 +256,27 @@ def without_copies(found: Found, checksum_of: dict[Path, str], photos: Path) -> 
                 copies[source.path] = f"duplicate of {name}. Keep one of them."
     distinct = [source for source in found.sources if source.path not in copies]
     return Found(distinct, found.passed_over | copies)
+
+
+def with_corrections(found: Found, checksum_of: dict[Path, str], corrections: Corrections) -> Found:
+    """Each source with its checksum and correction. Those left out by one are passed over."""
+    sources, passed_over = [], dict(found.passed_over)
+    for source in found.sources:
+        sha256 = checksum_of.get(source.path, "")
+        source = replace(source, sha256=sha256, correction=corrections.get(sha256))
+        if source.correction and source.correction.leave_out:
+            passed_over[source.path] = "you chose to leave it out."
+        elif source.points and source.template:
+            passed_over[source.template] = "the points that you placed are used in its place."
+            sources.append(replace(source, template=None))
+        else:
+            sources.append(source)
+    return Found(sources, passed_over)
+
+
+def upright_size(path: Path) -> tuple[int, int] | None:
+    """A photograph's width and height as a viewer shows it, or None if it cannot be read."""
+    try:
+        return read_photograph(path).size
+    except Unusable:
+        return None

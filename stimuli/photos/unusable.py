@@ -4,7 +4,7 @@ from pathlib import Path
 
 from facespace.errors import FacespaceError
 
-RESCUE = "a template that gives its pupils and mouth"
+RESCUE = "its pupils and mouth, with facespace correct or a template"
 
 
 class Unusable(FacespaceError):

@@ -16,6 +16,8 @@ from pydantic import BaseModel
 from facespace.errors import FacespaceError
 from facespace.files.text import PathLike, name_key
 from facespace.parallel import parallel_map
+from facespace.stimuli.photos.corrections import Corrections
+from facespace.stimuli.photos.people import grouped
 from facespace.stimuli.space import frame, pca
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.frame import Point
@@ -40,6 +42,17 @@ class Photograph(BaseModel):
     quality: float
     template: bool
     doubt: str | None = None  # why a whole head may be badly cut out
+    sha256: str = ""  # of the file. Older releases recorded neither this nor the person
+    person: str = ""
+
+
+class LeftOut(BaseModel):
+    """A photograph that gave no face. It has no `size` if it could not be read."""
+
+    face: str
+    file: str
+    sha256: str = ""
+    size: tuple[int, int] | None = None
 
 
 class Record(BaseModel):
@@ -51,7 +64,10 @@ class Record(BaseModel):
     marks: dict[int, list[Point]]  # where the users' templates lie in the reference
     photographs: list[Photograph]
     excluded: dict[str, str]  # file: reason
-    lookalikes: list[tuple[str, str, float]]
+    lookalikes: list[tuple[str, str, float]]  # faces that the build takes for one person
+    places: dict[str, Point] = {}  # where the points of corrections lie in the reference, if any
+    left_out: list[LeftOut] = []  # the photographs among the `excluded`
+    corrections: Corrections = {}  # as this build applied them
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +96,22 @@ class Space:
     @cached_property
     def names(self) -> list[str]:
         return [photograph.face for photograph in self.record.photographs]
+
+    @cached_property
+    def people(self) -> list[str]:
+        """Each face's person. In a study of an older release, lookalikes are one person."""
+        if self.record.photographs[0].person:
+            return [photograph.person for photograph in self.record.photographs]
+        pairs = [(first, second) for first, second, _ in self.record.lookalikes]
+        return list(grouped(self.names, pairs).values())
+
+    @cached_property
+    def rows_of_person(self) -> dict[str, list[int]]:
+        """The rows of each person's faces."""
+        rows: dict[str, list[int]] = {}
+        for row, person in enumerate(self.people):
+            rows.setdefault(person, []).append(row)
+        return rows
 
     def index(self, name: str) -> int:
         """The row of a face, named by its photograph's stem or file name, in any letter case."""

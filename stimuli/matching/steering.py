@@ -1,0 +1,113 @@
+"""Matching the faces that a user has corrected, so that they follow their named points."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+
+from facespace.stimuli.matching.correspondence import Panel, correspond, face_region
+from facespace.stimuli.matching.framing import Placed
+from facespace.stimuli.matching.match import Match
+from facespace.stimuli.matching.reference import MatchedSet
+from facespace.stimuli.photos.detection import find_face
+from facespace.stimuli.photos.points import (
+    ON_THE_EDGE,
+    ON_THE_STARTING_FACE,
+    Points,
+    as_array,
+    moved_to,
+)
+from facespace.stimuli.photos.reading import Patch
+from facespace.stimuli.photos.starting_face import starting_face
+from facespace.stimuli.photos.unusable import Unusable
+from facespace.stimuli.space import frame
+from facespace.stimuli.space.frame import Point
+from facespace.stimuli.space.opening import Sides, closing_line, only_parted, parting_field
+
+# How far a point's pull reaches, as an SD in the frame: over an eye, or along the face's edge.
+REACH, REACH_AT_THE_EDGE = 12, 24
+
+
+def places_in_reference(textures: np.ndarray, aligned: bool) -> dict[str, Point]:
+    """Where the named points lie in the average of a panel's `textures`.
+
+    They are known on the starting face, to which that average is matched.
+    """
+    average = textures.mean(axis=0, dtype=np.float32).astype(np.uint8)
+    placement = np.eye(3)
+    if aligned:
+        try:
+            placement = find_face(Image.fromarray(average))[0]
+        except Unusable:  # segmented images may be of any object
+            return dict(ON_THE_STARTING_FACE)
+    start = Match(Patch(average, np.eye(3)), placement)
+    panel = Panel(np.array([starting_face(frame.SIZE)]))
+    (match,) = correspond([start], face_region(), realign=True, panel=panel)
+    places = frame.displace(match.shape, as_array(ON_THE_STARTING_FACE))
+    return moved_to(ON_THE_STARTING_FACE, frame.apply(match.placement, places))
+
+
+def steered(matched: MatchedSet, aligned: bool) -> tuple[MatchedSet, dict[str, Point]]:
+    """The set, once each corrected face is matched again to the others, and to its points.
+
+    This is a second step, because only a finished reference says where those points belong.
+    Those places are returned too. There are none if no face has points.
+    """
+    rows_with: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for row, face in enumerate(matched.faces):
+        if face.source.points:
+            rows_with[tuple(face.source.points)].append(row)
+    if not rows_with:
+        return matched, {}
+
+    faces = list(matched.faces)
+    member_rows = [row for row, face in enumerate(faces) if face.source.path in matched.members]
+    textures = matched.panel.textures.copy()
+    places = places_in_reference(textures, aligned)
+    for names, rows in rows_with.items():
+        others = [place for place, row in enumerate(member_rows) if row not in rows]
+        targets = matched.panel.textures[others] if others else matched.panel.textures
+        panel = Panel(targets, {len(names): np.array([places[name] for name in names])})
+        starts = [_with_its_points(faces[row]) for row in rows]
+        matches = correspond(starts, matched.region, realign=not aligned, panel=panel)
+        for row, match in zip(rows, matches, strict=True):
+            match = _pulled(match, names, places)
+            faces[row] = replace(faces[row], match=match)
+            if row in member_rows:
+                textures[member_rows.index(row)] = match.texture()
+    panel = replace(matched.panel, textures=textures)
+    return replace(matched, faces=faces, panel=panel), places
+
+
+def _with_its_points(face: Placed) -> Match:
+    """A face's match, marked with its points. An open mouth is matched closed, and so are they."""
+    match = replace(face.match, marks=as_array(face.source.points))
+    if face.open_mouth is None:
+        return match
+    edges = frame.apply(np.linalg.inv(match.placement), face.open_mouth.edges)
+    parting = parting_field(edges, frame.PUPIL_DISTANCE, frame.GRID)
+    closed, _ = Sides.of(only_parted(parting), closing_line(edges)).closed(match.marks_in_frame())
+    return replace(match, marks=frame.apply(match.placement, closed))
+
+
+def _pulled(match: Match, names: Sequence[str], places: Points) -> Match:
+    """A match bent the rest of the way to its marks, which have `names`. Other `places` stay put.
+
+    The flow only weighs the points against the image, which is what misled it in the first place.
+    """
+    in_reference = as_array(places)
+    now = frame.displace(match.shape, in_reference)
+    wanted = now.copy()
+    given = [list(places).index(name) for name in names]
+    wanted[given] = match.marks_in_frame()
+    reaches = np.array([REACH_AT_THE_EDGE if name in ON_THE_EDGE else REACH for name in places])
+
+    def influences(where: np.ndarray) -> np.ndarray:
+        distances = np.linalg.norm(where[..., None, :] - in_reference, axis=-1)
+        return np.exp(-((distances / reaches) ** 2) / 2)
+
+    pulls = np.linalg.solve(influences(in_reference), wanted - now)
+    shape = match.shape + influences(frame.centres(len(match.shape))) @ pulls
+    return replace(match, shape=frame.unfolded(shape.astype(np.float32)), marks=None)
