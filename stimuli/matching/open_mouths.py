@@ -34,6 +34,7 @@ SNAP_REACH = 5.0  # how far from the lips a shape is bent so that they meet on t
 MARGIN, MIN_MARGIN_PX = 0.7, 1.5  # inside the opening's edges, a texture always stays its own
 CLOSED_GAP, OPEN_GAP = 0.3, 1.0  # between these heights, an opening begins to show what is inside
 TEETH_BLUR = 3.0  # leaves the shading of a row of teeth, and no tooth
+TEETH_LIGHT = 0.7  # lips that have only begun to part leave the teeth in shadow
 
 
 def with_closed_mouth(face: Placed, lips: Lips) -> Placed:
@@ -151,7 +152,7 @@ class Teeth:
             weights += weight
         sigma = TEETH_BLUR * self._unit * pixels_per_unit
         total = np.atleast_3d(cv2.GaussianBlur(total, (0, 0), sigma))
-        self._picture = total / cv2.GaussianBlur(weights, (0, 0), sigma)[..., None]
+        self._picture = TEETH_LIGHT * total / cv2.GaussianBlur(weights, (0, 0), sigma)[..., None]
 
     def _gaps(self, shape: np.ndarray) -> np.ndarray:
         """A face's opening at each column of the box, in units of the face's frame."""

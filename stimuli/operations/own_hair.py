@@ -16,10 +16,7 @@ from facespace.stimuli.space.stored import Space
 FEATHER = 6.0  # units of the wide frame, inside the face's outline, over which a change fades out
 CHEEK_ROWS = slice(heads.PUPILS_Y + 10, heads.PUPILS_Y + 22)
 DARK_OFFSET = 20  # grey levels: keeps the ratios of dark colours steady
-SKIN_LIGHTNESS, SKIN_HUE = (
-    0.55,
-    0.16,
-)  # how far the log colour of a neck or an ear is from a cheek's
+SKIN_LIGHTNESS, SKIN_HUE = 0.55, 0.16  # how far a neck's log colour may be from a cheek's
 
 
 def keeping_own_hair(space: Space, face: Face, direction: Face) -> Face:
