@@ -18,7 +18,6 @@ from facespace.stimuli.space import frame, heads
 PLATE_GRID = 64  # the plate is smooth, so a coarse grid holds it
 FACE_WEIGHT, CROWN_WEIGHT, EDGE_WEIGHT = 30.0, 1.0, 1.0  # each against the plate's stiffness
 TENSION = 0.05  # without it, a slope at the face's edge would go on to the frame's
-STILL_BELOW_Y = 240  # shoulders do not move
 
 BETWEEN_PUPILS = np.array([frame.CENTRE, heads.PUPILS_Y])
 CROWN_ANGLES = np.radians(np.arange(-80, 81, 4))  # from straight up
@@ -63,7 +62,7 @@ class Widener:
         step = sparse.eye_array(PLATE_GRID - 1, PLATE_GRID, k=1)
         step = step - sparse.eye_array(PLATE_GRID - 1, PLATE_GRID)
         laplacian = sparse.kronsum(step.T @ step, step.T @ step)
-        is_still = frame.centres(PLATE_GRID)[..., 1] > STILL_BELOW_Y
+        is_still = frame.centres(PLATE_GRID)[..., 1] > heads.COLLAR_Y
         is_still[0] = is_still[:, 0] = is_still[:, -1] = True
         held = sparse.diags_array(self._face_weights + EDGE_WEIGHT * is_still.ravel())
         crown = self._at_crown.T @ sparse.diags_array(self._crown_weights) @ self._at_crown

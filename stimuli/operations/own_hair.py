@@ -38,6 +38,9 @@ def keeping_own_hair(space: Space, face: Face, direction: Face) -> Face:
     steps = _small(direction.texture, layers.head)
     cheek_step = np.median(steps[CHEEK_ROWS][on_the_cheeks], axis=0)
     is_skin = _likeness(np.log(np.maximum(colours, 1) / np.maximum(cheek, 1)))
+    if layers.has_background:  # which holds the chest, so the change must end above that
+        heights = np.arange(frame.SIZE)[:, None]
+        is_skin *= np.interp(heights, [heads.CHIN_Y, heads.COLLAR_Y], [1, 0])
 
     on_the_face, is_skin = (resized(share, size)[..., None] for share in (on_the_face, is_skin))
     own = face.texture[..., layers.head]

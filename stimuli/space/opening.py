@@ -102,12 +102,18 @@ class Sides:
 
     def closed(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where (n, 2) points lie on the closed reference, and how far `across` each is."""
-        across = self.across(*points.T)
-        return _between(self._backwards, points, across), across
+        x, y = points.T
+        upper_edge, lower_edge = (heights_at(edge, x) for edge in self.edges)
+        upper_back, lower_back = self._backwards
+        upper = frame.displace(upper_back, np.column_stack([x, np.minimum(y, upper_edge)]))
+        lower = frame.displace(lower_back, np.column_stack([x, np.maximum(y, lower_edge)]))
+        across = self.across(x, y)
+        return upper + across[:, None] * (lower - upper), across
 
     def opened(self, points: np.ndarray, across: np.ndarray) -> np.ndarray:
         """The reverse of `closed`."""
-        return _between((self.upper, self.lower), points, across)
+        upper, lower = frame.displace(self.upper, points), frame.displace(self.lower, points)
+        return upper + across[:, None] * (lower - upper)
 
     def displacement_to(self, other: "Sides", size: int) -> np.ndarray:
         """How far each pixel of a `size` x `size` image moves, from this shape to another."""
@@ -123,13 +129,6 @@ class Sides:
         upper[top:bottom] += across[..., None] * (lower[top:bottom] - upper[top:bottom])
         upper[bottom:] = lower[bottom:]
         return upper
-
-
-def _between(
-    fields: tuple[np.ndarray, np.ndarray], points: np.ndarray, across: np.ndarray
-) -> np.ndarray:
-    upper, lower = (frame.displace(field, points) for field in fields)
-    return upper + across[:, None] * (lower - upper)
 
 
 @dataclass(frozen=True)
