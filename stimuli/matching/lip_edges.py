@@ -1,0 +1,159 @@
+"""The two curves, from corner to corner of a mouth, that look most like the edges of an opening.
+
+Every mouth has such a best pair. Whether it is open is for `mouth.py` to say.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facespace.stimuli.matching.mouth_view import (
+    ROWS_PER_UNIT,
+    MouthView,
+    X,
+    Y,
+    along,
+    blurred,
+    from_below,
+    slope,
+)
+
+# Where corners lie on faces at large, as (mean, SD).
+CORNER_X, CORNER_Y, CORNER_TILT = (28, 7), (-2, 10), (0, 3)
+CORNER_HEIGHT = 9  # a corner's shadow is no taller than this
+CORNER_FADE = 4  # and it fades into the cheek within this distance
+PLAIN_DARKNESS = 0.3  # how much it counts that a corner is dark, beside that it is a thin shadow
+
+# An edge is the line between the corners, plus some of each of three shapes.
+ACROSS = np.linspace(-1, 1, 33)
+ARCH = 1 - ACROSS**2
+SHOULDERS = 4 * (np.sqrt(ARCH) - ARCH)  # makes an arch squarer
+SKEW = 2.6 * ARCH * ACROSS
+MIDDLE = np.abs(ACROSS) < 0.6
+UPPER_DEPTHS, LOWER_DEPTHS = np.arange(-14, 8, 0.5), np.arange(-1, 26, 0.5)
+SHOULDER_SIZES, SKEW_SIZES = np.array([-3, -1.5, 0, 1.5, 3]), np.array([-1, 0, 1])
+ROUNDNESS = 0.1  # the shoulders of a typical lower edge, as a share of its depth
+BENDING_COST = 0.03
+MIN_GAP = 3.5  # curves any closer would be the two sides of one line
+
+# A slope or a crease of this size counts half as much as the very strongest.
+CLEAR_SLOPE, CLEAR_REDDENING, CLEAR_CREASE = 0.15, 0.06, 0.04
+CREASE_TO_TEETH = 0.5  # from the shadow line at a lip's edge to where teeth begin
+# What each unit of the opening's height is worth, beside edges that score up to about 1 a cue.
+TEETH_WORTH, LIP_WORTH, CAVITY_WORTH = 0.05, -0.05, 0.4
+CLEAR_REDNESS = 0.1
+BLACK_RANGE = (-1.5, -0.7)  # a cavity is no more than a half to a quarter as bright as the skin
+CAVITY_BEGINS, CAVITY_IS_SURE = 0.5, 0.75  # on the way from the skin's brightness to black
+# The weights of an edge's cues: paler inwards, a crease, brighter inwards, darker into a cavity.
+# The lower edge trusts less in what the tips of the upper teeth also show.
+UPPER_CUES = (1.0, 1.0, 1.2, 0.5)
+LOWER_CUES = (0.5, 0.7, 0.3, 0.5)
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Two curves in a MouthView, and how dark each of its pixels is: 0 as skin, 1 as black."""
+
+    x: np.ndarray
+    upper: np.ndarray
+    lower: np.ndarray
+    darkness: np.ndarray
+
+
+def likeliest_edges(view: MouthView) -> Edges:
+    """Try every pair of a family of curves between the mouth's corners."""
+    left, right = find_corners(view)
+    x, chord = np.linspace(left, right, len(ACROSS)).T
+    mouth = chord + np.arange(-8, 20)[:, None]
+    black = np.clip(np.percentile(along(view.brightness, x, mouth), 0.5), *BLACK_RANGE)
+    darkness = view.brightness / np.float32(black)
+    cavity = ramp(darkness, CAVITY_BEGINS, CAVITY_IS_SURE)
+
+    # What lies between two curves is the difference of the sums down to each.
+    worth = CAVITY_WORTH * cavity + _worth_of_colour(view, darkness, x, chord)
+    worth_above = (np.cumsum(worth, axis=0) - worth / 2) / ROWS_PER_UNIT
+    as_upper, as_lower = _edge_scores(view, cavity)
+    uppers, upper_scores = _best_curves(as_upper - worth_above, x, chord, UPPER_DEPTHS, 0)
+    lowers, lower_scores = _best_curves(as_lower + worth_above, x, chord, LOWER_DEPTHS, ROUNDNESS)
+
+    pair_scores = upper_scores[:, None] + lower_scores
+    pair_scores[LOWER_DEPTHS - UPPER_DEPTHS[:, None] < MIN_GAP] = -np.inf
+    best_upper, best_lower = np.unravel_index(pair_scores.argmax(), pair_scores.shape)
+    upper = uppers[best_upper]
+    return Edges(x, upper, np.maximum(lowers[best_lower], upper), darkness)
+
+
+def find_corners(view: MouthView) -> tuple[np.ndarray, np.ndarray]:
+    """The left and the right (x, y) at which the mouth's shadow ends."""
+    shade = -blurred(view.fine_brightness, across=1.2, down=0.8)
+    column = np.ones((CORNER_HEIGHT * ROWS_PER_UNIT + 1, 1), np.uint8)
+    thin_shade = cv2.morphologyEx(shade, cv2.MORPH_TOPHAT, column)
+    shadow = PLAIN_DARKNESS * shade + (1 - PLAIN_DARKNESS) * thin_shade
+    shadow_nearby = cv2.dilate(shadow, np.ones((3 * ROWS_PER_UNIT + 1, 1), np.uint8))
+
+    best_x, best_scores = [], []  # of each row, on each side
+    for side in (-1, 1):
+        fading = shadow - np.roll(shadow_nearby, -side * CORNER_FADE, axis=1)
+        scores = np.log(np.maximum(fading, 0.01)) - _surprise(side * X, CORNER_X)
+        best_x.append(X[scores.argmax(axis=1)])
+        best_scores.append(scores.max(axis=1) - _surprise(Y, CORNER_Y))
+    pair_scores = best_scores[0][:, None] + best_scores[1] - _surprise(Y[:, None] - Y, CORNER_TILT)
+    left, right = np.unravel_index(pair_scores.argmax(), pair_scores.shape)
+    return np.array([best_x[0][left], Y[left]]), np.array([best_x[1][right], Y[right]])
+
+
+def ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
+    """0 up to `start`, and 1 from `end` on."""
+    return np.clip((values - start) / (end - start), 0, 1)
+
+
+def _surprise(values: np.ndarray, normal: tuple[float, float]) -> np.ndarray:
+    mean, sd = normal
+    return ((values - mean) / sd) ** 2 / 2
+
+
+def _strength(values: np.ndarray, clear: float) -> np.ndarray:
+    """Between -1 and 1, so that a long faint edge outweighs a short strong one."""
+    return values / (np.abs(values) + clear)
+
+
+def _worth_of_colour(
+    view: MouthView, darkness: np.ndarray, x: np.ndarray, chord: np.ndarray
+) -> np.ndarray:
+    """Teeth are less red than skin, and lips more. Shadows have no colour to go by."""
+    above_the_lip = chord[MIDDLE] + np.arange(-18, -8)[:, None]
+    skin = min(0.0, float(np.median(along(view.redness, x[MIDDLE], above_the_lip))))
+    redness = np.clip((view.redness - skin) / CLEAR_REDNESS, -1, 1)
+    worth = np.where(redness > 0, LIP_WORTH * redness, -TEETH_WORTH * redness)
+    return worth * (1 - ramp(darkness, CAVITY_BEGINS / 2, CAVITY_BEGINS))
+
+
+def _edge_scores(view: MouthView, cavity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How much each pixel looks like the upper edge of an opening, and like the lower."""
+    crease = cv2.Sobel(view.brightness, -1, 0, 2, ksize=1, scale=ROWS_PER_UNIT**2)
+    crease = _strength(np.maximum(crease, 0), CLEAR_CREASE)
+    reddening = _strength(slope(view.redness), CLEAR_REDDENING)
+    brightening = _strength(view.brightening, CLEAR_SLOPE)
+
+    def score(inwards: int, weights: tuple[float, ...]) -> np.ndarray:
+        paler = from_below(-inwards * reddening, inwards * CREASE_TO_TEETH)
+        brighter = from_below(np.maximum(inwards * brightening, 0), inwards * CREASE_TO_TEETH)
+        into_cavity = np.maximum(-inwards * brightening, 0) * from_below(cavity, inwards * 2)
+        cues = (paler, crease, brighter, into_cavity)
+        by_colour, by_crease, by_teeth, by_cavity = map(np.multiply, weights, cues)
+        return by_colour + by_crease + np.maximum(by_teeth, by_cavity)
+
+    return score(1, UPPER_CUES), score(-1, LOWER_CUES)
+
+
+def _best_curves(
+    scores: np.ndarray, x: np.ndarray, chord: np.ndarray, depths: np.ndarray, roundness: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each depth of its middle below the `chord`, the best curve and its mean score."""
+    shoulders, skews = (sizes.ravel() for sizes in np.meshgrid(SHOULDER_SIZES, SKEW_SIZES))
+    bends = np.outer(shoulders, SHOULDERS) + np.outer(skews, SKEW)
+    arches = chord + np.outer(depths, ARCH + roundness * SHOULDERS)
+    curves = arches[:, None] + bends
+    totals = along(scores, x, curves).mean(axis=2) - BENDING_COST * (shoulders**2 + skews**2)
+    return curves[np.arange(len(depths)), totals.argmax(axis=1)], totals.max(axis=1)
