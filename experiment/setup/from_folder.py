@@ -36,18 +36,24 @@ class Pair(NamedTuple):
     values: Row  # what describes the pair
 
 
-def conditions_for_folder(
-    folder: Path, task: TaskName, where: Sequence[str], *, is_adaptive: bool
-) -> ConditionsTable:
+def images_in(folder: Path) -> list[Row]:
+    """Each picture's `file`, and whatever describes it."""
     if not folder.is_dir():
         raise FacespaceError(f"{folder} is not a folder. As `images`, name a folder of pictures.")
     has_manifest = (folder / MANIFEST).is_file()
     images = _listed_images(folder) if has_manifest else _found_images(folder)
     if not images:
         raise FacespaceError(f"{folder} holds no pictures. As `images`, name a folder that does.")
+    return images
+
+
+def conditions_for_folder(
+    folder: Path, task: TaskName, where: Sequence[str], *, is_adaptive: bool
+) -> ConditionsTable:
+    images = images_in(folder)
     listing = ConditionsTable(str(folder), dict(enumerate(images)))
     chosen = [images[index] for index in rows_meeting(listing, where)]
-    columns = _descriptive_columns(chosen)
+    columns = descriptive_columns(chosen)
     level = next((column for column in LEVEL_COLUMNS if column in columns), None)
 
     if IMAGE_COLUMNS[task] == ("image",):
@@ -103,7 +109,7 @@ def _found_images(folder: Path) -> list[Row]:
     return images
 
 
-def _descriptive_columns(images: list[Row]) -> list[str]:
+def descriptive_columns(images: list[Row]) -> list[str]:
     """The columns that tell the images apart, and those that name the face and the level."""
     columns = []
     for column in images[0]:

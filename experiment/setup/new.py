@@ -8,8 +8,7 @@ from typing import Any
 from facespace.errors import FacespaceError
 from facespace.experiment.design.counterbalancing import Plan
 from facespace.experiment.design.description import describe
-from facespace.experiment.setup.from_folder import conditions_for_folder
-from facespace.experiment.setup.images import Copied, copy_images, locate_images
+from facespace.experiment.setup.images import Copied, copy_images
 from facespace.experiment.setup.responses import (
     responses_and_labels,
     with_answers_from_content,
@@ -17,26 +16,22 @@ from facespace.experiment.setup.responses import (
 )
 from facespace.experiment.setup.roles import find_item_and_mixed, named_columns
 from facespace.experiment.setup.settings_file import default_settings, settings_text
+from facespace.experiment.setup.source import Source
 from facespace.experiment.setup.table import (
-    crossed,
-    read_conditions,
     refuse_slips,
-    rows_meeting,
-    tidied,
 )
 from facespace.experiment.tasks import TASKS
 from facespace.files.records import csv_text
-from facespace.files.text import PathLike, name_key
+from facespace.files.text import PathLike
 from facespace.files.writer import Draft, writing
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.study.conditions import (
     CONDITIONS_FILE,
-    NO_ADAPTOR,
     ConditionsTable,
     as_number,
     own_design,
 )
-from facespace.study.design import Design, TaskName, level_text
+from facespace.study.design import Design, TaskName
 from facespace.study.folder import Study
 from facespace.study.sessions import has_real_sessions
 from facespace.study.settings import validate
@@ -138,9 +133,8 @@ def new(
     folder.recover()
     _check_folder(folder)
 
-    table = _table(task_name, conditions, images, _listed(where), adaptive is not None)
-    table = crossed(table, "rotation", [level_text(angle) for angle in rotations], "rotations")
-    table = crossed(table, "adaptor", [_adaptor_path(path) for path in adaptors], "adaptors")
+    source = Source(conditions, images, _listed(where), rotations, adaptors)
+    table = source.table(task_name, is_adaptive=adaptive is not None)
     wanted_roles = {"between": between, "blocked": blocked, "adaptive": adaptive, "item": item}
     named = {role: named_columns(table, _listed(them), role) for role, them in wanted_roles.items()}
     if len(adaptors) > 1 and "adaptor" not in named["between"] + named["blocked"]:
@@ -217,36 +211,6 @@ def _check_folder(study: Study) -> None:
             f"{study.folder} holds the stimuli and the experiment that build made. "
             "Name a new folder for this study."
         )
-
-
-def _table(
-    task: TaskName,
-    conditions: PathLike | None,
-    images: PathLike | None,
-    where: list[str],
-    is_adaptive: bool,
-) -> ConditionsTable:
-    """The conditions, with no empty cell and with the full path of each image."""
-    if conditions is not None and images is None:
-        folder, table = Path(conditions).parent, read_conditions(Path(conditions), task)
-        kept = {row: table.rows[row] for row in rows_meeting(table, where)}
-        table = ConditionsTable(table.source, kept)
-    elif images is not None and conditions is None:
-        is_study = Study(images).settings_file.exists()
-        folder = Study.open(images).stimuli if is_study else Path(images)
-        table = conditions_for_folder(folder, task, where, is_adaptive=is_adaptive)
-    else:
-        raise FacespaceError("Give either a table as `conditions`, or a folder as `images`.")
-    return locate_images(tidied(table, task), task, folder)
-
-
-def _adaptor_path(name: PathLike) -> str:
-    if name_key(str(name)) == NO_ADAPTOR:
-        return NO_ADAPTOR
-    path = Path(name)
-    if not path.is_file():
-        raise FacespaceError(f"`adaptors` names {name}, which is not a file. Check the path.")
-    return str(path.parent.resolve() / path.name)
 
 
 def _write_tables(draft: Draft, table: ConditionsTable, images: list[Copied]) -> None:

@@ -109,6 +109,29 @@ def new(
 
 
 @app.command()
+def configure(
+    study: StudyArgument,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="seed, or an [experiment] or [analysis] setting. In a text, \\n starts a line. "
+            "Repeatable.",
+        ),
+    ] = None,
+) -> None:
+    """Show the design in words, and save settings in study.toml."""
+    values = {name: _with_lines(value) for name, value in pairs(settings, "--set").items()}
+    print(facespace.configure(study, values))
+
+
+def _with_lines(value: str) -> str:
+    """A line break cannot be typed in every terminal. A picture's path keeps its backslashes."""
+    return value if value.lower().endswith(".png") else value.replace("\\n", "\n")
+
+
+@app.command()
 def run(
     study: StudyArgument,
     subject: Annotated[str | None, Option(metavar="ID", help="A code, not a name.")] = None,
