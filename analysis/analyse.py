@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from facespace.analysis.holdings import REPORT_COMMAND, report_source
 from facespace.analysis.report.methods import methods_section
 from facespace.analysis.report.page import report_files
 from facespace.analysis.report.results import Results
@@ -17,7 +18,6 @@ from facespace.files.text import PathLike
 from facespace.files.writer import earlier_output, writing
 from facespace.progress import ProgressCallback, report, reporting_to
 
-COMMAND = "analyse"
 TEXT_FILE = "methods_and_results.txt"
 UNMARKED_TABLES = ("anova", "mixed")  # their columns are the same for every kind of data
 
@@ -97,11 +97,12 @@ def analyse(
             psychometric=psychometric,
         )
         folder = loaded.default_folder("report") if out is None else Path(out)
+        made_from = report_source(loaded)
         results = Results.of(loaded, folder / "index.html", mixed=mixed)
         report("Making the report")
         files = _files(results)
         _refuse_to_replace(loaded.path, folder, list(files))
-        with writing(folder, COMMAND) as draft:
+        with writing(folder, REPORT_COMMAND, source=made_from) as draft:
             for name, content in files.items():
                 draft.write(name, content)
     results.file_notes.extend(draft.notes)
@@ -126,7 +127,7 @@ def _csv(table: pd.DataFrame) -> str:
 
 def _refuse_to_replace(source: Path, folder: Path, names: list[str]) -> None:
     """A report's own table may be analysed, but then the writer would take it for stale."""
-    replaced = {*names, *earlier_output(folder, COMMAND).files}
+    replaced = {*names, *earlier_output(folder, REPORT_COMMAND).files}
     if source.resolve().parent == folder.resolve() and source.name in replaced:
         raise FacespaceError(
             f"`out` must name another folder: a report in {folder} would replace {source}."

@@ -5,10 +5,12 @@ from .demonstration import demo as demo
 from .errors import Cancelled as Cancelled
 from .errors import FacespaceError as FacespaceError
 from .experiment.lab.checkup import check as check
+from .experiment.lab.previewing import preview as preview
 from .experiment.sessions.run import run as run
 from .experiment.sessions.simulate import simulate as simulate
 from .experiment.sessions.status import status as status
 from .experiment.sessions.withdrawal import withdraw as withdraw
+from .experiment.setup.configuration import configure as configure
 from .experiment.setup.new import new as new
 from .progress import Progress as Progress
 from .stimuli.build import build as build

@@ -1,19 +1,43 @@
 """`facespace status`: who has been run, and which slots are open."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
+from facespace.errors import FacespaceError
 from facespace.experiment.design.counterbalancing import Plan, Slot
+from facespace.experiment.sessions.log import held
 from facespace.experiment.sessions.slots import active, design_change, free_slot
 from facespace.files.text import PathLike, name_key
-from facespace.study.design import Design, Level, level_text
+from facespace.study.design import Design, level_text
 from facespace.study.folder import Study
 from facespace.study.sessions import FOLDERS, Session, read_sessions
 
 DATE_AND_MINUTE = len("1996-01-01T12:00")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A slot, and the session that has it or had it, if any."""
+
+    slot: Slot
+    session: Session | None
+    is_running: bool = False
+
+    @property
+    def state(self) -> str:
+        """open, running, partial, done or withdrawn."""
+        if self.session is None:
+            return "open"
+        return "running" if self.is_running else self.session.state
+
+    @property
+    def started(self) -> str:
+        started = self.session.info.started if self.session else ""
+        return started[:DATE_AND_MINUTE].replace("T", " ")
 
 
 @dataclass(frozen=True)
@@ -28,6 +52,7 @@ class Status:
     simulated: int
     simulated_stale: bool
     problems: list[str]
+    running: list[Path]  # the JSON files of the sessions that are in progress, in any booth
 
     def __str__(self) -> str:
         states = [session.state for session in self.sessions]
@@ -40,7 +65,7 @@ class Status:
             f"Subjects: {counts}. Open slots: {len(self.open_slots)}. "
             f"The next subject gets slot {self.next_slot}.",
         ]
-        if "partial" in states:
+        if any(place.state == "partial" for place in self.places):
             lines.append("To finish a partial session, run that subject again with --resume.")
         if self.pilots or self.simulated:
             lines.append(f"Taking no slot: {self.pilots} pilot, {self.simulated} simulated.")
@@ -49,35 +74,36 @@ class Status:
         lines += [f"Problem: {problem}" for problem in self.problems]
         return "\n".join(lines)
 
+    @property
+    def places(self) -> list[Place]:
+        """Every session and every open slot, by slot."""
+        places = [Place(slot, None) for slot in self.open_slots]
+        for session in self.sessions:
+            info = session.info
+            slot = Slot(info.slot or 0, info.group, info.order)
+            places.append(Place(slot, session, is_running=session.path in self.running))
+        return sorted(places, key=lambda place: (place.slot.number, place.session is None))
+
     def _table(self) -> list[str]:
-        rows = [self._session_row(session) for session in self.sessions]
-        for slot in self.open_slots:
-            place = self._place(slot.number, slot.group, slot.order)
-            rows.append([*place, "open", "", "", ""])
-        rows.sort(key=lambda row: int(row[0]))
         header = ["slot", *(factor.name for factor in self.design.between)]
         header += ["order"] if self.design.blocked else []
-        table = [[*header, "state", "trials", "started", "subject"], *rows]
+        table = [[*header, "state", "trials", "started", "subject"], *map(self._row, self.places)]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
 
-    def _place(self, slot: int, group: Mapping[str, Level], order: tuple[Level, ...]) -> list[str]:
-        cells = [str(slot)]
-        cells += [level_text(group.get(factor.name, "")) for factor in self.design.between]
+    def _row(self, place: Place) -> list[str]:
+        slot = place.slot
+        cells = [str(slot.number)]
+        cells += [level_text(slot.group.get(factor.name, "")) for factor in self.design.between]
         if self.design.blocked:
             separator = "," if len(self.design.blocked) == 1 else "; "
-            cells.append(separator.join(map(level_text, order)))
-        return cells
-
-    def _session_row(self, session: Session) -> list[str]:
-        info = session.info
-        return [
-            *self._place(info.slot or 0, info.group, info.order),
-            session.state,
-            f"{session.completed}/{session.planned}",
-            info.started[:DATE_AND_MINUTE].replace("T", " "),
-            info.subject if info.withdrawn is None else f"{info.subject} ({info.withdrawn})",
-        ]
+            cells.append(separator.join(map(level_text, slot.order)))
+        if place.session is None:
+            return [*cells, place.state, "", "", ""]
+        info = place.session.info
+        trials = f"{place.session.completed}/{place.session.planned}"
+        who = info.subject if info.withdrawn is None else f"{info.subject} ({info.withdrawn})"
+        return [*cells, place.state, trials, place.started, who]
 
 
 def status(study: PathLike) -> Status:
@@ -92,6 +118,7 @@ def status(study: PathLike) -> Status:
     -------
     Status
         It prints as a table, and has `sessions`, `open_slots`, `next_slot` and `problems`.
+        A session that is in progress counts as partial, and its file is among the `running`.
 
     Examples
     --------
@@ -118,7 +145,24 @@ def status(study: PathLike) -> Status:
             *([change] if change else []),
             *_unpaired(opened.folder / FOLDERS["real"]),
         ],
+        running=_running(opened, sessions),
     )
+
+
+def _running(study: Study, sessions: list[Session]) -> list[Path]:
+    """The sessions whose lock is held. Under the study's lock, asking gets in nobody's way."""
+    unfinished = [session.path for session in active(sessions) if not session.info.finished]
+    if not unfinished or not (study.folder / ".running").is_dir():
+        return []
+    running = []
+    with suppress(OSError), study.locked():  # an archived study cannot be locked, nor run
+        for path in unfinished:
+            try:
+                with held(path):
+                    pass
+            except FacespaceError:
+                running.append(path)
+    return running
 
 
 def _clashes(sessions: list[Session], what: str, key: Callable[[Session], Hashable]) -> list[str]:
@@ -128,7 +172,7 @@ def _clashes(sessions: list[Session], what: str, key: Callable[[Session], Hashab
         sharing[key(session)].append(session)
     return [
         f"{' and '.join(session.path.stem for session in alike)} have the same {what}, {value}. "
-        "To withdraw one, give its file name as --subject."
+        "Withdraw one of them, by its file name."
         for value, alike in sharing.items()
         if len({session.info.identity for session in alike}) > 1
     ]
