@@ -1,6 +1,7 @@
 from .analysis.analyse import analyse as analyse
 from .analysis.export.tables import export as export
 from .analysis.models.power import power as power
+from .app.server import open_app as open_app
 from .demonstration import demo as demo
 from .errors import Cancelled as Cancelled
 from .errors import FacespaceError as FacespaceError

@@ -4,6 +4,7 @@ import io  # noqa: I001
 import sys
 
 # These register their commands, in the order of --help.
+from facespace.cli import application  # noqa: F401
 from facespace.cli import stimuli, audit, experiment, analysis, evaluations, tools  # noqa: F401
 from facespace.cli.common import app
 from facespace.cli.messages import with_options

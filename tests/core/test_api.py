@@ -29,7 +29,7 @@ def test_a_public_function_has_a_real_signature_and_documents_it(name):
 
 
 def test_each_option_of_a_command_is_a_keyword_of_its_function():
-    other_names = {"heads": "write_heads", "random": "random_faces"}
+    other_names = {"app": "open_app", "heads": "write_heads", "random": "random_faces"}
     for name, command in typer.main.get_command(app).commands.items():
         keywords = inspect.signature(getattr(facespace, other_names.get(name, name))).parameters
         assert {parameter.name for parameter in command.params} <= set(keywords), name

@@ -1,0 +1,106 @@
+"""Showing an error beside the field at fault, with all that was typed left as it is."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from nicegui import ui
+from nicegui.elements.mixins.validation_element import ValidationElement
+from nicegui.elements.mixins.value_element import ValueElement
+
+from facespace.app.jobs import for_the_user
+from facespace.errors import SETTING, FacespaceError
+
+Field = TypeVar("Field", bound=ui.element)
+
+
+def notice(text: str = "", kind: str = "note") -> ui.label:
+    """A boxed message, which takes no room while empty. `kind`: note, good, warning or error."""
+    label = ui.label(text).classes(f"notice {kind}")
+    label.props["role"] = "alert" if kind == "error" else "status"
+    return label
+
+
+class Fields:
+    """The fields of one form, by the keyword or setting that each stands for."""
+
+    def __init__(self) -> None:
+        self._fields: dict[str, ui.element] = {}
+        self._labels: dict[str, str] = {}
+        self._message: ui.label | None = None
+
+    def add(self, setting: str, field: Field, label: str | None = None) -> Field:
+        """`label` is what messages call the field, if that is not the label that it shows."""
+        self._fields[setting] = field
+        self._labels[setting] = label or field.props.get("label") or setting.replace("_", " ")
+        if isinstance(field, ValueElement):
+            field.on_value_change(lambda: _set_error(field, None))
+        return field
+
+    def message_here(self) -> None:
+        """Mark the place for errors that belong to no field, usually by the form's button."""
+        self._message = notice(kind="error")
+
+    @contextmanager
+    def showing_errors(self, otherwise: str | None = None) -> Iterator[None]:
+        """Clear the errors, and show the one that ends this block, if any."""
+        self.clear()
+        try:
+            yield
+        except (FacespaceError, OSError) as error:
+            self.show(for_the_user(error), otherwise)
+
+    def clear(self) -> None:
+        for field in self._fields.values():
+            _set_error(field, None)
+        if self._message is not None:
+            self._message.text = ""
+
+    def show(self, error: FacespaceError, otherwise: str | None = None) -> None:
+        """Show it by the field that it names. If it names none, by the field of `otherwise`."""
+        text = SETTING.sub(self._reword, str(error))
+        setting = self._known_name(error.setting) or otherwise
+        field = self._fields.get(setting or "")
+        if isinstance(field, ValidationElement) and _can_be_seen(field):
+            _set_error(field, text)
+            field.run_method("focus")
+        elif self._message is not None:
+            self._message.text = text
+        else:
+            ui.notify(text, type="negative", multi_line=True, timeout=0, close_button="Close")
+
+    def _known_name(self, setting: str | None) -> str | None:
+        """A message may say `stimuli.size` of the field `size`, or the other way round."""
+        if setting is None or setting in self._fields:
+            return setting
+        for name in self._fields:
+            if name.endswith(f".{setting}") or setting.endswith(f".{name}"):
+                return name
+        return None
+
+    def _reword(self, setting: re.Match[str]) -> str:
+        name = self._known_name(setting["name"])
+        if name is None:
+            return setting[0].strip("`")
+        label = f"“{self._labels[name]}”"
+        value = setting["value"]
+        if value in (None, "True"):
+            return label
+        return f"{label} off" if value == "False" else f"{label} set to {value}"
+
+
+def _can_be_seen(field: ui.element) -> bool:
+    """Also unfolds the parts of the page that hold the field."""
+    if field.is_deleted:
+        return False
+    holders = list(field.ancestors(include_self=True))
+    for holder in holders:
+        if isinstance(holder, ui.expansion):
+            holder.open()
+    return all(holder.visible for holder in holders)
+
+
+def _set_error(field: ui.element, text: str | None) -> None:
+    if isinstance(field, ValidationElement) and not field.is_deleted:
+        field.error = text

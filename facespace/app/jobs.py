@@ -1,0 +1,89 @@
+"""Long work on a thread of its own. It belongs to its study, and goes on if its tab is closed."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any
+
+from facespace.errors import Cancelled, FacespaceError
+from facespace.progress import Progress, reporting_to
+
+_threads = ThreadPoolExecutor(thread_name_prefix="job")
+_latest: dict[Path, "Job"] = {}
+
+
+class Job:
+    """Once it has ended, it has a `result`, or an `error`, or `was_cancelled`."""
+
+    def __init__(self, title: str, work: Callable[[], Any]) -> None:
+        self.title = title
+        self.progress = Progress("")
+        self.result: Any = None
+        self.error: FacespaceError | None = None
+        self.is_cancelling = False
+        self.was_cancelled = False
+        self.was_seen = False  # whether the user has been told how it ended
+        self.future = _threads.submit(self._run, work)
+
+    @property
+    def is_running(self) -> bool:
+        return not self.future.done()
+
+    def cancel(self) -> None:
+        self.is_cancelling = True
+
+    def _note(self, progress: Progress) -> None:
+        if self.is_cancelling:
+            raise Cancelled
+        self.progress = progress
+
+    def _run(self, work: Callable[[], Any]) -> None:
+        try:
+            with reporting_to(self._note):
+                self.result = work()
+        except Cancelled:
+            self.was_cancelled = True
+        except Exception as error:
+            self.error = for_the_user(error)
+
+
+def start(study: Path, title: str, work: Callable[[], Any]) -> Job:
+    """A study has one job at a time, whichever tab starts it."""
+    earlier = latest(study)
+    if earlier is not None and earlier.is_running:
+        raise FacespaceError(f"This study is busy: {earlier.title}. Wait for that, or cancel it.")
+    _latest[study] = Job(title, work)
+    return _latest[study]
+
+
+def latest(study: Path) -> Job | None:
+    return _latest.get(study)
+
+
+def running() -> list[Job]:
+    return [job for job in _latest.values() if job.is_running]
+
+
+def cancel_all() -> None:
+    """Stop every job, and wait until each has cleared its drafts away."""
+    jobs = running()
+    for job in jobs:
+        job.cancel()
+    wait([job.future for job in jobs])
+
+
+def for_the_user(error: Exception) -> FacespaceError:
+    """Any exception as a message with a remedy."""
+    if isinstance(error, FacespaceError):
+        return error
+    if isinstance(error, OSError):
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        return FacespaceError(
+            f"{cause}. Check the path, that no other program has it open, and the disk's room."
+        )
+    logging.getLogger("facespace").error("Unexpected error", exc_info=error)
+    return FacespaceError(
+        f"facespace met a fault of its own ({type(error).__name__}: {error}). "
+        "Please report it, with what you did."
+    )

@@ -1,0 +1,9 @@
+"""The screens, in the order of the navigation, which is the order of a study's work."""
+
+from facespace.app.screens import faces, start
+from facespace.app.shell import Destination
+
+SCREENS = [
+    Destination("", "Start", "home", "Open a study, or begin one.", start.show),
+    Destination("faces", "Faces", "face", "From photographs to stimuli.", faces.show),
+]

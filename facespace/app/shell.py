@@ -1,0 +1,234 @@
+"""What every screen has: the navigation, the open study, and the bar of its job."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from fastapi.responses import RedirectResponse, Response
+from nicegui import app, ui
+
+from facespace.app import jobs, opened
+from facespace.app.fields import Fields, notice
+from facespace.app.job_bar import JobBar
+from facespace.errors import FacespaceError
+from facespace.study.folder import Study
+
+T = TypeVar("T")
+
+STYLE = Path(__file__).with_name("app.css")
+WATCH_S = 1
+PATIENCE_S = 120  # for a screen that reads a large study before it shows anything
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A screen in the navigation. `show` is given the `Screen` to fill, and may be async."""
+
+    path: str
+    title: str
+    icon: str
+    purpose: str
+    show: Callable[["Screen"], Any]
+
+    @property
+    def needs_study(self) -> bool:
+        return self.path != ""
+
+
+class Screen:
+    """One tab's view of one study. The study is named in the address, so tabs may differ."""
+
+    job_bar: JobBar
+
+    def __init__(self, key: str) -> None:
+        self.open_folder = opened.folder_of(key)
+
+    @property
+    def folder(self) -> Path:
+        assert self.open_folder is not None, "only Start is shown without a study"
+        return self.open_folder
+
+    @property
+    def study(self) -> Study:
+        """The study as it is on disk now. A new one has no files yet: see `is_study`."""
+        return Study(self.folder)
+
+    @property
+    def is_study(self) -> bool:
+        return self.study.settings_file.is_file()
+
+    def url(self, path: str, study: Path | None = None, **query: str) -> str:
+        """The address of another screen, with this study or another. `query` is for `asked`."""
+        folder = study or self.open_folder
+        if folder is not None:
+            query["study"] = opened.open_folder(folder)
+        return f"/{path}?{urlencode(query)}"
+
+    def asked(self, name: str) -> str | None:
+        """A value in this screen's address."""
+        return ui.context.client.request.query_params.get(name)
+
+    async def run(
+        self,
+        title: str,
+        work: Callable[[], T],
+        fields: Fields | None = None,
+        otherwise: str | None = None,
+    ) -> T | None:
+        """Do `work` as the study's job. None if it is cancelled, or if it fails.
+
+        An error is shown in `fields`: by the one that it names, or else by that of `otherwise`.
+        """
+        client = ui.context.client
+        fields = fields or Fields()
+        fields.clear()
+        try:
+            job = jobs.start(self.job_bar.study or self.folder, title, work)
+        except FacespaceError as busy:
+            fields.show(busy)
+            return None
+        self.job_bar.show_latest()
+        await asyncio.wrap_future(job.future)
+        if not client.has_socket_connection:  # the bar will tell the next screen how it ended
+            return None
+        job.was_seen = True
+        with client.content:
+            self.job_bar.show_latest()
+            if job.was_cancelled:
+                ui.notify(f"{title}: cancelled.")
+            if job.error is not None:
+                fields.show(job.error, otherwise)
+        return job.result
+
+    def watch(self, on_change: Callable[[], Any], *patterns: str) -> None:
+        """Call `on_change` when any program changes the study's files that match `patterns`."""
+        last_seen = self._stamps(patterns)
+
+        def check() -> Any:
+            nonlocal last_seen
+            stamps = self._stamps(patterns)
+            if stamps == last_seen:
+                return None
+            last_seen = stamps
+            return on_change()
+
+        ui.timer(WATCH_S, check)
+
+    def _stamps(self, patterns: Sequence[str]) -> dict[Path, tuple[int, int]] | None:
+        stamps = {}
+        try:
+            for pattern in patterns:
+                for path in self.folder.glob(pattern):
+                    status = path.stat()
+                    stamps[path] = (status.st_mtime_ns, status.st_size)
+        except OSError:  # a command is replacing them at this moment
+            return None
+        return stamps
+
+    def empty(self, message: str, button: str | None = None, path: str = "") -> None:
+        """Say why there is nothing to show yet, with a button to the screen that comes first."""
+        with ui.column().classes("empty"):
+            ui.label(message)
+            if button is not None:
+                ui.button(button, on_click=lambda: ui.navigate.to(self.url(path)))
+
+
+def heading(text: str, level: int = 2) -> ui.label:
+    label = ui.label(text).classes("title" if level == 1 else "subheading")
+    return label.props(f"role=heading aria-level={level}")
+
+
+async def confirm(question: str, action: str) -> bool:
+    """Ask before a step that cannot be undone. `action` is the text of the button that takes it."""
+    with ui.context.client.content, ui.dialog() as dialog, ui.card():
+        ui.label(question)
+        with ui.row().classes("full-width justify-end"):
+            ui.button("Cancel", on_click=lambda: dialog.submit(False)).props("flat autofocus")
+            ui.button(action, on_click=lambda: dialog.submit(True))
+    answer = await dialog
+    dialog.delete()
+    return bool(answer)
+
+
+def add_screens(destinations: Sequence[Destination]) -> None:
+    app.colors(primary="#1f5f8b", negative="#b3261e", positive="#2b7148", warning="#8a5a00")
+    ui.add_css(STYLE.read_text("utf-8"), shared=True)
+    ui.button.default_props("no-caps unelevated")
+    ui.card.default_props("flat bordered")
+    for field in (ui.input, ui.number, ui.select, ui.textarea):
+        field.default_props("outlined dense hide-bottom-space no-error-icon")
+    for destination in destinations:
+        _add_screen(destination, destinations)
+
+
+def _add_screen(destination: Destination, destinations: Sequence[Destination]) -> None:
+    title = f"{destination.title} · facespace"
+
+    @ui.page(f"/{destination.path}", title=title, response_timeout=PATIENCE_S)
+    async def page(study: str = "") -> Response | None:
+        screen = Screen(study)
+        if destination.needs_study and screen.open_folder is None:
+            return RedirectResponse("/")
+        ui.on_exception(lambda error: Fields().show(jobs.for_the_user(error)))
+        _navigation(screen, destination, destinations)
+        with ui.element().classes("beside-navigation"):
+            main = ui.element("main").classes("screen")
+            screen.job_bar = JobBar(screen.open_folder)
+        ui.skip_link("Skip to the screen", target=main)
+        with main:
+            await _fill(screen, destination)
+        return None
+
+
+async def _fill(screen: Screen, destination: Destination) -> None:
+    with ui.element("header"):
+        heading(destination.title, level=1)
+        ui.label(destination.purpose).classes("muted")
+    try:
+        shown = destination.show(screen)
+        if inspect.isawaitable(shown):
+            await shown
+    except Exception as error:
+        notice(str(jobs.for_the_user(error)).replace("`", ""), "error")
+        ui.button("Try again", on_click=ui.navigate.reload).classes("self-start")
+
+
+def _navigation(screen: Screen, current: Destination, destinations: Sequence[Destination]) -> None:
+    with ui.element("nav").classes("navigation").props("aria-label=Screens"):
+        ui.label("facespace").classes("brand")
+        if screen.open_folder is None:
+            ui.label("No study is open").classes("study-name muted")
+        else:
+            name = ui.label(screen.folder.name).classes("study-name")
+            name.props["title"] = str(screen.folder)
+        for destination in destinations:
+            if destination.needs_study and screen.open_folder is None:
+                entry: ui.element = ui.element().classes("unavailable")
+            else:
+                entry = ui.link(target=screen.url(destination.path))
+            if destination is current:
+                entry.props("aria-current=page")
+            with entry.classes("destination"):
+                ui.icon(destination.icon, size="20px")
+                ui.label(destination.title)
+        ui.space()
+        ui.button("Quit", icon="power_settings_new", on_click=_quit).props("flat align=left")
+
+
+async def _quit() -> None:
+    question = "Quit facespace? Your study is saved, and a session that is running goes on."
+    for job in jobs.running():
+        question += f" This will be cancelled: {job.title}."
+    if not await confirm(question, "Quit"):
+        return
+    for client in app.clients():
+        if client.has_socket_connection:
+            client.content.clear()
+            with client.content, ui.column().classes("empty stopped"):
+                ui.label("facespace has stopped. You can close this tab.")
+    await asyncio.sleep(0.3)  # for the tabs to be told
+    app.state.server.should_exit = True
