@@ -1,0 +1,67 @@
+"""Two studies that release 2.0.0 left in mid-collection, of synthetic heads and scripted subjects.
+
+`paper` has the 1996 design, and `own` a staircase along a morph. In each, `schedules.csv` lists
+the images that release 2.0.0 showed to the first eight slots.
+"""
+
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import facespace
+from facespace.experiment.sessions.request import Circumstances, Request
+from facespace.study.folder import Study
+
+from ...experiment.scripted import answer_next, schedule_of, sit, steps_of
+
+BOTH = pytest.mark.parametrize("name", ["paper", "own"])
+
+
+@pytest.fixture
+def studies(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format2_midway.zip"), tmp_path)
+    return tmp_path
+
+
+@BOTH
+def test_every_slot_keeps_its_schedule(studies, name):
+    response = "first" if name == "own" else None
+    rows = [
+        [slot, step.number, *step.condition.images.values()]
+        for slot in range(1, 9)
+        for step in steps_of(schedule_of(studies / name, slot), lambda _: response)
+    ]
+    assert rows == pd.read_csv(studies / name / "schedules.csv").to_numpy().tolist()
+
+
+@BOTH
+def test_the_report_keeps_its_numbers_and_a_stopped_session_resumes(studies, name):
+    study = studies / name
+    before = pd.read_csv(study / "report/cell_means.csv")
+    facespace.analyse(study)
+    pd.testing.assert_frame_equal(pd.read_csv(study / "report/cell_means.csv"), before)
+
+    with ExitStack() as stack:
+        request = Request(Study.open(study), "scripted5", "real", resume=True)
+        schedule, log = request.claim(stack, Circumstances(None, {}, "", {}))
+        assert schedule.done == 4
+        answer_next(log, len(schedule) - 4)
+    sit(study, "new", 6, trials=len(schedule))
+    status = facespace.status(study)
+    assert [session.state for session in status.sessions] == ["done"] * 6
+    assert status.problems == []
+    assert len({session.info.fingerprint for session in status.sessions}) == 1
+
+
+def test_its_space_draws_the_same_pictures(studies, tmp_path):
+    made = facespace.morph(studies / "paper", "head001", "head002", steps=7, out=tmp_path / "new")
+    pictures = [file for file in made.files if file.suffix == ".png"]
+    assert len(pictures) == 7
+    for file in pictures:
+        then = np.asarray(Image.open(studies / "paper/tools/morph" / file.name)).astype(int)
+        assert np.abs(np.asarray(Image.open(file)) - then).max() <= 1
