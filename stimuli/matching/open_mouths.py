@@ -4,15 +4,17 @@ Teeth have no partner in a closed mouth, so flow cannot match them. Each open mo
 photograph before the flow, and the opening is put back afterwards, as the shape's parting.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from facespace.parallel import parallel_map
 from facespace.stimuli.matching.framing import OpenMouth, Placed
 from facespace.stimuli.matching.match import Match
-from facespace.stimuli.matching.mouth import Lips
+from facespace.stimuli.matching.mouth import find_opening
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import as_bytes
@@ -37,19 +39,38 @@ TEETH_BLUR = 3.0  # leaves the shading of a row of teeth, and no tooth
 TEETH_LIGHT = 0.7  # lips that have only begun to part leave the teeth in shadow
 
 
-def with_closed_mouth(face: Placed, lips: Lips) -> Placed:
-    """A face whose photograph has its `lips` drawn together, ready to be matched."""
-    match = face.match
-    edges = np.array([np.column_stack([lips.x, y]) for y in (lips.upper, lips.lower)], float)
-    parting = parting_field(edges, frame.PUPIL_DISTANCE, frame.GRID)
-    line = closing_line(edges)
-    marks = match.marks
-    if marks is not None:
-        sides = Sides.of(only_parted(parting), line)
-        marks = frame.apply(match.placement, sides.closed(match.marks_in_frame())[0])
-    closed = replace(match, patch=_closed_patch(match, line, parting), marks=marks)
-    mouth = OpenMouth(frame.apply(match.placement, edges), match.patch)
-    return replace(face, match=closed, open_mouth=mouth)
+def with_closed_mouths(
+    starts: Sequence[Placed], matched: Sequence[Placed], named_points: np.ndarray
+) -> list[Placed] | None:
+    """The `starts`, with the mouths closed that are open once `matched`. None if there are none."""
+    pupil_distance = math.dist(*named_points[:2])
+
+    def closed(row: int) -> Placed:
+        start, match = starts[row], matched[row].match
+        lips = find_opening(match, named_points)
+        if lips is None:
+            return start
+        edges = np.array([np.column_stack([lips.x, y]) for y in (lips.upper, lips.lower)], float)
+        parting = parting_field(edges, pupil_distance, frame.GRID)
+        patch = _closed_patch(match, closing_line(edges), parting)
+        mouth = OpenMouth(frame.apply(match.placement, edges), match.patch)
+        face = replace(start, match=replace(match, patch=patch), open_mouth=mouth)
+        marks = None if match.marks is None else with_lips_closed(face, match.marks, pupil_distance)
+        return replace(face, match=Match(patch, match.placement, start.match.shape, marks))
+
+    faces = parallel_map(closed, range(len(starts)))
+    return faces if any(face.open_mouth for face in faces) else None
+
+
+def with_lips_closed(face: Placed, points: np.ndarray, pupil_distance: float) -> np.ndarray:
+    """Where (n, 2) points of a photograph lie once its mouth is closed."""
+    if face.open_mouth is None:
+        return points
+    edges, placement = _edges(face), face.match.placement
+    parting = parting_field(edges, pupil_distance, frame.GRID)
+    sides = Sides.of(only_parted(parting), closing_line(edges))
+    closed, _ = sides.closed(frame.apply(np.linalg.inv(placement), points))
+    return frame.apply(placement, closed)
 
 
 def _closed_patch(match: Match, line: np.ndarray, parting: np.ndarray) -> Patch:

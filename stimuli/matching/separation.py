@@ -17,13 +17,14 @@ from facespace.stimuli.matching.framing import (
     place_all,
     with_matches,
 )
+from facespace.stimuli.matching.open_mouths import with_closed_mouths
 from facespace.stimuli.matching.quality import Lookalikes, faults, find_lookalikes, has_failed
 from facespace.stimuli.matching.reference import MatchedSet, match_set
 from facespace.stimuli.matching.steering import steered
 from facespace.stimuli.photos.sources import Source, relative_name
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
-from facespace.stimuli.space.heads import FROM_FACE_FRAME
+from facespace.stimuli.space.heads import FROM_FACE_FRAME, TO_FACE_FRAME
 from facespace.stimuli.space.images import decode, encode, resized
 from facespace.stimuli.space.stored import Photograph, Record, Space
 from facespace.study.settings.stimuli import StimulusSettings
@@ -104,9 +105,16 @@ def _match_the_fit(
     Unfit photographs and templates join `excluded`.
     """
     starts = place_all(sources, settings, excluded)
+    has_seen_the_mouths = False
     while True:
         check_enough(len(starts), settings, photos, excluded)
         matched, places = steered(match_set(starts, settings), settings.aligned)
+        if not has_seen_the_mouths:
+            has_seen_the_mouths = True
+            closed = with_closed_mouths(starts, matched.faces, matched.named_points)
+            if closed:
+                starts = closed
+                continue
         typical_quality = float(np.median([face.match.quality for face in matched.faces]))
         misled = [
             face.source
@@ -183,8 +191,20 @@ def encode_sources(
         starts = [replace(match, shape=match.shape - mean_start) for match in starts]
     marks = {number: np.array(points) for number, points in space.record.marks.items()}
     panel = Panel(np.array(parallel_map(decode, space.panel)), marks)
-    matches = correspond(starts, space.region, realign=not settings.aligned, panel=panel)
-    faces = with_matches(faces, matches)
+    unmatched = with_matches(faces, starts)
+
+    def matched(faces: list[Placed]) -> list[Placed]:
+        realign = not settings.aligned
+        matches = correspond(matches_of(faces), space.region, realign=realign, panel=panel)
+        return with_matches(faces, matches)
+
+    faces = matched(unmatched)
+    if space.mouth:  # any other space has no room for teeth, so its flow must do what it can
+        named_points = np.array(space.record.named_points)
+        if space.head:
+            named_points = frame.apply(TO_FACE_FRAME, named_points)
+        closed = with_closed_mouths(unmatched, faces, named_points)
+        faces = matched(closed) if closed else faces
 
     typical_quality = float(np.median([member.quality for member in members]))
     face_mask = space.head.outline if space.head else space.mask

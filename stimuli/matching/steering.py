@@ -10,6 +10,7 @@ from PIL import Image
 from facespace.stimuli.matching.correspondence import Panel, correspond, face_region
 from facespace.stimuli.matching.framing import Placed
 from facespace.stimuli.matching.match import Match
+from facespace.stimuli.matching.open_mouths import with_lips_closed
 from facespace.stimuli.matching.reference import MatchedSet
 from facespace.stimuli.photos.detection import find_face
 from facespace.stimuli.photos.points import (
@@ -24,7 +25,6 @@ from facespace.stimuli.photos.starting_face import starting_face
 from facespace.stimuli.photos.unusable import Unusable
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.frame import Point
-from facespace.stimuli.space.opening import Sides, closing_line, only_parted, parting_field
 
 # How far a point's pull reaches, as an SD in the frame: over an eye, or along the face's edge.
 REACH, REACH_AT_THE_EDGE = 12, 24
@@ -83,13 +83,8 @@ def steered(matched: MatchedSet, aligned: bool) -> tuple[MatchedSet, dict[str, P
 
 def _with_its_points(face: Placed) -> Match:
     """A face's match, marked with its points. An open mouth is matched closed, and so are they."""
-    match = replace(face.match, marks=as_array(face.source.points))
-    if face.open_mouth is None:
-        return match
-    edges = frame.apply(np.linalg.inv(match.placement), face.open_mouth.edges)
-    parting = parting_field(edges, frame.PUPIL_DISTANCE, frame.GRID)
-    closed, _ = Sides.of(only_parted(parting), closing_line(edges)).closed(match.marks_in_frame())
-    return replace(match, marks=frame.apply(match.placement, closed))
+    marks = with_lips_closed(face, as_array(face.source.points), frame.PUPIL_DISTANCE)
+    return replace(face.match, marks=marks)
 
 
 def _pulled(match: Match, names: Sequence[str], places: Points) -> Match:
