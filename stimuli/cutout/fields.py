@@ -23,7 +23,7 @@ def resized_mask(mask: np.ndarray, size: int) -> np.ndarray:
 
 def ramp(values: np.ndarray, zero_at: float, one_at: float) -> np.ndarray:
     """0 up to one value and 1 from another, with a straight line between."""
-    return np.clip((values - zero_at) / (one_at - zero_at), 0, 1)
+    return np.clip((np.asarray(values, np.float32) - zero_at) / (one_at - zero_at), 0, 1)
 
 
 def blurred(image: np.ndarray, sigma: float) -> np.ndarray:
@@ -51,8 +51,24 @@ def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first * second) @ np.ones(3, np.float32)
 
 
-def spread(colours: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
-    """Everywhere, the weighted mean of the nearest colours that have weight, at `size` x `size`."""
+def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """How far apart two images' colours are, as a root mean square in grey levels."""
+    apart = cv2.subtract(first, second, dtype=cv2.CV_32F)
+    return np.sqrt(dot(apart, apart) / 3)
+
+
+def greyed(image: np.ndarray) -> np.ndarray:
+    """An RGB image without its tints."""
+    return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+
+
+def spread(
+    colours: np.ndarray, weights: np.ndarray, size: int, far_weight: float = 0.05
+) -> np.ndarray:
+    """Everywhere, the weighted mean of the nearest colours that have weight, at `size` x `size`.
+
+    A surround of twice the width counts `far_weight` times as much.
+    """
     weights = weights.astype(np.float32, copy=False)
     sums = cv2.cvtColor(colours.astype(np.float32, copy=False), cv2.COLOR_RGB2RGBA)
     sums = resized(sums * cv2.merge([weights] * 4), size)
@@ -61,7 +77,6 @@ def spread(colours: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
         pyramid.append(cv2.pyrDown(pyramid[-1]))
     sums = pyramid.pop()
     for finer in reversed(pyramid):
-        # A coarser level counts for so little that it shows only in the finer one's gaps.
-        sums = cv2.scaleAdd(cv2.pyrUp(sums), 0.05, finer)
+        sums = cv2.scaleAdd(cv2.pyrUp(sums), far_weight, finer)
     total = cv2.extractChannel(sums, 3) + np.finfo(np.float32).tiny
     return cv2.cvtColor(sums, cv2.COLOR_RGBA2RGB) / cv2.merge([total] * 3)

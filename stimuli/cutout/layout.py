@@ -12,7 +12,7 @@ EYES_Y = 116
 USUAL_CHIN_Y = 190
 SKULL_CENTRE, SKULL_RADII = (frame.CENTRE, 110), (39, 54)  # within even a small bald head
 NECK_HALF_WIDTH = 20  # within even a thin neck
-SHOULDERS_FROM = 55  # from the midline: beyond even a thick neck
+SHOULDERS_FROM = 48  # from the midline: beyond even a thick neck
 USUAL_HAIR_DEPTH = 40  # beyond this distance from the face, most of a portrait is wall
 
 # The neck fades between two depths below the chin. To the sides the fade rises, as a collar does.
@@ -62,7 +62,17 @@ class Layout:
 
     @cached_property
     def neck(self) -> np.ndarray:
-        return (self.from_midline < NECK_HALF_WIDTH) & (self.y > EYES_Y) & (self.below_chin < 8)
+        return (self.from_midline < NECK_HALF_WIDTH) & (self.y > EYES_Y)
+
+    @cached_property
+    def throat(self) -> np.ndarray:
+        """The part of the neck that few collars cover."""
+        return self.neck & (self.below_chin < 12) & self.seen
+
+    @cached_property
+    def ears(self) -> np.ndarray:
+        """Where the ears are, unless hair covers them."""
+        return (self.from_face < 14) & (self.y > EYES_Y - 10) & (self.y < EYES_Y + 28)
 
     @cached_property
     def core(self) -> np.ndarray:
@@ -70,15 +80,25 @@ class Layout:
         return self.face | self.skull | self.neck
 
     @cached_property
+    def scalp(self) -> np.ndarray:
+        """Just above the forehead: hair, or the top of a bald head."""
+        above_brows = (self.y < EYES_Y - 25) & self.seen
+        return above_brows & (self.from_face > 1) & (self.from_face < 7)
+
+    @cached_property
     def crown(self) -> np.ndarray:
         """A band round the upper face, which shows the hair's colour."""
         return (self.from_face > 2) & (self.from_face < 12) & (self.y < EYES_Y - 15) & self.seen
 
     @cached_property
+    def loose(self) -> np.ndarray:
+        """Where hair may hang loose, with the wall showing through."""
+        return ((self.y > EYES_Y) | (self.from_midline > 52)) & ~self.core
+
+    @cached_property
     def shoulders(self) -> np.ndarray:
         """Where the clothes are, unless long hair covers them."""
-        beside_neck = (self.from_midline > SHOULDERS_FROM) & (self.below_chin > 20)
-        return (beside_neck | (self.below_chin > 45)) & self.seen
+        return (self.from_midline > SHOULDERS_FROM) & (self.below_chin > 10) & self.seen
 
     @cached_property
     def surround(self) -> np.ndarray:

@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.cutout import edge, fields
+from facespace.stimuli.cutout.doubts import find_doubt
 from facespace.stimuli.cutout.layout import Layout
 from facespace.stimuli.cutout.regions import find_regions
 from facespace.stimuli.cutout.wall import find_wall
 
-WALL_SIZE, REGIONS_SIZE = 128, 256
+REGIONS_SIZE = 256
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,17 @@ def find_matte(view: np.ndarray, seen: np.ndarray, face: np.ndarray) -> Matte:
     """
     layout = Layout(seen, face).at(REGIONS_SIZE)
     small = fields.resized(view, REGIONS_SIZE)
-    wall = find_wall(fields.resized(small, WALL_SIZE), layout.at(WALL_SIZE))
-    wall = wall.at(REGIONS_SIZE)
+    wall = find_wall(view, layout)
     regions = find_regions(small, layout, wall)
     sides = edge.find_sides(small, layout, wall, regions)
     opacity = edge.find_opacity(view, layout, wall, regions, sides)
-    fade = cv2.convertScaleAbs(layout.fade, alpha=255)
-    return Matte(_Packed.of(opacity), _Packed.of(fade), sides, None)
+    # An outline that was guessed would look torn if it were sharp.
+    feathered = fields.ramp(fields.blurred(regions.head, 3), 0.4, 0.95)
+    feathering = fields.ramp(regions.guessed, 0.3, 0.7) * fields.ramp(layout.from_face, 0, 3)
+    fade = cv2.convertScaleAbs(layout.fade * (1 - feathering * (1 - feathered)), alpha=255)
+    return Matte(
+        _Packed.of(opacity), _Packed.of(fade), sides, find_doubt(small, layout, wall, regions)
+    )
 
 
 def cut_out(view: np.ndarray, matte: Matte, background: int) -> tuple[np.ndarray, np.ndarray]:
@@ -78,9 +83,11 @@ def cut_out(view: np.ndarray, matte: Matte, background: int) -> tuple[np.ndarray
     share = opacity.take(mixed)[:, None] / np.float32(255)
     shown = fade.take(mixed)[:, None] / np.float32(255)
     backdrop = edge.colours_at(fields.resized(matte.sides.backdrop, size), mixed)
-    head_light = edge.colours_at(view, mixed) - (1 - share) * backdrop
-    head_light = np.clip(head_light, 0, 255 * share)
-    picture.reshape(-1, 3)[mixed] = np.rint(shown * (head_light - share * background) + background)
+    head = edge.colours_at(fields.resized(matte.sides.head, size), mixed)
+    # What the mixture leaves unexplained is the head's own detail, as far as the pixel is head.
+    detail = edge.colours_at(view, mixed) - backdrop - share * (head - backdrop)
+    head = np.clip(head + detail, 0, 255)
+    picture.reshape(-1, 3)[mixed] = np.rint(shown * share * (head - background) + background)
     return picture, coverage
 
 

@@ -4,6 +4,7 @@ Every likelihood here is a density over YCrCb colours, per cubic grey level.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import maxflow
@@ -30,14 +31,25 @@ RIGHT, DOWN = (
 @dataclass(frozen=True)
 class Regions:
     head: np.ndarray
-    skin: np.ndarray  # from 0 to 1: how much a pixel's colour is the face's, and not the hair's
-    guessed: np.ndarray  # the part of the head's outline that follows no visible edge
+    from_skin: np.ndarray  # the distance to the face, the ears, the neck or a bald scalp
+    guessed: np.ndarray  # from 0 to 1: how little of the nearby outline follows a visible edge
+
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """How far inside the head each pixel is."""
+        return fields.distance_to(~self.head)
+
+    @cached_property
+    def distance(self) -> np.ndarray:
+        """How far outside the head each pixel is."""
+        return fields.distance_to(self.head)
 
 
 class _Colours:
     """An image's pixels, sorted into the bins of a histogram."""
 
-    def __init__(self, ycc: np.ndarray) -> None:
+    def __init__(self, view: np.ndarray) -> None:
+        ycc = cv2.cvtColor(view, cv2.COLOR_RGB2YCrCb)
         lowest = np.array([0, 128, 128]) - np.array([0, BINS, BINS]) * BIN_WIDTHS / 2
         table = np.clip((np.arange(256)[:, None] - lowest) // BIN_WIDTHS, 0, BINS - 1)
         luma, red, blue = cv2.split(cv2.LUT(ycc, table.astype(np.int16)[None]))
@@ -53,36 +65,71 @@ class _Colours:
 
 def find_regions(view: np.ndarray, layout: Layout, wall: Wall) -> Regions:
     """Learn the colours of skin, hair, clothes and clutter where each is expected, and cut."""
-    ycc = cv2.cvtColor(view, cv2.COLOR_RGB2YCrCb)
-    colours = _Colours(ycc)
+    colours = _Colours(view)
     as_wall, as_shadow = _wall_likelihoods(view, wall)
-    not_wall = ANY_COLOUR / (ANY_COLOUR + as_wall)
-    clutter_share = np.mean(not_wall[layout.surround]) if layout.surround.any() else 0
+    misfit = fields.blurred(fields.difference(view, wall.colours), 1)
+    exactly_wall = fields.ramp(misfit, 6 + 2 * wall.noise, 2 + wall.noise)
+    as_shadow *= (1 - wall.textured) ** 2 * ~layout.core
+    light_wall = fields.ramp(cv2.cvtColor(wall.colours, cv2.COLOR_RGB2GRAY), 50, 110)
+    as_shadow *= light_wall  # on a dark wall, a darker patch is more likely hair
+    exactly_wall *= light_wall * ~layout.core
+    as_wall *= np.maximum(1.02 - wall.textured, 5 * exactly_wall)
+    not_wall = _unlike(as_wall)
 
-    as_skin = colours.like(layout.face | (layout.neck & layout.seen))
-    as_hair = colours.like(layout.crown * not_wall)
+    as_skin = colours.like(layout.face | (layout.throat & (not_wall > 0.1)))
+    surely_hair = layout.scalp & layout.skull
+    as_hair = colours.like(np.maximum(layout.crown * _unlike(as_wall + as_shadow), surely_hair))
     as_head = (as_skin + as_hair) / 2 + 0.05 * ANY_COLOUR
-    unlike_head = ANY_COLOUR / (ANY_COLOUR + as_head)
-    as_clothes = colours.like(layout.shoulders * not_wall * unlike_head) + 0.5 * ANY_COLOUR
-    as_clutter = colours.like(layout.surround * not_wall)
-    on_body = fields.ramp(layout.below_chin, -25, 5) ** 2
-    as_rest = as_wall + 0.05 * as_shadow + on_body * as_clothes
-    as_rest += np.float32(fields.ramp(clutter_share, 0.1, 0.3) * clutter_share) * as_clutter
 
-    evidence = np.log(as_head / (as_rest + fields.TINY))
-    log_odds = np.clip(evidence, -MAX_EVIDENCE, MAX_EVIDENCE) + _expectation(layout)
+    on_body = fields.ramp(layout.below_chin, -25, 5) ** 2
+    as_clothes = colours.like(layout.shoulders * not_wall * _unlike(as_head)) + 0.5 * ANY_COLOUR
+    as_rest = as_wall + 0.6 * as_shadow + on_body * as_clothes + fields.TINY
+    if wall.clutter > 0:
+        as_clutter = colours.like(layout.surround * not_wall) + ANY_COLOUR
+        as_rest += wall.clutter / 2 * as_clutter
+
+    log_odds = np.clip(np.log(as_head / as_rest), -MAX_EVIDENCE, MAX_EVIDENCE)
+    log_odds += _expectation(layout, wall.clutter)
+    # On a plain wall, what is rough or closed off by an edge is head, whatever its colour.
+    closed_off = fields.ramp(fields.distance_to(wall.bare), 2, 5) * _unlike(as_shadow)
+    log_odds += (1 - wall.clutter) * (1 - on_body) * (1.5 * wall.textured + 1.5 * closed_off)
     log_odds[wall.bare] = -MAX_EVIDENCE
     log_odds[~layout.seen] = 0
-    log_odds[layout.from_face == 0] = CERTAIN
+    log_odds[layout.face] = CERTAIN
+
     head = fields.joined_to(_cheapest_cut(view, log_odds), layout.face)
-    skin = as_skin / (as_skin + 0.2 * as_hair + 0.1 * ANY_COLOUR)
-    return Regions(head, skin, head)
+    holes = ~fields.joined_to(~head, layout.from_edge < 2)
+    head |= holes & (~layout.loose | (light_wall < 0.5))  # shine on the crown, or shade in the hair
+    # Thin hair on a wall can have skin's colour, but only in specks.
+    skin = fields.blurred(head & (as_skin > 0.3 * as_hair + 2 * ANY_COLOUR), 2) > 0.7
+    skin |= layout.ears & (
+        fields.blurred(head & (as_skin > 0.1 * as_hair + 0.05 * ANY_COLOUR), 1.5) > 0.6
+    )
+    skin = fields.joined_to(skin | (layout.core & head), layout.face)
+    return Regions(head, fields.distance_to(skin), _guessed(view, head, wall))
 
 
-def _expectation(layout: Layout) -> np.ndarray:
-    """The log odds of head, from the place alone."""
-    far_out = fields.ramp(layout.from_face, 15, 70)
-    return 3 * layout.core.astype(np.float32) + 0.5 - 2.5 * far_out
+def _unlike(likelihood: np.ndarray) -> np.ndarray:
+    """The probability that a pixel is something other than what has this likelihood."""
+    return ANY_COLOUR / (ANY_COLOUR + likelihood)
+
+
+def _expectation(layout: Layout, clutter: float) -> np.ndarray:
+    """The log odds of head, from the place alone. In clutter, the place must count for more."""
+    neck = fields.ramp(layout.from_midline, 34, 20) * (layout.below_chin > -15)
+    near = 3 * np.maximum(layout.core, neck)
+    far = 2.5 * fields.ramp(layout.from_face, 15, 70)
+    far += 3 * clutter * fields.ramp(layout.from_face, 10, 40)
+    return 0.5 + near - far
+
+
+def _guessed(view: np.ndarray, head: np.ndarray, wall: Wall) -> np.ndarray:
+    """Near the head's outline, the share of it that follows no visible edge."""
+    neighbours = np.ones((3, 3))
+    outline = cv2.morphologyEx(head.view(np.uint8), cv2.MORPH_GRADIENT, neighbours)
+    step = fields.difference(cv2.dilate(view, neighbours), cv2.erode(view, neighbours))
+    unseen = fields.ramp(step, 12 + 2 * wall.noise, 6 + 2 * wall.noise)
+    return fields.blurred(unseen * outline, 4) / (fields.blurred(outline, 4) + 1e-3)
 
 
 def _wall_likelihoods(view: np.ndarray, wall: Wall) -> tuple[np.ndarray, np.ndarray]:

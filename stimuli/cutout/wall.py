@@ -9,48 +9,80 @@ from facespace.stimuli.cutout import fields
 from facespace.stimuli.cutout.layout import Layout
 from facespace.stimuli.space import frame
 
+SIZE = 128  # a wall has no finer detail that matters
 FIT_SIZE = 32  # the lighting is fitted to this many samples across
 FIT_ROUNDS = 4
-MIN_MISFIT = 4  # grey levels: a sample this near to the fitted lighting always counts
-MIN_STEP = 2.5  # grey levels between neighbours: less is shading, and not an edge
-MAX_STEP = 8
-MIN_NOISE = 1.5  # grey levels
+# These are in grey levels.
+MIN_MISFIT = 4  # a sample this near to the fitted lighting always counts
+MIN_STEP, MAX_STEP = 5, 16  # between neighbours: less is shading, and more is an edge
+MIN_NOISE = 1.5
+MIN_GRAIN = 0.6
 
 
 @dataclass(frozen=True)
 class Wall:
     colours: np.ndarray  # (size, size, 3) float32
     bare: np.ndarray  # where it is surely seen
+    textured: np.ndarray  # from 0 to 1: where the photograph is rougher than the wall, as hair is
     noise: float  # how far a pixel of it usually is from `colours`, in grey levels
-    plainness: float  # the share of the head's surround that `colours` describes
-
-    def at(self, size: int) -> "Wall":
-        colours = fields.resized(self.colours, size)
-        return Wall(colours, fields.resized_mask(self.bare, size), self.noise, self.plainness)
+    clutter: float  # from 0, for a plain wall, to 1
 
 
 def find_wall(view: np.ndarray, layout: Layout) -> Wall:
     """Fit smooth lighting to the head's surround, then follow the wall inwards up to any edge.
 
     Following it takes in vignettes and soft shadows, which no simple lighting describes.
+    The result is of the layout's size.
     """
-    if not layout.surround.any():
-        return Wall(np.zeros(view.shape, np.float32), layout.surround, MIN_NOISE, 0)
-    calm = cv2.medianBlur(view, 3)
-    lighting, tolerance = _fit_lighting(calm, layout)
-    fits = _length(calm - lighting) < tolerance
+    coarse = layout.at(SIZE)
+    if not coarse.surround.any():
+        nowhere = np.zeros(layout.face.shape, np.float32)
+        return Wall(np.dstack([nowhere] * 3), nowhere > 0, nowhere, MIN_NOISE, clutter=1)
+    small = fields.resized(view, SIZE)
+    calm = cv2.medianBlur(small, 3)
+    surround = _without_hair(calm, coarse)
+    textured = _textured(view, fields.resized_mask(surround, layout.size))
+    lighting, tolerance = _fit_lighting(calm, surround)
+    fits = fields.difference(calm, lighting) < tolerance
 
     steps = _length(cv2.morphologyEx(calm, cv2.MORPH_GRADIENT, np.ones((2, 2))))
-    step_limit = np.clip(3 * np.median(steps[layout.surround]), MIN_STEP, MAX_STEP)
-    smooth = (steps <= 2 * step_limit) & layout.seen & ~layout.core & (layout.below_chin < 15)
+    step_limit = np.clip(6 * np.median(steps[surround]), MIN_STEP, MAX_STEP)
+    # Shading is in proportion to the light, so on a dark wall a small step is already an edge.
+    step_limit = step_limit * np.clip(_length(lighting) / 120, 0.3, 1)
+    smooth = (steps <= step_limit) & (fields.resized(textured, SIZE) < 0.5)
+    smooth &= coarse.seen & ~coarse.core & (coarse.below_chin < 15)
     smooth = cv2.erode(smooth.view(np.uint8), np.ones((3, 3))).view(bool)
-    bare = fields.joined_to(smooth, fits & layout.surround)
+    bare = fields.joined_to(smooth, fits & surround)
 
-    colours = lighting + fields.spread(calm - lighting, bare, layout.size)
-    misfit = _length(view - colours)[layout.surround]
-    noise = max(MIN_NOISE, float(np.median(misfit)))
-    plainness = float(np.mean(misfit < 4 * MIN_MISFIT))
-    return Wall(colours, bare, noise, plainness)
+    colours = lighting + fields.spread(calm - lighting, bare, SIZE)
+    misfit = fields.difference(small, colours)[surround]
+    return Wall(
+        colours=fields.resized(colours, layout.size),
+        bare=fields.resized_mask(bare, layout.size),
+        textured=textured,
+        noise=max(MIN_NOISE, float(np.median(misfit))),
+        clutter=float(fields.ramp(np.mean(misfit > 4 * MIN_MISFIT), 0.05, 0.25)),
+    )
+
+
+def _without_hair(view: np.ndarray, layout: Layout) -> np.ndarray:
+    """The head's surround, less what has the hair's colour and is near enough to be hair."""
+    if not layout.scalp.any():
+        return layout.surround
+    hair_colour = np.median(view[layout.scalp], axis=0)
+    may_be_hair = (_length(view - hair_colour) < 35) & (layout.from_face < 50)
+    rest = layout.surround & ~may_be_hair
+    return rest if rest.sum() > 0.1 * layout.surround.sum() else layout.surround
+
+
+def _textured(view: np.ndarray, surround: np.ndarray) -> np.ndarray:
+    """Where the finest detail is stronger than in the `surround`, at its size. Edges are none."""
+    grey = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)
+    detail = cv2.absdiff(grey, cv2.medianBlur(grey, 5)).astype(np.float32)
+    detail = fields.resized(detail, len(surround))
+    grain = MIN_GRAIN + float(np.median(fields.blurred(detail, 1)[surround]))
+    roughness = fields.blurred(np.minimum(detail / grain, 3), 1.5)
+    return fields.ramp(roughness, 1.2, 2)
 
 
 def _length(differences: np.ndarray) -> np.ndarray:
@@ -59,15 +91,15 @@ def _length(differences: np.ndarray) -> np.ndarray:
     return np.sqrt(fields.dot(differences, differences) / 3)
 
 
-def _fit_lighting(view: np.ndarray, layout: Layout) -> tuple[np.ndarray, float]:
+def _fit_lighting(view: np.ndarray, surround: np.ndarray) -> tuple[np.ndarray, float]:
     """The quadratic that fits most of the surround, and the misfit that is still wall."""
-    stride = layout.size // FIT_SIZE
+    stride = len(view) // FIT_SIZE
     samples = np.s_[stride // 2 :: stride, stride // 2 :: stride]
     x, y = np.moveaxis(frame.centres(FIT_SIZE) / frame.CENTRE - 1, -1, 0)
     terms = np.dstack([np.ones_like(x), x, y, x * x, x * y, y * y])
-    known_terms = terms[layout.surround[samples]]
-    known_colours = view[samples][layout.surround[samples]].astype(np.float32)
-    usual_colour = np.median(view[layout.surround], axis=0).astype(np.float32)
+    known_terms = terms[surround[samples]]
+    known_colours = view[samples][surround[samples]].astype(np.float32)
+    usual_colour = np.median(view[surround], axis=0).astype(np.float32)
     known_colours -= usual_colour
 
     stiffness = 0.05 * np.eye(6, dtype=np.float32)  # keeps it flat where there are few samples
@@ -79,4 +111,4 @@ def _fit_lighting(view: np.ndarray, layout: Layout) -> tuple[np.ndarray, float]:
         fits = misfit < tolerance
         normal = known_terms[fits].T @ known_terms[fits] + stiffness
         weights = np.linalg.solve(normal, known_terms[fits].T @ known_colours[fits])
-    return fields.resized(usual_colour + terms @ weights, layout.size), tolerance
+    return fields.resized(usual_colour + terms @ weights, len(view)), tolerance
