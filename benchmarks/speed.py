@@ -109,7 +109,7 @@ def face_jobs(count: int) -> dict[str, tuple[float, float, float]]:
         ("morph", [first, second], {}),
         ("transform", [], {"labels": labels, "towards": "male"}),
         *[(tool, [], {}) for tool in ("sheets", "scores", "average", "random")],
-        *[(tool, [], {}) for tool in ("caricature", "symmetrise", "explore")],
+        *[(tool, [], {}) for tool in ("caricature", "symmetrise")],
     ]:
         results[f"`{name}`"] = job(name, study, *arguments, **options)
     own = f"own{count}"

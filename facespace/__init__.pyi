@@ -19,7 +19,6 @@ from .stimuli.correct import correct as correct
 from .stimuli.evaluation.classification import classify as classify
 from .stimuli.evaluation.encoding import encode as encode
 from .stimuli.evaluation.errors import evaluate as evaluate
-from .stimuli.evaluation.explorer import explore as explore
 from .stimuli.evaluation.misalignment import misalignment as misalignment
 from .stimuli.evaluation.scores import scores as scores
 from .stimuli.evaluation.sheets import sheets as sheets
@@ -37,5 +36,6 @@ from .stimuli.tools.blends import morph as morph
 from .stimuli.tools.blends import random_faces as random_faces
 from .stimuli.tools.dimensions import components as components
 from .stimuli.tools.dimensions import transform as transform
+from .stimuli.tools.mixtures import mix as mix
 
 __version__: str

@@ -1,8 +1,5 @@
 """`facespace demo`: the 1996 study from start to end, which spans the three areas."""
 
-import shlex
-import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +12,7 @@ from facespace.files.writer import writing
 from facespace.progress import ProgressCallback, report, reporting_to
 from facespace.study.folder import Study
 from facespace.study.settings import load
+from facespace.typed_commands import program, typed
 
 if TYPE_CHECKING:
     from facespace.analysis.report.results import Results
@@ -29,11 +27,7 @@ class Demo:
     analysis: "Results"
 
     def __str__(self) -> str:
-        quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-        program = [sys.executable, "-m", "facespace"]
-        if Path(sys.argv[0]).stem == "facespace":  # the way that this user starts it
-            program = [sys.argv[0]]
-        command = quote([*program, "run", str(self.study.folder), "--subject", "me", "--pilot"])
+        command = typed([*program(), "run", str(self.study.folder), "--subject", "me", "--pilot"])
         return (
             f"{self.analysis}\n\n"
             "These are simulated subjects, who looked at synthetic heads.\n"

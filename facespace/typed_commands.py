@@ -5,17 +5,19 @@ import shlex
 import shutil
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 IS_WINDOWS = sys.platform == "win32"
 
 
-def program() -> list[str]:
+@cache
+def program() -> tuple[str, ...]:
     """The words that start this installation of facespace in a new terminal."""
     on_path = shutil.which("facespace")
     if on_path is not None and Path(on_path).parent == Path(sys.executable).parent:
-        return ["facespace"]
-    return [sys.executable, "-m", "facespace"]
+        return ("facespace",)
+    return (sys.executable, "-m", "facespace")
 
 
 def typed(words: Sequence[str], windows: bool = IS_WINDOWS) -> str:

@@ -76,7 +76,7 @@ def _option_words(option: Any, value: Any) -> list[str]:
 
 def _items(value: Any) -> list[str]:
     if isinstance(value, Mapping):
-        return [f"{name}={_text(item)}" for name, item in value.items()]
+        return [f"{name}={','.join(_items(item))}" for name, item in value.items()]
     if isinstance(value, list | tuple):
         return [_text(item) for item in value]
     return [_text(value)]

@@ -1,7 +1,7 @@
 """Showing an error beside the field at fault, with all that was typed left as it is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -23,9 +23,13 @@ def notice(text: str = "", kind: str = "note") -> ui.label:
 
 
 class Fields:
-    """The fields of one form, by the keyword or setting that each stands for."""
+    """The fields of one form, by the keyword or setting that each stands for.
 
-    def __init__(self) -> None:
+    `first_refusal` is offered each error before these fields are, and says whether it showed it.
+    """
+
+    def __init__(self, first_refusal: Callable[[FacespaceError], bool] | None = None) -> None:
+        self._first_refusal = first_refusal
         self._fields: dict[str, ui.element] = {}
         self._labels: dict[str, str] = {}
         self._message: ui.label | None = None
@@ -59,6 +63,8 @@ class Fields:
 
     def show(self, error: FacespaceError, otherwise: str | None = None) -> None:
         """Show it by the field that it names. If it names none, by the field of `otherwise`."""
+        if self._first_refusal is not None and self._first_refusal(error):
+            return
         text = SETTING.sub(self._reword, str(error))
         setting = self._known_name(error.setting) or otherwise
         field = self._fields.get(setting or "")

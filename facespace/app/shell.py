@@ -19,7 +19,6 @@ from facespace.study.folder import Study
 
 T = TypeVar("T")
 
-STYLE = Path(__file__).with_name("app.css")
 WATCH_S = 1
 PATIENCE_S = 120  # for a screen that reads a large study before it shows anything
 
@@ -156,7 +155,8 @@ async def confirm(question: str, action: str) -> bool:
 
 def add_screens(destinations: Sequence[Destination]) -> None:
     app.colors(primary="#1f5f8b", negative="#b3261e", positive="#2b7148", warning="#8a5a00")
-    ui.add_css(STYLE.read_text("utf-8"), shared=True)
+    for style_sheet in sorted(Path(__file__).parent.rglob("*.css")):
+        ui.add_css(style_sheet.read_text("utf-8"), shared=True)
     ui.button.default_props("no-caps unelevated")
     ui.card.default_props("flat bordered")
     for field in (ui.input, ui.number, ui.select, ui.textarea):

@@ -17,6 +17,19 @@ Faces = Annotated[
 Only = Annotated[
     str | None, typer.Option(metavar="shape|texture", help="Change just this.  [default: both]")
 ]
+Towards = Annotated[
+    str | None, typer.Option(metavar="VALUE", help="The positive direction, such as male.")
+]
+AwayFrom = Annotated[
+    str | None, typer.Option("--from", metavar="VALUE", help="[default: all other values]")
+]
+DimensionColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The label. It may be a number, such as age.")
+]
+FacesOrAverages = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[FACE]...", help="Names, or average.  [default: every face]"),
+]
 
 
 def _numbers(text: str, option: str, example: str) -> list[float]:
@@ -30,6 +43,22 @@ def _numbers(text: str, option: str, example: str) -> list[float]:
 
 def _percentages(text: str, option: str) -> list[float]:
     return _numbers(text, option, "percentages, as in 0,50")
+
+
+def _optional_percentages(text: str | None, option: str) -> list[float] | None:
+    return None if text is None else _percentages(text, option)
+
+
+def _moves(items: list[str] | None, option: str) -> dict[int, list[float]]:
+    """The distances along each component, in a repeatable option such as `--shape 2=-1,1`."""
+    moves: dict[int, list[float]] = {}
+    example = "a component and its distances, as in 2=-1,1"
+    for item in items or []:
+        number, equals, distances = item.partition("=")
+        if not equals or not number.strip().isdecimal():
+            raise FacespaceError(f"{option} takes {example}, not {item}.")
+        moves.setdefault(int(number), []).extend(_numbers(distances, option, example))
+    return moves
 
 
 @app.command()
@@ -109,7 +138,7 @@ def caricature(
     result = facespace.caricature(
         study=study,
         faces=faces or [],
-        percent=None if percent is None else _percentages(percent, "--percent"),
+        percent=_optional_percentages(percent, "--percent"),
         anti=anti,
         only=only,
         labels=labels,
@@ -126,15 +155,9 @@ def transform(
     study: StudyArgument,
     labels: NeededLabels,
     faces: Faces = None,
-    towards: Annotated[
-        str | None, typer.Option(metavar="VALUE", help="The positive direction, such as male.")
-    ] = None,
-    away_from: Annotated[
-        str | None, typer.Option("--from", metavar="VALUE", help="[default: all other values]")
-    ] = None,
-    column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The label. It may be a number, such as age.")
-    ] = None,
+    towards: Towards = None,
+    away_from: AwayFrom = None,
+    column: DimensionColumn = None,
     percent: Annotated[
         str, typer.Option(metavar="P,P", help="Of the difference between the groups.")
     ] = "-50,50",
@@ -190,10 +213,7 @@ def symmetrise(
 @app.command()
 def components(
     study: StudyArgument,
-    faces: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[FACE]...", help="Names, or average.  [default: every face]"),
-    ] = None,
+    faces: FacesOrAverages = None,
     shape: Annotated[
         str | None,
         typer.Option(metavar="N,N", help="Components of shape.  [default: 1,2 of each part]"),
@@ -242,11 +262,59 @@ def random_faces(
 
 
 @app.command()
-def explore(
+def mix(
     study: StudyArgument,
-    components: Annotated[int | None, typer.Option(help="Of each part.  [default: 8]")] = None,
+    faces: FacesOrAverages = None,
+    k: Annotated[
+        str | None, typer.Option(metavar="K,K", help="Start from a reconstruction by K components.")
+    ] = None,
+    second: Annotated[str | None, typer.Option(metavar="FACE", help=END_HELP)] = None,
+    morph: Annotated[
+        str | None, typer.Option(metavar="P,P", help="Percent of the way to --second.")
+    ] = None,
+    caricature: Annotated[
+        str | None, typer.Option(metavar="P,P", help="Percent further from the average.")
+    ] = None,
+    transform: Annotated[
+        str | None, typer.Option(metavar="P,P", help="Percent along a label's dimension.")
+    ] = None,
+    towards: Towards = None,
+    away_from: AwayFrom = None,
+    column: DimensionColumn = None,
+    shape: Annotated[
+        list[str] | None,
+        typer.Option(metavar="N=SD,SD", help="Move along a component of shape. Repeatable."),
+    ] = None,
+    texture: Annotated[
+        list[str] | None, typer.Option(metavar="N=SD,SD", help="The same, of texture.")
+    ] = None,
+    only: Only = None,
+    labels: Labels = None,
+    where: Where = None,
+    face_column: FaceColumn = None,
     out: OutOption = None,
 ) -> None:
-    """Write an offline page with sliders for the components."""
-    result = facespace.explore(study=study, components=components, out=out)
+    """Morph, caricature, transform and move faces, all at once.
+
+    With lists of amounts, each face is drawn at every combination of them.
+    """
+    result = facespace.mix(
+        study=study,
+        faces=faces or [],
+        k=whole_numbers(k, "--k"),
+        second=second,
+        morph=_optional_percentages(morph, "--morph"),
+        caricature=_optional_percentages(caricature, "--caricature"),
+        transform=_optional_percentages(transform, "--transform"),
+        towards=towards,
+        away_from=away_from,
+        column=column,
+        shape=_moves(shape, "--shape"),
+        texture=_moves(texture, "--texture"),
+        only=only,
+        labels=labels,
+        where=where or [],
+        face_column=face_column,
+        out=out,
+    )
     print(result)

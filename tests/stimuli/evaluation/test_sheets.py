@@ -1,6 +1,3 @@
-import json
-import re
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -43,19 +40,3 @@ def test_a_component_is_drawn_at_multiples_of_its_sd(space, part, monkeypatch):
     pair = np.array([getattr(step, part), -getattr(step, part)])
     length = getattr(space, f"{part}_gram")(pair)[0, 0]
     assert length == pytest.approx(16 * getattr(space, f"{part}_components").variances[1], 1e-3)
-
-
-def test_the_explorer_is_offline_and_its_strips_hold_what_it_says(small_study, tmp_path, pixels):
-    study = shutil.copytree(small_study, tmp_path / "study")
-    record = study / "space" / "space.json"
-    record.write_text(record.read_text().replace('"head002"', '"</script><b>"'))
-    folder = facespace.explore(study, components=2).folder
-    page = (folder / "explorer.html").read_text("utf-8")
-    assert "http" not in page and "<b>" not in page
-    faces = json.loads(re.search(r"faces = (.*), sliders", page)[1])
-    levels = json.loads(re.search(r"levels = (.*), sds", page)[1])
-    assert faces[1]["name"] == "</script><b>" and len(faces[1]["scores"]) == 4
-    tiles = np.split(pixels(folder / faces[0]["file"]), 1 + 4 * len(levels), axis=1)
-    distances = [((tile - tiles[0]) ** 2).mean() for tile in tiles]
-    assert np.corrcoef(distances, faces[0]["errors"])[0, 1] > 0.99
-    assert page.count('type="range"') == 5

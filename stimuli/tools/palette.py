@@ -1,0 +1,113 @@
+"""What mixtures are made of, by the names that users give: faces, averages and dimensions."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+
+from facespace.stimuli.operations.mixture import Amounts, End, Mixer
+from facespace.stimuli.sets.finishing import finishing
+from facespace.stimuli.sets.labels import Labels, label_value
+from facespace.stimuli.sets.selection import AVERAGE, face_or_average, required
+from facespace.stimuli.space import frame
+from facespace.stimuli.space.face import Face
+from facespace.stimuli.space.picture import Picture
+from facespace.stimuli.space.stored import Space
+from facespace.stimuli.tools.dimensions import _along_scale, _between_groups, _column_with
+
+MOST_GROUPS = 12  # a column with more values than these holds names or numbers, not groups
+MOST_KEPT = 8  # ends, and dimensions: each takes the memory of a face
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """A label's direction, named as for `transform`."""
+
+    column: str | None = None
+    towards: str | None = None
+    away_from: str | None = None
+
+
+@dataclass(frozen=True)
+class Direction:
+    face: Face
+    title: str  # for the names of files
+    words: str  # what 100% is
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides one picture."""
+
+    first: str
+    second: str | None
+    dimension: Dimension | None
+    amounts: Amounts
+
+
+class Palette:
+    """Makes the face of any `Recipe`, for the files of `mix` and for a preview alike."""
+
+    def __init__(self, space: Space, labels: Labels | None = None) -> None:
+        self.space = space
+        self.labels = labels
+        self.mixer = Mixer(space)
+        self.end: Callable[[str], tuple[str, End]] = lru_cache(MOST_KEPT)(self._end)
+        self.direction: Callable[[Dimension], Direction] = lru_cache(MOST_KEPT)(self._direction)
+        self._finishing = lru_cache(1)(partial(finishing, space))
+
+    def face(self, recipe: Recipe) -> Face:
+        _, first = self.end(recipe.first)
+        second = None if recipe.second is None else self.end(recipe.second)[1]
+        dimension = None if recipe.dimension is None else self.direction(recipe.dimension).face
+        return self.mixer.mixed(first, second, dimension, recipe.amounts)
+
+    def picture(self, recipe: Recipe) -> np.ndarray:
+        """The 8-bit image that `mix` would write."""
+        face = self.face(recipe)
+        warp = self.space.renderer.warp(frame.unfolded(face.shape))
+        return self._finishing()(Picture("", None, *warp.drawn(face.texture))).image
+
+    def averages(self) -> list[str]:
+        """The names of the averages that can stand for a face."""
+        groups = [each for each in self.dimensions() if each.towards is not None]
+        return [AVERAGE, *(f"{group.column}={group.towards}" for group in groups)]
+
+    def dimensions(self) -> list[Dimension]:
+        """Those that the labels offer: each scale, and each group against the others."""
+        if self.labels is None:
+            return []
+        dimensions = []
+        for column in self.labels.table:
+            levels = self.labels.levels(column)
+            if len(levels) > 2 and all(_is_a_number(level) for level in levels):
+                dimensions.append(Dimension(column))
+            elif 2 <= len(levels) <= MOST_GROUPS:
+                dimensions += [Dimension(column, level) for level in levels]
+        return dimensions
+
+    def _end(self, given_name: str) -> tuple[str, End]:
+        """The full name, and what it stands for."""
+        if given_name in self.space.names:
+            return given_name, self.space.names.index(given_name)
+        name, face = face_or_average(self.space, given_name, self.labels)
+        return name, self.space.names.index(name) if name in self.space.names else face
+
+    def _direction(self, dimension: Dimension) -> Direction:
+        table = required(self.labels, "`transform`")
+        towards, away_from = dimension.towards, dimension.away_from
+        column = table.two_valued(dimension.column or _column_with(table, towards))
+        if towards is None:
+            face, words = _along_scale(self.space, table, column, away_from)
+            return Direction(face, column, words)
+        face, words = _between_groups(self.space, table, column, towards, away_from)
+        start = "" if away_from is None else f"{label_value(away_from)}_to_"
+        return Direction(face, f"{column}={start}{label_value(towards)}", words)
+
+
+def _is_a_number(text: str) -> bool:
+    with suppress(ValueError):
+        return bool(np.isfinite(float(text.replace(",", "."))))
+    return False
