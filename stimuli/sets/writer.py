@@ -90,6 +90,8 @@ def made_from(space: Space) -> Row:
     finish = f"{space.settings.mask} mask"
     if space.settings.match_luminance:
         finish += " and matched luminance"
+    if space.settings.match_detail:
+        finish += " and matched detail"
     return {"space": f"s{space.record.source[:SPACE_ID_LENGTH]}", "finish": finish}
 
 

@@ -11,6 +11,7 @@ from facespace.stimuli.space.masks import HALF
 
 LUMINANCE_TOLERANCE = 0.05  # grey levels
 MAX_MATCHING_ROUNDS = 20
+RIM_SHARE = 1 / 64  # of the image's width: this near to the outline, sharpness is the outline's
 
 
 @dataclass(frozen=True)
@@ -49,3 +50,14 @@ class Picture:
             offset = (offset - mean_now) * ratio + mean
             result = replace(self, image=as_bytes(gain * face + offset * alpha + behind))
         return result
+
+
+def rim_px(image_width: int) -> int:
+    """The width of the strip along the outline in which detail is not measured."""
+    return max(1, int(image_width * RIM_SHARE))
+
+
+def well_inside(alpha: np.ndarray, margin_px: int) -> np.ndarray:
+    """1 where a pixel is inside a mask by this margin, and 0 elsewhere, as OpenCV takes a mask."""
+    inside = (alpha > HALF).view(np.uint8)
+    return cv2.erode(inside, np.ones((2 * margin_px + 1, 2 * margin_px + 1), np.uint8))

@@ -1,0 +1,1 @@
+"""Giving every picture of a study the same fine detail."""

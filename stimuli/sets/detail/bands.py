@@ -1,0 +1,116 @@
+"""Where an image has its detail, and lifting it in the places that have lost it.
+
+Blending faces smooths skin and hair far more than eyes and lips, which lie alike in all faces. One
+filter for the whole image would therefore make the eyes harsh, and leave the skin like plastic. As
+in Tiddeman, Burt & Perrett (2001), the gain differs from place to place in each band.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+WINDOW_PX = 2.0  # the SD of the window for a band's local strength, in that band's own pixels
+FAINTEST_ENERGY = 1e-3  # squared grey levels: far below the noise of rounding
+MAX_SHORTFALL = 8  # an average of 64 faces has an eighth of their pores. Less is only rounding.
+# The shortfall is raised to one of these powers. At 1 it is just made up, and at 0 left alone.
+EXPONENTS = np.linspace(-0.5, 1.5, 9, dtype=np.float32)
+SAMPLED_PIXELS = 3000  # enough to choose an exponent by
+PRIOR_WEIGHT = 1e-3  # of the band's mean, which stands in where no original reaches
+
+
+def split(image: np.ndarray, count: int) -> list[np.ndarray]:
+    """The finest bands of a Laplacian pyramid. Each is an octave lower, and half as large."""
+    bands = []
+    for _ in range(count):
+        coarser = cv2.pyrDown(image)
+        bands.append(image - _doubled(coarser, image))
+        image = coarser
+    return bands
+
+
+def merged(bands: Sequence[np.ndarray]) -> np.ndarray:
+    """The sum of bands, at the size of the first."""
+    total = bands[-1]
+    for band in reversed(bands[:-1]):
+        total = band + _doubled(total, band)
+    return total
+
+
+def _doubled(image: np.ndarray, like: np.ndarray) -> np.ndarray:
+    height, width = like.shape
+    return cv2.pyrUp(image, dstsize=(width, height))
+
+
+def in_band(image: np.ndarray, level: int) -> np.ndarray:
+    """A mask or map at the size of a band."""
+    return image[:: 2**level, :: 2**level]
+
+
+def _local_mean(values: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(values, (0, 0), WINDOW_PX)
+
+
+def _energy(band: np.ndarray) -> np.ndarray:
+    return _local_mean(band * band) + FAINTEST_ENERGY
+
+
+def evenness(strengths: np.ndarray) -> np.ndarray:
+    """1 if all the strengths along the last axis are equal, and less the more a few stand out."""
+    return strengths.mean(axis=-1) / np.sqrt(np.square(strengths).mean(axis=-1) + FAINTEST_ENERGY)
+
+
+def sample_of(mask: np.ndarray, count: int) -> np.ndarray:
+    """The flat indices of about so many pixels, spread evenly over a mask."""
+    inside = np.flatnonzero(mask > 0)
+    return inside[:: max(1, len(inside) // count)]
+
+
+@dataclass(frozen=True)
+class TypicalBand:
+    """One band of the originals: its `energy` in each place, its `strength` and its `evenness`."""
+
+    energy: np.ndarray
+    strength: float
+    evenness: float
+
+    @classmethod
+    def of(cls, bands: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> "TypicalBand":
+        """Geometric means, so that a few beards do not put stubble on every chin."""
+        log_sum, weight = np.zeros_like(bands[0]), np.zeros_like(bands[0])
+        log_strengths, evennesses = [], []
+        for band, mask in zip(bands, masks, strict=True):
+            energy = _energy(band)
+            log_sum += np.log(energy) * mask
+            weight += mask
+            inside = energy[mask > 0]
+            log_strengths.append(np.log(inside.mean()) / 2)
+            evennesses.append(evenness(np.sqrt(inside)))
+        prior = PRIOR_WEIGHT * log_sum.sum() / weight.sum()
+        log_energy = (_local_mean(log_sum) + prior) / (_local_mean(weight) + PRIOR_WEIGHT)
+        strength = np.exp(np.mean(log_strengths))
+        return cls(np.exp(log_energy), float(strength), float(np.mean(evennesses)))
+
+    def change_for(self, band: np.ndarray, mask: np.ndarray, corner: tuple[int, int]) -> np.ndarray:
+        """What to add to a part of a picture's band, to make it as strong and even as this one.
+
+        `corner` is the part's top and left. Only what the band already holds is scaled.
+        """
+        top, left = corner
+        height, width = band.shape
+        typical_energy = self.energy[top : top + height, left : left + width]
+        energy = _energy(band)
+        # This is near 1 at an edge or in a beard, which have more than the typical energy.
+        shortfall = np.minimum(np.sqrt(1 + typical_energy / energy), MAX_SHORTFALL)
+        log_shortfall = np.log(shortfall)
+
+        sample = sample_of(mask, SAMPLED_PIXELS)
+        lifts = np.exp(EXPONENTS[:, None] * log_shortfall.take(sample))
+        evennesses = evenness(np.sqrt(energy.take(sample)) * lifts)
+        exponent = float(np.interp(self.evenness, np.maximum.accumulate(evennesses), EXPONENTS))
+
+        gain = np.exp(exponent * log_shortfall)
+        strength = float(np.sqrt((energy * gain * gain)[mask > 0].mean()))
+        gain *= min(self.strength / strength, MAX_SHORTFALL)
+        return band * (gain - 1)
