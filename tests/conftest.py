@@ -14,6 +14,22 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Mark the tests that use the London set. On Windows, leave out those that say why."""
+    left_out = []
+    for item in items:
+        if "london" in item.fixturenames:
+            item.add_marker("photographs")
+        marker = item.get_closest_marker("not_on_windows")
+        if marker and not marker.args:
+            raise pytest.UsageError(f"{item.nodeid}: give not_on_windows a reason.")
+        if marker and sys.platform == "win32":
+            left_out.append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
@@ -45,16 +61,21 @@ def london():
 
 
 @pytest.fixture(scope="session")
-def once(tmp_path_factory):
-    """Make a folder once for all the test processes. Tests only read it."""
+def shared_folder(tmp_path_factory):
+    """One folder for all the test processes."""
     root = tmp_path_factory.getbasetemp()
-    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    return root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+
+@pytest.fixture(scope="session")
+def once(shared_folder):
+    """Make a folder once for all the test processes. Tests only read it."""
 
     def folder(name, make):
-        with FileLock(root / f"{name}.lock"):
-            if not (root / name).exists():
-                make(root / name)
-        return root / name
+        with FileLock(shared_folder / f"{name}.lock"):
+            if not (shared_folder / name).exists():
+                make(shared_folder / name)
+        return shared_folder / name
 
     return folder
 

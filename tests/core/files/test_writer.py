@@ -168,6 +168,7 @@ COMMANDS = {
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.not_on_windows("under Wine its copies take minutes; the test above does run")
 def test_a_command_killed_at_any_step_has_changed_all_or_nothing(tiny, tmp_path, command):
     study = shutil.copytree(tiny / command, tmp_path / "study")
     names = {"facespace": facespace, "photos": tiny / "photos", "study": study}
@@ -201,7 +202,7 @@ def test_a_rename_that_fails_in_a_command_names_the_folder(tiny, tmp_path, monke
     assert ".draft" not in str(error.value) and contents(study) == before
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGKILL")
+@pytest.mark.not_on_windows("Windows has no SIGKILL")
 def test_the_next_command_undoes_a_build_that_was_really_killed(tiny, tmp_path, cli):
     study = shutil.copytree(tiny / "build", tmp_path / "study")
     before = contents(study)
