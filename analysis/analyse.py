@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from facespace.analysis.holdings import REPORT_COMMAND, report_source
 from facespace.analysis.report.methods import methods_section
 from facespace.analysis.report.page import report_files
@@ -13,7 +11,7 @@ from facespace.analysis.report.results import Results
 from facespace.analysis.report.text import results_section
 from facespace.analysis.trials.loading import load
 from facespace.errors import FacespaceError
-from facespace.files.records import csv_text
+from facespace.files.records import frame_for_spreadsheet
 from facespace.files.text import PathLike
 from facespace.files.writer import earlier_output, writing
 from facespace.progress import ProgressCallback, report, reporting_to
@@ -116,13 +114,9 @@ def _files(results: Results) -> dict[str, str | bytes]:
     files: dict[str, str | bytes] = {TEXT_FILE: f"{plain}\n", **report_files(results, text)}
     for name, table in results.tables.items():
         is_marked = results.data.mark and name not in UNMARKED_TABLES
-        files[f"{name}.csv"] = _csv(table.assign(kind=results.kind) if is_marked else table)
+        marked = table.assign(kind=results.kind) if is_marked else table
+        files[f"{name}.csv"] = frame_for_spreadsheet(marked)
     return files
-
-
-def _csv(table: pd.DataFrame) -> str:
-    cells = table.astype(object).where(table.notna(), None)
-    return csv_text([list(table), *cells.to_numpy().tolist()])
 
 
 def _refuse_to_replace(source: Path, folder: Path, names: list[str]) -> None:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-import pandas as pd
-
 from facespace.analysis.export import bids, guard
 from facespace.analysis.export.columns import subject_table, trial_table
 from facespace.analysis.trials.cells import counted_responses
@@ -14,7 +12,7 @@ from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.exclusions import exclusion_lines
 from facespace.analysis.trials.loading import load
 from facespace.errors import FacespaceError
-from facespace.files.records import csv_text
+from facespace.files.records import frame_for_spreadsheet
 from facespace.files.text import PathLike
 from facespace.files.writer import writing
 from facespace.progress import ProgressCallback, reporting_to
@@ -117,16 +115,11 @@ def export(
         table = trial_table(loaded)
         tidy = table[table["excluded"] == ""].drop(columns=["excluded", "pause_s"], errors="ignore")
         with writing(folder, guard.COMMAND, source=guard.source_name(loaded, folder)) as draft:
-            draft.write(TRIALS_FILE, _csv(tidy))
-            draft.write(CELL_MEANS_FILE, _csv(subject_table(loaded)))
+            draft.write(TRIALS_FILE, frame_for_spreadsheet(tidy))
+            draft.write(CELL_MEANS_FILE, frame_for_spreadsheet(subject_table(loaded)))
             bids.write(draft, loaded, table)
     summary = _summary(loaded) + [f"Note: {note}" for note in draft.notes]
     return Export(folder / TRIALS_FILE, folder / CELL_MEANS_FILE, folder / bids.FOLDER, summary)
-
-
-def _csv(table: pd.DataFrame) -> str:
-    cells = table.astype(object).where(table.notna(), None)
-    return csv_text([list(table), *cells.to_numpy().tolist()])
 
 
 def _refuse_empty_export(data: Data, folder: Path) -> NoReturn:

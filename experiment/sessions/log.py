@@ -16,6 +16,7 @@ from typing import Any, BinaryIO
 from facespace.errors import FacespaceError
 from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.sessions.rows import Row, cell_text, now, planned_cells
+from facespace.files.disk import flush_to_disk
 from facespace.files.records import csv_text, unescape
 from facespace.files.text import write_atomic
 from facespace.study.sessions import Session, SessionInfo, read_info
@@ -133,7 +134,7 @@ class SessionLog:
                 self._file.truncate(size)
             with suppress(OSError):
                 self._write_note(line)
-                os.fsync(self._note.fileno())
+                flush_to_disk(self._note)
             raise FacespaceError(
                 f"Cannot write to {self._file.name}: {error.strerror}. The trials so far are "
                 "safe. Free some disk space or reconnect the drive, then run this subject again "
@@ -180,4 +181,4 @@ def _write(file: BinaryIO, text: str) -> None:
     rest = text.encode()
     while rest:  # a nearly full disk takes part of a line
         rest = rest[file.write(rest) :]
-    os.fsync(file.fileno())
+    flush_to_disk(file)

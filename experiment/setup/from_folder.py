@@ -10,6 +10,7 @@ from typing import NamedTuple
 from facespace.errors import FacespaceError
 from facespace.experiment.setup.table import check_length, rows_meeting
 from facespace.files.images import has_image_suffix
+from facespace.files.names import as_on_disk
 from facespace.files.tables import read_table
 from facespace.files.text import name_key
 from facespace.study.conditions import IMAGE_COLUMNS, ConditionsTable, as_number
@@ -79,7 +80,7 @@ def _listed_images(folder: Path) -> list[Row]:
         raise FacespaceError(f"{folder / MANIFEST} has no column file. Add it, or move the table.")
     images = []
     for row in frame.to_dict("records"):
-        path = folder / row["file"]
+        path = as_on_disk(folder, row["file"])
         is_stimulus = has_image_suffix(path) and not path.name.endswith((".gif", "_sheet.png"))
         if is_stimulus and path.is_file():
             images.append(_with_part_and_percent(row))

@@ -9,7 +9,7 @@ from PIL import Image
 
 from facespace.errors import FacespaceError, UnreadableImage
 from facespace.files.images import open_image
-from facespace.files.names import file_stem
+from facespace.files.names import file_stem, whole_name
 from facespace.files.text import name_key
 from facespace.files.writer import Draft
 from facespace.parallel import parallel_map
@@ -111,10 +111,10 @@ def _distinct_names(sources: Iterable[str]) -> dict[str, str]:
     for source, path in paths.items():
         is_shared = bearers[name_key(path.name)] > 1
         stem = file_stem(f"{path.parent.name}_{path.stem}" if is_shared else path.stem)
-        name, number = stem + path.suffix, 1
+        name, number = whole_name(stem + path.suffix), 1
         while name_key(name) in taken:
             number += 1
-            name = f"{stem}_{number}{path.suffix}"
+            name = whole_name(f"{stem}_{number}{path.suffix}")
         taken.add(name_key(name))
         names[source] = name
     return names

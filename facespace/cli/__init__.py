@@ -10,12 +10,14 @@ from facespace.cli.common import app
 from facespace.cli.messages import with_options
 from facespace.cli.progress import progress_bars
 from facespace.errors import FacespaceError
+from facespace.files.names import remedy_for
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a redirected Windows console is not Unicode
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            # Into a pipe or a file, Windows would write a code page that lacks most scripts.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with progress_bars():
             app(prog_name="facespace")
@@ -24,7 +26,7 @@ def main() -> None:
     except OSError as error:
         file = error.filename2 or error.filename
         cause = f"{file}: {error.strerror}" if file else str(error)
-        sys.exit(
-            f"Error: {cause}. "
+        usual_remedy = (
             "Check the path, that no other program has the file open, and that the disk has room."
         )
+        sys.exit(f"Error: {cause}. {remedy_for(error, usual_remedy)}")

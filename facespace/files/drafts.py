@@ -14,7 +14,9 @@ from secrets import token_hex
 from typing import TYPE_CHECKING
 
 from facespace.errors import FacespaceError
+from facespace.files.disk import rename
 from facespace.files.ledger import file_checksum
+from facespace.files.names import remedy_for
 from facespace.files.text import write_atomic
 
 if TYPE_CHECKING:
@@ -102,12 +104,13 @@ def move_all(home: Path, draft: Path, moves: list[Move]) -> None:
 
 def _rename(home: Path, draft: Path, source: str, target: str) -> None:
     try:
-        (home / source).replace(home / target)
+        rename(home / source, home / target)
     except OSError as error:
         visible = home / (target if source.startswith(draft.name) else source)
+        usual_remedy = "Close any program that has a file of that folder open, and try again."
         raise FacespaceError(
-            f"Cannot change {visible.name} in {visible.parent}: {error.strerror or error}. Close "
-            "any program that has a file of that folder open, and try again."
+            f"Cannot change {visible.name} in {visible.parent}: {error.strerror or error}. "
+            f"{remedy_for(error, usual_remedy)}"
         ) from None
 
 

@@ -6,10 +6,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from facespace.files.text import write_atomic
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+BYTE_ORDER_MARK = "\ufeff"
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -18,7 +22,8 @@ def escape(value: Any) -> Any:
     """A cell as it is written: missing values empty, and formula-like text quoted."""
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) else value
-    return "" if value is None or value != value else value
+    is_missing = value is None or value != value  # only NaN differs from itself
+    return "" if is_missing else value
 
 
 def unescape(cell: str) -> str:
@@ -31,6 +36,20 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     lines: list[str] = []  # the writer quotes a stray CR only if its own lines end with one
     csv.writer(SimpleNamespace(write=lines.append)).writerows(map(escape, row) for row in rows)
     return "".join(f"{line[:-2]}\n" for line in lines)
+
+
+def for_spreadsheet(table: str) -> str:
+    """A table that people open in Excel, which reads UTF-8 only after a byte-order mark.
+
+    Plain ASCII needs none. Nor do logs and manifests get one, as those are read by programs.
+    """
+    return table if table.isascii() else BYTE_ORDER_MARK + table
+
+
+def frame_for_spreadsheet(frame: "pd.DataFrame") -> str:
+    """A table of results as the text of its CSV file."""
+    cells = frame.astype(object).where(frame.notna(), None)
+    return for_spreadsheet(csv_text([list(frame), *cells.to_numpy().tolist()]))
 
 
 def write_records(path: Path, columns: Sequence[str], rows: Iterable[Mapping[Any, Any]]) -> None:

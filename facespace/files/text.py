@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from facespace.errors import FacespaceError
+from facespace.files.disk import flush_to_disk, rename
 
 PathLike = str | os.PathLike[str]
 
@@ -64,8 +65,7 @@ def write_atomic(path: Path, content: str | bytes) -> None:
     try:
         with draft.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+            flush_to_disk(file)
+        rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)

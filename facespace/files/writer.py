@@ -13,8 +13,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from facespace.errors import FacespaceError
+from facespace.files.disk import flush_to_disk
 from facespace.files.drafts import STUDY_FILE, Move, locked, move_all, new_draft, recover
 from facespace.files.ledger import LEDGER_FILE, UNVERIFIED, Ledger, Output, checksum, file_checksum
+from facespace.files.names import as_on_disk, remedy_for
 from facespace.files.release1 import written_by_release_1
 from facespace.files.text import PathLike, name_key
 from facespace.progress import allow_cancelling
@@ -73,8 +75,7 @@ class Draft:
             with path.open("wb") as file:
                 file.write(data)
                 if flush:  # it cannot be made again, so it must outlast a power cut
-                    file.flush()
-                    os.fsync(file.fileno())
+                    flush_to_disk(file)
         except OSError as error:
             raise _cannot_write(target, error) from None
         return checksum(data)
@@ -90,21 +91,25 @@ class Draft:
             moves += self._clear(output, set(output.files), {}, may_refuse=False)
             ledger.record(output.model_copy(update={"files": {}}))
         gone_keys = {name_key(name) for name in gone | set(self._written)}
-        kept = {name: own for name, own in earlier.files.items() if name_key(name) not in gone_keys}
+        kept = {
+            name: digest
+            for name, digest in earlier.files.items()
+            if name_key(name) not in gone_keys
+        }
         files = dict(sorted((kept | self._written).items()))
         if files or earlier.files:
             ledger.record(earlier.model_copy(update={"files": files, "source": source}))
 
-        arrivals = {self.folder / name: own for name, own in self._written.items()}
+        arrivals = {self.folder / name: digest for name, digest in self._written.items()}
         updates = {self.folder / name: make() for name, make in self._updates.items()}
         updates[self._home / LEDGER_FILE] = ledger.model_dump_json(indent=1)
         for path, content in updates.items():
             arrivals[path] = self._store(path, content, flush=True)
             if path.exists():
                 moves.append(self._move_to_old(path))
-        for path, own in arrivals.items():
+        for path, digest in arrivals.items():
             target = self._from_home(path)
-            moves.append(Move(f"{self._waiting_room.name}/new/{target}", target, own))
+            moves.append(Move(f"{self._waiting_room.name}/new/{target}", target, digest))
         move_all(self._home, self._waiting_room, moves)
 
     def _move_to_old(self, path: Path) -> Move:
@@ -116,7 +121,7 @@ class Draft:
     ) -> list[Move]:
         """The moves that take these files of an output's folder out of the way."""
         folder = self._home / earlier.folder
-        as_written = {name_key(name): own for name, own in earlier.files.items()}
+        as_written = {name_key(name): digest for name, digest in earlier.files.items()}
         moves, doubtful, users_own = [], [], []
         for name in _present(folder, names):
             path, known = folder / name, as_written.get(name_key(name))
@@ -153,22 +158,23 @@ class Draft:
 
 
 def _present(folder: Path, names: set[str]) -> list[str]:
-    """The names that exist inside `folder`, once each where a system ignores letter case."""
+    """The names that exist inside `folder`, as the disk spells them, and once for each file."""
     present: dict[str, list[str]] = {}
     for name in sorted(names):
-        path = folder / name
-        is_inside = not Path(name).is_absolute() and ".." not in Path(name).parts
+        is_inside = not Path(name).anchor and ".." not in Path(name).parts
+        path = as_on_disk(folder, name)
         if is_inside and path.exists():
             alike = present.setdefault(name_key(name), [])
             if not any(path.samefile(folder / other) for other in alike):
-                alike.append(name)
+                alike.append(path.relative_to(folder).as_posix())
     return [name for alike in present.values() for name in alike]
 
 
 def _cannot_write(path: Path, error: OSError) -> FacespaceError:
+    usual_remedy = "Check that the disk has room, and that you may write to that folder."
     return FacespaceError(
-        f"Cannot write {path}: {error.strerror or error}. Nothing was changed. Check that the disk "
-        "has room, and that you may write to that folder."
+        f"Cannot write {path}: {error.strerror or error}. Nothing was changed. "
+        f"{remedy_for(error, usual_remedy)}"
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from facespace.errors import FacespaceError
 from facespace.files.drafts import STUDY_FILE, locked, recover
 from facespace.files.ledger import checksum, file_checksum
+from facespace.files.names import as_on_disk
 from facespace.files.records import parse_records
 from facespace.files.text import PathLike, read_text
 from facespace.study.conditions import CONDITIONS_FILE, ConditionsTable, own_design
@@ -111,7 +112,7 @@ class Study:
         for name, text in self.settings.experiment:
             is_text = name == "instructions" or name.endswith("_text")
             if is_text and text and text.strip().lower().endswith(".png"):
-                pictures[name] = self.folder / text.strip()
+                pictures[name] = as_on_disk(self.folder, text.strip())
         return pictures
 
     @cached_property

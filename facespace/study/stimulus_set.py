@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from facespace.errors import FacespaceError
-from facespace.files.ledger import checksum
+from facespace.files.ledger import checksum, file_checksum
+from facespace.files.names import without_length_limit
 from facespace.files.records import parse_records
 from facespace.files.text import read_text
 
@@ -38,10 +39,31 @@ class StimulusSet:
 
     def content(self, file: str) -> bytes:
         """An image's bytes, if they are the ones that the manifest lists."""
-        path = self.folder / file
+        expected = self.checksums.get(file, "")
+        path = self._full_folder / file
         if not path.is_file():
-            raise FacespaceError(f"{path} is missing. {RESTORE}")
+            path = self._unlisted_files.get(expected, path)
+        if not path.is_file():
+            raise FacespaceError(f"{self.folder / file} is missing. {RESTORE}")
         content = path.read_bytes()
-        if checksum(content) != self.checksums.get(file):
-            raise FacespaceError(f"{path} has changed since it was made. {RESTORE}")
+        if checksum(content) != expected:
+            raise FacespaceError(f"{self.folder / file} has changed since it was made. {RESTORE}")
         return content
+
+    @cached_property
+    def _full_folder(self) -> Path:
+        return without_length_limit(self.folder)
+
+    @cached_property
+    def _unlisted_files(self) -> dict[str, Path]:
+        """The files that the manifest does not name, by their checksums.
+
+        A copy from a Mac to Windows renames files: it joins accents to their letters, and replaces
+        signs such as `:` and `?`. Their content still tells which they are.
+        """
+        found = {}
+        for path in self._full_folder.rglob("*"):
+            name = path.relative_to(self._full_folder).as_posix()
+            if name not in self.checksums and path.is_file():
+                found[file_checksum(path)] = path
+        return found

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from facespace.files.records import for_spreadsheet
 from facespace.files.writer import Draft
 from facespace.stimuli.sets.manifest import Row, manifest_text, table_text
 from facespace.stimuli.sets.rendering import RenderedFace, render_faces
@@ -31,7 +32,7 @@ def write_paper_set(
     draft.write(f"stimuli/{MANIFEST}", manifest_text(rows, MANIFEST_COLUMNS))
 
     left_out = [{"file": file, "reason": reason} for file, reason in space.record.excluded.items()]
-    draft.write("stimuli/excluded.csv", table_text(["file", "reason"], left_out))
+    draft.write("stimuli/excluded.csv", for_spreadsheet(table_text(["file", "reason"], left_out)))
     draft.write("stimuli/contact_sheet.png", encode(contact_sheet(space.names, faces)))
     return write_report(draft, space, faces, display_px)
 

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from facespace.distance import mean_squared_error
+from facespace.files.names import path_stem
 from facespace.stimuli.sets import cues
 from facespace.stimuli.sets.finishing import finishing
 from facespace.stimuli.sets.manifest import Row
@@ -69,7 +70,7 @@ def render_faces(
             }
             if writer:
                 condition = condition_name(picture.mode, picture.components)
-                file = f"{picture.mode}/{face}_{condition}.png"
+                file = f"{picture.mode}/{path_stem(face)}_{condition}.png"
                 row = writer.add(file, encode(picture.image), **row)
             rows.append(row)
 

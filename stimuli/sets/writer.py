@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from facespace.errors import FacespaceError
-from facespace.files.records import csv_text
+from facespace.files.records import csv_text, for_spreadsheet
 from facespace.files.text import PathLike, name_key
 from facespace.files.writer import Draft, writing
 from facespace.stimuli.sets.manifest import Row, manifest_text, read_tool_manifest
@@ -73,7 +73,7 @@ class SetWriter:
         lines = [list(rows[0])]
         for row in rows:
             lines.append([_six_digits(cell) for cell in row.values()])
-        self.add(file, csv_text(lines).encode(), series=series)
+        self.add(file, for_spreadsheet(csv_text(lines)).encode(), series=series)
 
 
 def _six_digits(cell: Any) -> Any:
