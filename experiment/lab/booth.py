@@ -14,9 +14,11 @@ from facespace.errors import FacespaceError
 from facespace.experiment.lab import calibration
 from facespace.experiment.lab.calibration import Calibration
 from facespace.experiment.lab.geometry import Geometry
-from facespace.experiment.lab.keyboard import Keyboard
+from facespace.experiment.lab.keyboard import Keyboard, check_keys
 from facespace.experiment.lab.layout import Layout, Needs, lay_out
-from facespace.experiment.lab.window import Window, screen_size
+from facespace.experiment.lab.screens import scaling_problem, screen_size
+from facespace.experiment.lab.window import Window
+from facespace.progress import report
 from facespace.study.sessions import Display
 from facespace.study.settings.experiment import ExperimentSettings
 
@@ -60,6 +62,9 @@ def open_booth(
 ) -> Iterator[Booth]:
     """Open the window. What is not known of the screen is measured, if `calibrate` or `may_ask`."""
     size = screen_size(screen)
+    _check_scaling(screen, is_pilot=windowed)
+    keys = [settings.left_key, settings.right_key]
+    check_keys(keys)
     known, monitor, sources = _known_of_screen(given.checked(), screen, size, calibrate)
     if known.measures_known < BOTH:
         if not (calibrate or may_ask):
@@ -75,7 +80,7 @@ def open_booth(
             screen, background=background, windowed=windowed, monitor=monitor, font=settings.font
         )
         stack.enter_context(closing(window))
-        keyboard = Keyboard(window, [settings.left_key, settings.right_key])
+        keyboard = Keyboard(window, keys)
         stack.enter_context(closing(keyboard))
         stack.enter_context(keyboard.catching_signals())
 
@@ -107,6 +112,15 @@ def open_booth(
         gc.freeze()  # collecting garbage among the libraries' objects would take several frames
         stack.callback(gc.unfreeze)
         yield Booth(window, keyboard, geometry, layout, record)
+
+
+def _check_scaling(screen: int, *, is_pilot: bool) -> None:
+    problem = scaling_problem(screen)
+    if problem is None:
+        return
+    if not is_pilot:
+        raise FacespaceError(problem)
+    report(f"Note: a pilot can run, but a subject cannot. {problem}")
 
 
 def _known_of_screen(

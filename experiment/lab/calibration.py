@@ -57,7 +57,7 @@ def recall(screen: int, size: tuple[int, int]) -> Calibration:
         return Calibration()
     except (ValidationError, FacespaceError):
         raise FacespaceError(
-            f"{path} is not a valid calibration. Replace it with: facespace check --calibrate"
+            f"{path} is not a valid calibration. Measure the screen again, with `calibrate=True`."
         ) from None
 
 

@@ -17,6 +17,11 @@ from facespace.experiment.lab.window import Box, Window
 
 DEAD_AFTER_S = 2.0  # from a key that the window saw, to giving up on the backend
 KEYPAD = "num_"  # starts the names of the number pad's keys
+# By key code, where PsychoPy has no name for a key, or calls it "lshift" too.
+TRUE_NAMES = {
+    "win32": {161: "rshift", 110: "num_decimal"},
+    "darwin": {57: "capslock"},
+}.get(sys.platform, {})
 REMEDY = {
     "darwin": "Allow your terminal in System Settings > Privacy & Security > Input Monitoring, "
     "then quit the terminal and open it again.",
@@ -37,9 +42,26 @@ class Press:
 
 def _dead(cause: str) -> FacespaceError:
     return FacespaceError(
-        f"The keyboard cannot be timed: {cause}. {REMEDY} If that does not help, run: "
-        "pip install --force-reinstall psychtoolbox"
+        f"The keyboard cannot be timed: {cause}. {REMEDY} If that does not help, install "
+        "facespace again in a new .venv."
     )
+
+
+def check_keys(keys: Collection[str]) -> None:
+    """Refuse keys that could not be timed. This needs no window, and comes before `Keyboard`."""
+    from psychopy.hardware import keyboard
+
+    # Without this check PsychoPy reports a working backend, and no key ever arrives.
+    if not keyboard.havePTB:
+        raise _dead("the psychtoolbox library does not load")
+    keyboard.keyNames.update(TRUE_NAMES)
+    known = set(keyboard.keyNames.values())
+    unknown = sorted(set(keys) - known)
+    if unknown:
+        raise FacespaceError(
+            f"{unknown[0]!r} is not a key. In study.toml, choose `experiment.left_key` and "
+            f"`experiment.right_key` from: {', '.join(sorted(known - {'escape', 'space'}))}."
+        )
 
 
 class Keyboard:
@@ -49,16 +71,6 @@ class Keyboard:
         from psychopy import logging
         from psychopy.hardware import keyboard
 
-        # Without these checks PsychoPy reports a working backend, and no key ever arrives.
-        if not keyboard.havePTB:
-            raise _dead("the psychtoolbox library does not load")
-        known = set(keyboard.keyNames.values())
-        unknown = sorted(set(keys) - known)
-        if unknown:
-            raise FacespaceError(
-                f"{unknown[0]!r} is not a key. In study.toml, choose `experiment.left_key` and "
-                f"`experiment.right_key` from: {', '.join(sorted(known - {'escape', 'space'}))}."
-            )
         try:
             if not keyboard.getKeyboards():
                 raise _dead("no keyboard was found")
@@ -123,7 +135,9 @@ class Keyboard:
         names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
         numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
         in_main_thread = threading.current_thread() is threading.main_thread()
-        earlier = {n: signal.signal(n, handle) for n in numbers if in_main_thread}
+        earlier = {}
+        if in_main_thread:  # no other thread may handle signals
+            earlier = {number: signal.signal(number, handle) for number in numbers}
         try:
             yield
         finally:
@@ -136,9 +150,11 @@ class Keyboard:
         A press then comes twice, once as it goes down and once as it comes up.
         """
         self._window.handle.dispatch_events()
-        keys = self._device.getKeys(waitRelease=False) + self._device.getKeys(waitRelease=True)
+        held = self._device.getKeys(waitRelease=False)
+        released = self._device.getKeys(waitRelease=True)
         names, stamps = [], []
-        for key in keys:
+        # Windows gives one time to presses that it collects together. The released one was first.
+        for key in [*released, *held]:
             if (key.code, key.tDown) not in self._seen:
                 self._seen.add((key.code, key.tDown))
                 names.append(self._plain_name(key.name))

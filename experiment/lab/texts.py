@@ -13,6 +13,7 @@ from facespace.experiment.tasks import task_of
 from facespace.study.folder import Study
 from facespace.study.settings.experiment import PAPER_INSTRUCTIONS
 
+USUAL_FONT = "Arial"
 ARROWS = ("left", "right", "up", "down")
 
 
@@ -44,6 +45,22 @@ class Texts:
         for field, value in values.items():
             text = text.replace(f"{{{field}}}", value)
         return text
+
+    def refuse_blank_instructions(self, background: int) -> None:
+        """Black letters on a transparent picture, say, cannot be seen on a black screen."""
+        picture = self.pictures.get("instructions")
+        if picture is None:
+            is_blank = not self.text("instructions").strip()
+        else:
+            on_screen = Image.new("RGB", picture.size, (background,) * 3)
+            on_screen.paste(picture, mask=picture)
+            is_blank = on_screen.getcolors(maxcolors=1) is not None
+        if is_blank:
+            raise FacespaceError(
+                "`experiment.instructions` in study.toml would be a blank page, on this study's "
+                f"background of grey level {background}. Write a text there, or save the picture "
+                "with a background of its own."
+            )
 
 
 def key_name(key: str) -> str:
@@ -83,7 +100,7 @@ def language_style(text: str) -> str:
 def font_for(text: str) -> str:
     """A font with the text's letters. Windows and macOS borrow missing ones by themselves."""
     if text.isascii() or not shutil.which("fc-match"):
-        return "Arial"
+        return USUAL_FONT
     letters = " ".join(f"{ord(letter):x}" for letter in set(text) if letter.isprintable())
-    command = ["fc-match", "--format=%{family[0]}", f"Arial:charset={letters}"]
-    return subprocess.run(command, capture_output=True, encoding="utf-8").stdout or "Arial"
+    command = ["fc-match", "--format=%{family[0]}", f"{USUAL_FONT}:charset={letters}"]
+    return subprocess.run(command, capture_output=True, encoding="utf-8").stdout or USUAL_FONT

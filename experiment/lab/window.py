@@ -1,77 +1,26 @@
 """The PsychoPy window. PsychoPy is imported only once a screen is wanted."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from PIL import Image, ImageOps
 
-from facespace.errors import FacespaceError
-from facespace.experiment.lab.texts import broken_into_lines, font_for, language_style
+from facespace.experiment.lab import mac
+from facespace.experiment.lab.fonts import working_font
+from facespace.experiment.lab.screens import closing_windows_on_failure, explained, screen_size
+from facespace.experiment.lab.texts import USUAL_FONT, broken_into_lines, font_for, language_style
 from facespace.experiment.lab.timing import Frames, SteadyClock
 
 Scene = list[Any]  # PsychoPy stimuli
 Box = tuple[int, int, int, int]  # left, top, width and height in pixels
 
+MID_GREY = 128
 PILOT_SHARE = 0.9  # of the screen's width and height
-PER_MONITOR_DPI = 2  # Windows then reports true pixels, and does not scale the window
 COLUMNS, LINES = 64, 30  # the size of the window in letters
 LINE_SPACING = 1.5  # of a letter's height, with room for a margin
 LETTER_ASPECT = 1.5  # a letter's height over its width
 LABEL_SPACING = 1.2
 SHRINK = 0.9  # at each try to fit a label
 CROSS_STROKE = 1 / 12  # of its size
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    """pyglet raises many kinds of error for these two causes, some of them during an import."""
-    try:
-        yield
-    except Exception as error:
-        if "NoSuchDisplay" in type(error).__name__:
-            raise FacespaceError(
-                f"There is no display to open a window on ({error}). Run this command at the "
-                "lab computer's own desktop, not over SSH. facespace simulate needs no display."
-            ) from None
-        remedy = (
-            "sudo apt install libgl1 libglu1-mesa libgl1-mesa-dri libfontconfig1"
-            if sys.platform == "linux"
-            else "install the graphics card maker's driver, and do not use a remote desktop"
-        )
-        raise FacespaceError(
-            f"Cannot open an OpenGL window ({type(error).__name__}: {error}). To get OpenGL: "
-            f"{remedy}."
-        ) from None
-
-
-def screen_size(screen: int) -> tuple[int, int]:
-    """The resolution that the system reports for a screen, numbered from 1."""
-    with _explained():
-        from psychopy import logging, prefs
-
-        logging.console.setLevel(logging.CRITICAL)
-        prefs.hardware["highDPI"] = PER_MONITOR_DPI  # read once, as `visual` is imported
-        import pyglet
-
-        if sys.platform == "linux":  # its hidden window would tie OpenGL to the first X screen
-            pyglet.options["shadow_window"] = False
-        from psychopy import visual  # noqa: F401
-
-        display = pyglet.canvas.get_display()
-        screens = display.get_screens()
-        if sys.platform == "linux":  # PsychoPy counts separate X screens, where there are several
-            from pyglet.libs.x11.xlib import XScreenCount
-
-            count = XScreenCount(display._display)
-            if count > 1:
-                screens = [pyglet.canvas.Display(x_screen=i).get_screens()[0] for i in range(count)]
-    sizes = [(s.width, s.height) for s in screens]
-    if not 1 <= screen <= len(sizes):  # PsychoPy would silently take the first
-        choices = ", ".join(f"{i} ({w} x {h})" for i, (w, h) in enumerate(sizes, 1))
-        raise FacespaceError(f"There is no screen {screen}. As `screen`, choose from: {choices}.")
-    return sizes[screen - 1]
 
 
 class Window:
@@ -94,9 +43,9 @@ class Window:
         from psychopy import logging, visual
 
         self._visual, self._font = visual, font
-        self._ink = "white" if background < 128 else "black"
+        self._ink = "white" if background < MID_GREY else "black"
         smaller = [2 * round(side * PILOT_SHARE / 2) for side in reported]
-        with _explained():
+        with explained(), closing_windows_on_failure():
             self._win = visual.Window(
                 smaller if windowed else reported,
                 fullscr=not windowed,
@@ -112,15 +61,18 @@ class Window:
                 checkTiming=False,
                 autoLog=False,
             )
-        self._win.mouseVisible = windowed
+            self._win.mouseVisible = windowed
+            if mac.is_mac():
+                mac.measure_frame_buffer_again(self._win)
+            working_font(font or USUAL_FONT)  # refuse now, if no text could be drawn
+            self._clock = SteadyClock(logging.defaultClock.getTime)
+            self.frames = Frames(self._flip, lambda: self.draw([]))
         self.handle = self._win.winHandle
         self.size_px = (int(self._win.frameBufferSize[0]), int(self._win.frameBufferSize[1]))
         self.pixel_ratio = self.size_px[0] / float(self._win.clientSize[0])
         width, height = (round(side * self.pixel_ratio) for side in reported)
         self.screen_px = (width, height) if windowed else self.size_px
         self.renderer = self.handle.context.get_info().get_renderer()
-        self._clock = SteadyClock(logging.defaultClock.getTime)
-        self.frames = Frames(self._flip, lambda: self.draw([]))
 
     def close(self) -> None:
         self._win.close()
@@ -219,7 +171,7 @@ class Window:
         stimulus = self._visual.TextStim(
             self._win,
             text,
-            font=self._font or font_for(text),
+            font=working_font(self._font or font_for(text)),
             pos=centre,
             height=2 * letter_px / self.size_px[1],
             wrapWidth=2,

@@ -16,10 +16,11 @@ from facespace.experiment.sessions.procedure import Procedure
 from facespace.experiment.sessions.request import Circumstances, Request
 from facespace.experiment.sessions.rows import now
 from facespace.experiment.sessions.slots import clean_id
+from facespace.files.names import remedy_for
 from facespace.files.text import PathLike, write_atomic
 from facespace.progress import ProgressCallback, report, reporting_to
 from facespace.study.folder import Study
-from facespace.study.sessions import Session, read_info
+from facespace.study.sessions import Session, has_real_sessions, read_info
 
 MAX_AGE = 120
 
@@ -117,6 +118,8 @@ def run(
         return _finish_without_a_window(earlier)
     _check_images(opened)
     texts, needs = Texts(opened), room_needed(opened)
+    if not has_real_sessions(opened):  # after that, the instructions can no longer be changed
+        texts.refuse_blank_instructions(opened.background)
 
     log = None
     with reporting_to(progress), suppress(Stopped), ExitStack() as stack:
@@ -142,9 +145,13 @@ def run(
         try:
             schedule, log = request.claim(stack, circumstances)
         except OSError as error:
+            usual_remedy = (
+                "Free some disk space, close programs that have them open, and check the "
+                "permissions."
+            )
             raise FacespaceError(
-                f"Cannot write the session's files in {opened.folder}: {error.strerror}. Free some "
-                "disk space, close programs that have them open, and check the permissions."
+                f"Cannot write the session's files in {opened.folder}: {error.strerror}. "
+                f"{remedy_for(error, usual_remedy)}"
             ) from None
         _sit(Procedure(opened, booth, texts, triggers, schedule, log), schedule, log)
     return Outcome(Session(log.path, log.info) if log else None)

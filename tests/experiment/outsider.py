@@ -21,6 +21,7 @@ from facespace.study import settings
 from facespace.study.paper import MANIFEST_COLUMNS, MODES
 
 PATIENCE_S = 90
+KILLED = 1 if sys.platform == "win32" else -9  # the exit code
 
 
 def make_study(folder, faces=3, levels=(5, 15, 98), size=64, colour=False, stimuli=None, **task):
@@ -117,6 +118,12 @@ class Outsider:
         )
         self.processes.append(self.process)
         return self.process
+
+    def end_processes(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+            process.stdout.close()
 
     def output(self, code=0):
         """What the command printed, once it has ended with this exit code."""
@@ -222,8 +229,6 @@ def outsider(home, size=(800, 600), *server_options):
             subject = Outsider(int(server.stdout.readline()), size, home)
             yield subject
         finally:
-            for process in subject.processes if subject else ():
-                process.kill()
-                process.wait()
-                process.stdout.close()
+            if subject:
+                subject.end_processes()
             server.terminate()

@@ -13,7 +13,7 @@ from facespace.stimuli import synthetic as heads
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
-from .outsider import configure
+from .outsider import KILLED, configure
 
 TUTORIAL = (Path(__file__).parents[2] / "docs/tutorial.md").read_text("utf-8")
 
@@ -58,11 +58,11 @@ def test_a_student_can_follow_the_tutorial(cli, screen, small_heads, tmp_path, m
 
     sit(stop_at=1)
     subject.process.kill()
-    subject.output(-9)
+    subject.output(KILLED)
     sit()
     subject.output()
     sit(stop_at=4)
-    subject.press("Escape")
+    subject.press("escape")
     subject.process.wait(60)
 
     typed("withdraw")

@@ -15,6 +15,7 @@ from facespace.study.sessions import read_sessions
 
 from ..colours import MARK, begin, choose, colour_study, images_on, next_images, rows_for
 from ..colours import write_table as write_conditions
+from ..outsider import KILLED
 from ..scripted import schedule_of, steps_of
 
 pytestmark = pytest.mark.display
@@ -46,7 +47,7 @@ def test_every_response_is_logged_with_what_was_on_the_screen(task, tmp_path, sc
     rows = logged(study)
     assert [(row["face"], row["key"], row["response"]) for row in rows] == expected
     assert {row["correct"] for row in rows} == ({""} if task in ("choice", "rate") else {"1"})
-    six_degrees = 2 * 57 * math.tan(math.radians(3)) * 800 / 30
+    six_degrees = 2 * 57 * math.tan(math.radians(3)) * subject.size[0] / 30
     for _, _, width, height in boxes:
         assert abs(width - six_degrees) <= 1 and abs(height - width * 4 / 3) <= 1
 
@@ -71,6 +72,7 @@ def test_a_rating_takes_the_mouse_and_the_number_pad(tmp_path, screen):
     assert ",-2," in next(study.glob("sessions/*.csv")).read_text()
 
 
+@pytest.mark.not_on_windows("its amplifier is a Unix pseudo-terminal")
 def test_adaptor_gap_inversion_mask_photodiode_and_triggers(tmp_path, screen):
     half = np.zeros((80, 60, 4), np.uint8)
     half[:40] = (7, MARK, 0, 255)  # its lower half is transparent
@@ -136,7 +138,7 @@ def test_a_killed_staircase_goes_on_as_an_unbroken_one(tmp_path, screen):
     answer(3)
     subject.until(images_on)
     subject.process.kill()
-    subject.output(-9)
+    subject.output(KILLED)
     subject.start("run", study, *RUN, "--resume")
     subject.begin()
     answer(3)

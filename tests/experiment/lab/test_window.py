@@ -18,6 +18,7 @@ from ..scripted import schedule_of
 
 pytestmark = pytest.mark.display
 
+NEEDS_X = "it sets up an X server of its own"
 GEOMETRY = ("--screen-width-cm", 30, "--distance-cm", 57)
 
 # What PsychoPy sees on a Retina screen: half the size in points, and its own Retina arithmetic.
@@ -75,7 +76,7 @@ def test_an_outside_subject_completes_a_session_and_only_true_responses_count(
     assert float(session.trials[1]["rt"]) > 0.8
     for row, faces in zip(session.trials, seen, strict=True):
         assert (row["subject"], row["correct_side"], row["status"]) == ("007", faces.match, "ok")
-        assert abs(faces.box[2] - twelve_degrees(800, 30, 57)) <= 0.5
+        assert abs(faces.box[2] - twelve_degrees(subject.size[0], 30, 57)) <= 0.5
         assert_shows(faces.target, study / "stimuli" / f"{row['face']}_ORIG_None.png")
         assert_shows(getattr(faces, faces.other), study / "stimuli" / row["file"])
     info = session.info
@@ -87,6 +88,7 @@ def test_an_outside_subject_completes_a_session_and_only_true_responses_count(
     assert "007" in (study / "report" / "index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.not_on_windows(NEEDS_X)
 def test_a_retina_screen_colour_and_a_changed_task(tmp_path, screen):
     task = {"left_key": "f", "right_key": "j", "practice_trials": 1, "feedback_s": 0.01}
     task |= {"levels": [5], "fixation_s": 0.1, "break_every": 1, "exposure_s": 2.0}
@@ -124,6 +126,22 @@ def test_a_retina_screen_colour_and_a_changed_task(tmp_path, screen):
     assert (info.subject, info.slot, info.display.pixel_ratio) == ("../=é", 7, 2)
 
 
+def test_the_shift_keys_answer_a_study_from_a_mac_whose_font_is_missing(tmp_path, screen):
+    task = {"left_key": "lshift", "right_key": "rshift", "font": "Chalkboard SE"}
+    study = make_study(tmp_path / "s", faces=2, levels=[5], fixation_s=0.1, **task)
+    subject = screen()
+    subject.start("run", study, "--subject", "山田", *GEOMETRY)
+    subject.begin("Shift_L", "Shift_R")
+    for key in ("Shift_R", "Shift_L"):
+        subject.faces()
+        subject.answer(key)
+    subject.read()
+    assert "Subject 山田 is done" in subject.output()
+    [session] = read_sessions(Study(study))
+    assert [row["key"] for row in session.trials] == ["rshift", "lshift"]
+
+
+@pytest.mark.not_on_windows("it sends Unix signals")
 def test_every_kind_of_stop_resumes_at_the_next_trial(study, screen):
     configure(study, fixation_s=0.05, levels=[5, 15])
     subject = screen()
@@ -170,6 +188,7 @@ def test_every_kind_of_stop_resumes_at_the_next_trial(study, screen):
     assert stops == [("escape", 1, ""), ("ctrl-c", 3, ""), ("crash", 4, "a,TE")]
 
 
+@pytest.mark.not_on_windows(NEEDS_X)
 def test_a_pilot_is_short_windowed_and_calibrated_with_the_ruler(tmp_path, screen):
     task = {"levels": [5], "fixation_s": 0, "timeout_s": 0.01}
     study = make_study(tmp_path / "s", faces=6, stimuli={"background": 200}, **task)
@@ -197,6 +216,7 @@ def test_a_pilot_is_short_windowed_and_calibrated_with_the_ruler(tmp_path, scree
     assert session.info.slot is None and status(study).next_slot == 1
 
 
+@pytest.mark.not_on_windows(NEEDS_X)
 def test_the_check_measures_the_chosen_screen_and_draws_a_true_ruler(screen):
     subject = screen((640, 480), "-screen", "1", "800x600x24")
     subject.root, subject.size = subject.x.screen(1).root, (800, 600)
@@ -219,12 +239,13 @@ def test_the_check_measures_the_chosen_screen_and_draws_a_true_ruler(screen):
     assert "ruler was not confirmed" not in output
 
 
+@pytest.mark.not_on_windows(NEEDS_X)
 def test_each_trap_gives_its_remedy(study, screen):
     code = """if True:
         import sys
         from unittest.mock import patch
         from facespace import FacespaceError
-        from facespace.experiment.lab import keyboard as ours
+        from facespace.experiment.lab import fonts, keyboard as ours
         from facespace.experiment.sessions.run import run
 
         def attempt(**options):
@@ -241,6 +262,7 @@ def test_each_trap_gives_its_remedy(study, screen):
         attempt(screen_width_cm=30, distance_cm=200)
         from psychopy import prefs
         from psychopy.hardware import keyboard
+        from psychopy.monitors import Monitor
         assert prefs.hardware["highDPI"] == 2
         with patch.object(keyboard, "havePTB", False):
             attempt(**known)
@@ -248,6 +270,11 @@ def test_each_trap_gives_its_remedy(study, screen):
             attempt(**known)
         with patch.object(keyboard, "keyNames", {1: "left"}):
             attempt(**known)
+        with patch.object(fonts, "_draws", lambda name: False):
+            attempt(**known)
+        monitor = Monitor("lab", width=30, distance=57, gamma=2.2)
+        monitor.save()
+        attempt(monitor="lab")  # Xvfb has no gamma ramp
         ours.DEAD_AFTER_S = 0.1
         with patch.object(keyboard.KeyboardDevice, "getKeys", lambda *_, **__: []):
             attempt(**known)"""
@@ -256,11 +283,13 @@ def test_each_trap_gives_its_remedy(study, screen):
     subject.read()
     refusals = [line for line in subject.output().splitlines() if line.startswith("Refused")]
     expected = ["never guessed", "no screen 2", "testMonitor", "no monitor 'typo'", "does not fit"]
-    expected += ["does not load", "no keyboard", "'right' is not a key", "keys reach the window"]
+    expected += ["does not load", "no keyboard", "'right' is not a key", "would be blank"]
+    expected += ["refuses the gamma correction", "keys reach the window"]
     for refusal, words in zip(refusals, expected, strict=True):
         assert words in refusal
 
 
+@pytest.mark.not_on_windows(NEEDS_X)
 def test_no_display_and_no_opengl_give_the_remedy_and_take_no_slot(study, screen, cli):
     subject = screen((800, 600), "-extension", "GLX")
     subject.start("run", study, "--subject", "a", *GEOMETRY)

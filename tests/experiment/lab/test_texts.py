@@ -1,0 +1,19 @@
+import pytest
+from PIL import Image
+
+import facespace
+from facespace import FacespaceError
+from facespace.experiment.lab.texts import Texts
+from facespace.study.folder import Study
+
+from ..outsider import configure
+
+
+def test_instructions_that_the_background_would_hide_are_refused_before_a_window(study):
+    black_on_transparent = Image.new("RGBA", (40, 30))
+    black_on_transparent.paste((0, 0, 0, 255), (5, 5, 30, 10))
+    black_on_transparent.save(study / "page.png")
+    configure(study, instructions="page.png")
+    with pytest.raises(FacespaceError, match=r"would be a blank page, .* grey level 0"):
+        facespace.run(study, "a")
+    Texts(Study(study)).refuse_blank_instructions(background=128)
