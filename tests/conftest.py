@@ -16,11 +16,13 @@ settings.load_profile("quick")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Mark the tests that use the London set. On Windows, leave out those that say why."""
+    """Mark tests by their fixtures. On Windows, leave out those that say why."""
     left_out = []
     for item in items:
         if "london" in item.fixturenames:
             item.add_marker("photographs")
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.not_on_windows("there is no Chromium under Wine"))
         marker = item.get_closest_marker("not_on_windows")
         if marker and not marker.args:
             raise pytest.UsageError(f"{item.nodeid}: give not_on_windows a reason.")
