@@ -1,4 +1,4 @@
-"""Each way to install facespace, for real, from the last commit. It needs micromamba.
+"""Each way to install facespace, for real. It needs micromamba.
 
 .venv/bin/python -m pytest .ci/test_installs.py
 """
@@ -48,18 +48,27 @@ def assert_opens_the_app(*command, cwd):
 def pythons(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pythons")
     for version in (OLDEST_PYTHON, NEWEST_PYTHON):
-        create = ["micromamba", "create", "--yes", "--prefix", folder / version]
-        output_of(
-            *create, "--override-channels", "-c", "conda-forge", f"python={version}", cwd=ROOT
-        )
+        create = ["micromamba", "create", "--yes", "--override-channels", "--channel=conda-forge"]
+        output_of(*create, "--prefix", folder / version, f"python={version}", cwd=folder)
     return {version.name: version / "bin/python" for version in folder.iterdir()}
 
 
 @pytest.fixture(scope="module")
-def clone(tmp_path_factory, pythons):
+def repository(tmp_path_factory):
+    """A repository of the files as they are now, committed or not."""
+    folder = tmp_path_factory.mktemp("repository")
+    output_of("git", "init", "--bare", cwd=folder)
+    git = ["git", "--git-dir", folder, "--work-tree", ROOT]
+    output_of(*git, "add", "--all", cwd=ROOT)
+    output_of(*git, "-c", "user.name=CI", "-c", "user.email=", "commit", "-m", "Test", cwd=ROOT)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory, repository, pythons):
     """A clone that the newest Python has set up, over a `.venv` that the oldest had made."""
     folder = tmp_path_factory.mktemp("clone") / "Études 1"
-    output_of("git", "clone", ROOT, folder, cwd=ROOT)
+    output_of("git", "clone", repository, folder, cwd=ROOT)
     output_of(pythons[OLDEST_PYTHON], "-m", "venv", "--without-pip", ".venv", cwd=folder)
     output_of(pythons[NEWEST_PYTHON], "start.py", "demo", "--help", cwd=folder)
     return folder
@@ -92,22 +101,22 @@ def test_the_macs_file_opens_the_app(clone, tmp_path):
         ({"UV_PYTHON_DOWNLOADS": "never", "PATH": ""}, "Python 3.11 is not on this computer"),
     ],
 )
-def test_a_failed_start_says_its_cause(variables, cause, clone, pythons, tmp_path):
+def test_a_failed_start_says_its_cause(variables, cause, repository, clone, pythons, tmp_path):
     folder = tmp_path / "clone"
-    output_of("git", "clone", ROOT, folder, cwd=ROOT)
+    output_of("git", "clone", repository, folder, cwd=ROOT)
     (folder / ".uv").symlink_to(clone / ".uv")
     result = run(pythons[OLDEST_PYTHON], "start.py", "demo", cwd=folder, **variables)
     assert result.returncode == 1 and cause in result.stderr.splitlines()[-1], result.stderr
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_the_demo_and_the_app_elsewhere(source, clone, tmp_path):
+def test_an_installed_copy_runs_the_demo_and_the_app_elsewhere(source, repository, clone, tmp_path):
     """It takes the place of the clone's own installation, so this test comes last."""
     if source == "wheel":
         output_of(*UV, "build", "--out-dir", tmp_path, cwd=clone)
         (requirement,) = tmp_path.glob("*.whl")
     else:
-        requirement = f"git+{ROOT.as_uri()}"
+        requirement = f"git+{repository.as_uri()}"
     programs = clone / ".venv/bin"
     output_of(programs / "pip", "uninstall", "--yes", "facespace", cwd=tmp_path)
     output_of(programs / "pip", "install", requirement, cwd=tmp_path)
