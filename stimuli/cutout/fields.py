@@ -6,6 +6,7 @@ import numpy as np
 from facespace.stimuli.space import frame
 
 TINY = 1e-12  # keeps a divisor above zero
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def resized(image: np.ndarray, size: int) -> np.ndarray:
@@ -21,7 +22,7 @@ def resized_mask(mask: np.ndarray, size: int) -> np.ndarray:
     return resized(mask.astype(np.uint8) * 255, size) > 127
 
 
-def ramp(values: np.ndarray, zero_at: float, one_at: float) -> np.ndarray:
+def ramp(values: np.ndarray, zero_at: float | np.ndarray, one_at: float | np.ndarray) -> np.ndarray:
     """0 up to one value and 1 from another, with a straight line between."""
     return np.clip((np.asarray(values, np.float32) - zero_at) / (one_at - zero_at), 0, 1)
 
@@ -36,6 +37,11 @@ def distance_to(mask: np.ndarray) -> np.ndarray:
     """How far each pixel is from the nearest one of `mask`, and at most the frame's width."""
     pixels = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_3)
     return np.minimum(pixels, len(mask)) * (frame.SIZE / len(mask))
+
+
+def grown(mask: np.ndarray) -> np.ndarray:
+    """A boolean image, and its pixels' neighbours."""
+    return cv2.dilate(mask.view(np.uint8), NEIGHBOURS).view(bool)
 
 
 def joined_to(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -57,9 +63,15 @@ def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.sqrt(dot(apart, apart) / 3)
 
 
-def greyed(image: np.ndarray) -> np.ndarray:
-    """An RGB image without its tints."""
-    return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+def lightness(colours: np.ndarray) -> np.ndarray:
+    """From 0 for what is as dark as the shade within hair, to 1 for what is clearly lighter."""
+    return ramp(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY), 50, 110)
+
+
+def tintedness(colours: np.ndarray) -> np.ndarray:
+    """From 0 for grey or cream, to 1 for what is clearly coloured."""
+    grey = cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY)
+    return ramp(difference(colours, cv2.merge([grey] * 3)), 15, 35)
 
 
 def spread(
@@ -70,6 +82,7 @@ def spread(
     A surround of twice the width counts `far_weight` times as much.
     """
     weights = weights.astype(np.float32, copy=False)
+    # A fourth channel of ones sums the weights.
     sums = cv2.cvtColor(colours.astype(np.float32, copy=False), cv2.COLOR_RGB2RGBA)
     sums = resized(sums * cv2.merge([weights] * 4), size)
     pyramid = [sums]

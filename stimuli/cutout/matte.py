@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facespace.stimuli.cutout import edge, fields
+from facespace.stimuli.cutout import fields
 from facespace.stimuli.cutout.doubts import find_doubt
-from facespace.stimuli.cutout.layout import Layout
-from facespace.stimuli.cutout.regions import find_regions
+from facespace.stimuli.cutout.layout import NECK_HALF_WIDTHS, Layout
+from facespace.stimuli.cutout.opacity import find_opacity, refined
+from facespace.stimuli.cutout.regions import Regions, find_regions
+from facespace.stimuli.cutout.sides import Sides, find_sides
 from facespace.stimuli.cutout.wall import find_wall
+from facespace.stimuli.space import frame
 
-REGIONS_SIZE = 256
+REGIONS_SIZE = 256  # enough to tell the parts apart. Only the soft edge is read in more detail
+COLLAR_FADE = 12  # frame units over which a neck fades into a high collar
 
 
 @dataclass(frozen=True)
@@ -36,15 +40,18 @@ class Matte:
 
     opacity: _Packed  # the head's share of each pixel of the photograph
     fade: _Packed  # how much of that is shown: none below the neck, or beyond the photograph
-    sides: edge.Sides
+    sides: Sides
     doubt: str | None  # why the cut-out is probably poor, as a sentence
 
     @property
     def coverage(self) -> np.ndarray:
         """From 0 to 1, as float32, at the size of the view in which the matte was found."""
-        opacity = self.opacity.image()
+        return self.faded(self.opacity.image()) / np.float32(255)
+
+    def faded(self, opacity: np.ndarray) -> np.ndarray:
+        """The uint8 coverage that an opacity of any size gives."""
         fade = fields.resized(self.fade.image(), len(opacity))
-        return cv2.multiply(opacity, fade, scale=1 / 255) / np.float32(255)
+        return cv2.multiply(opacity, fade, scale=1 / 255)
 
 
 def find_matte(view: np.ndarray, seen: np.ndarray, face: np.ndarray) -> Matte:
@@ -57,15 +64,27 @@ def find_matte(view: np.ndarray, seen: np.ndarray, face: np.ndarray) -> Matte:
     small = fields.resized(view, REGIONS_SIZE)
     wall = find_wall(view, layout)
     regions = find_regions(small, layout, wall)
-    sides = edge.find_sides(small, layout, wall, regions)
-    opacity = edge.find_opacity(view, layout, wall, regions, sides)
-    # An outline that was guessed would look torn if it were sharp.
-    feathered = fields.ramp(fields.blurred(regions.head, 3), 0.4, 0.95)
-    feathering = fields.ramp(regions.guessed, 0.3, 0.7) * fields.ramp(layout.from_face, 0, 3)
-    fade = cv2.convertScaleAbs(layout.fade * (1 - feathering * (1 - feathered)), alpha=255)
+    sides = find_sides(small, layout, wall, regions)
     return Matte(
-        _Packed.of(opacity), _Packed.of(fade), sides, find_doubt(small, layout, wall, regions)
+        opacity=_Packed.of(find_opacity(view, layout, wall, regions, sides)),
+        fade=_Packed.of(cv2.convertScaleAbs(_fade(layout, regions), alpha=255)),
+        sides=sides,
+        doubt=find_doubt(small, layout, wall, regions),
     )
+
+
+def _fade(layout: Layout, regions: Regions) -> np.ndarray:
+    """The layout's fade, and a soft end wherever a sharp one would look torn."""
+    near_outline = fields.ramp(fields.blurred(regions.head, 3), 0.95, 0.4)
+    at_guess = near_outline * fields.ramp(regions.guessed, 0.3, 0.7)
+
+    rows = round(COLLAR_FADE * layout.size / frame.SIZE)
+    head_below = cv2.blur(regions.head.astype(np.float32), (1, rows), anchor=(0, 0))
+    in_neck = fields.ramp(layout.from_midline, NECK_HALF_WIDTHS[1] + 8, NECK_HALF_WIDTHS[1])
+    at_collar = (1 - head_below) * in_neck * fields.ramp(layout.below_chin, 0, 8)
+
+    softening = np.maximum(at_guess, at_collar) * fields.ramp(layout.from_face, 0, 3)
+    return layout.fade * (1 - softening)
 
 
 def cut_out(view: np.ndarray, matte: Matte, background: int) -> tuple[np.ndarray, np.ndarray]:
@@ -74,35 +93,13 @@ def cut_out(view: np.ndarray, matte: Matte, background: int) -> tuple[np.ndarray
     `view` is the photograph in the wide frame, in RGB, at any size.
     """
     size = len(view)
-    opacity = _opacity_for(view, matte)
-    fade = fields.resized(matte.fade.image(), size)
-    coverage = cv2.multiply(opacity, fade, scale=1 / 255)
-    picture = cv2.copyTo(view, coverage, np.full_like(view, background, order="C"))
+    sides = matte.sides.at(size)
+    opacity = refined(matte.opacity.image(), view, sides)
+    coverage = matte.faded(opacity)
+    picture = cv2.copyTo(view, coverage, np.full(view.shape, background, np.uint8))
 
     mixed = np.flatnonzero((coverage > 0) & (coverage < 255))
-    share = opacity.take(mixed)[:, None] / np.float32(255)
-    shown = fade.take(mixed)[:, None] / np.float32(255)
-    backdrop = edge.colours_at(fields.resized(matte.sides.backdrop, size), mixed)
-    head = edge.colours_at(fields.resized(matte.sides.head, size), mixed)
-    # What the mixture leaves unexplained is the head's own detail, as far as the pixel is head.
-    detail = edge.colours_at(view, mixed) - backdrop - share * (head - backdrop)
-    head = np.clip(head + detail, 0, 255)
-    picture.reshape(-1, 3)[mixed] = np.rint(shown * share * (head - background) + background)
+    head = sides.head_colours(view, mixed, share=opacity.take(mixed) / np.float32(255))
+    shown = coverage.take(mixed)[:, None] / np.float32(255)
+    picture.reshape(-1, 3)[mixed] = np.rint(background + shown * (head - background))
     return picture, coverage
-
-
-def _opacity_for(view: np.ndarray, matte: Matte) -> np.ndarray:
-    """The opacity at the view's size. A larger view shows finer strands, so it is read again."""
-    size = len(view)
-    stored = matte.opacity.image()
-    opacity = fields.resized(stored, size)
-    if size <= len(stored):
-        return opacity
-    neighbours = np.ones((3, 3))
-    least = fields.resized(cv2.erode(stored, neighbours), size)
-    most = fields.resized(cv2.dilate(stored, neighbours), size)
-    unknown = np.flatnonzero(most > least)
-    share = matte.sides.unmix(view, unknown, opacity.take(unknown) / np.float32(255))
-    share = (share - 0.04) / 0.91
-    opacity.put(unknown, np.clip(255 * share, least.take(unknown), most.take(unknown)))
-    return opacity

@@ -1,7 +1,4 @@
-"""Which pixels are head, which clothes and which wall: a graph cut on this photograph's colours.
-
-Every likelihood here is a density over YCrCb colours, per cubic grey level.
-"""
+"""Which whole pixels are head: a graph cut that weighs colour, texture, place and edges."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,23 +6,22 @@ from functools import cached_property
 import cv2
 import maxflow
 import numpy as np
-from scipy import ndimage
 
 from facespace.stimuli.cutout import fields
-from facespace.stimuli.cutout.layout import Layout
+from facespace.stimuli.cutout.layout import NECK_HALF_WIDTHS, Layout
+from facespace.stimuli.cutout.likelihoods import ANY_COLOUR, Likelihoods, find_likelihoods, unlike
 from facespace.stimuli.cutout.wall import Wall
 
-BINS = 24  # along each axis of a histogram of colours
-BIN_WIDTHS = np.array([256 / BINS, 4, 4])  # skin and clothes may differ by little but their tint
-ANY_COLOUR = 1 / (BINS**3 * BIN_WIDTHS.prod())  # the likelihood if nothing is known
-DARKEST_SHADOW = 0.4  # as a share of the wall's brightness
-MAX_EVIDENCE = 5  # the log odds that one pixel's colour may give
+# These are log odds that one pixel is head.
+MAX_FROM_COLOUR = 5
+FROM_TEXTURE = FROM_ENCLOSURE = 1.5
+NEAR_FACE, IN_CORE, FAR_OUT, FAR_OUT_IN_CLUTTER = 0.5, 3, -2.5, -3
 CERTAIN = 1000
+
 OUTLINE_COST = 12  # in log odds, for each pixel of an outline that follows no edge
-RIGHT, DOWN = (
-    np.array([[0, 0, 0], [0, 0, 1], [0, 0, 0]]),
-    np.array([[0, 0, 0], [0, 0, 0], [0, 1, 0]]),
-)
+CLEAR_STEP = 8  # grey levels between neighbours, at which that cost is halved
+TO_THE_RIGHT = np.array([[0, 0, 0], [0, 0, 1], [0, 0, 0]])
+DOWNWARDS = TO_THE_RIGHT.T
 
 
 @dataclass(frozen=True)
@@ -45,126 +41,93 @@ class Regions:
         return fields.distance_to(self.head)
 
 
-class _Colours:
-    """An image's pixels, sorted into the bins of a histogram."""
-
-    def __init__(self, view: np.ndarray) -> None:
-        ycc = cv2.cvtColor(view, cv2.COLOR_RGB2YCrCb)
-        lowest = np.array([0, 128, 128]) - np.array([0, BINS, BINS]) * BIN_WIDTHS / 2
-        table = np.clip((np.arange(256)[:, None] - lowest) // BIN_WIDTHS, 0, BINS - 1)
-        luma, red, blue = cv2.split(cv2.LUT(ycc, table.astype(np.int16)[None]))
-        self.bins = ((luma * BINS + red) * BINS + blue).astype(np.intp)
-
-    def like(self, weights: np.ndarray) -> np.ndarray:
-        """Each pixel's likelihood, if it were drawn from those that have weight."""
-        counts = np.bincount(self.bins.ravel(), weights.ravel(), BINS**3).astype(np.float32)
-        counts /= max(counts.sum(), 1) * BIN_WIDTHS.prod()
-        density = ndimage.gaussian_filter(counts.reshape(BINS, BINS, BINS), (1, 0.7, 0.7))
-        return density.take(self.bins)
-
-
 def find_regions(view: np.ndarray, layout: Layout, wall: Wall) -> Regions:
-    """Learn the colours of skin, hair, clothes and clutter where each is expected, and cut."""
-    colours = _Colours(view)
-    as_wall, as_shadow = _wall_likelihoods(view, wall)
-    misfit = fields.blurred(fields.difference(view, wall.colours), 1)
-    exactly_wall = fields.ramp(misfit, 6 + 2 * wall.noise, 2 + wall.noise)
-    as_shadow *= (1 - wall.textured) ** 2 * ~layout.core
-    light_wall = fields.ramp(cv2.cvtColor(wall.colours, cv2.COLOR_RGB2GRAY), 50, 110)
-    as_shadow *= light_wall  # on a dark wall, a darker patch is more likely hair
-    exactly_wall *= light_wall * ~layout.core
-    as_wall *= np.maximum(1.02 - wall.textured, 5 * exactly_wall)
-    not_wall = _unlike(as_wall)
+    """The head, as one piece that holds the face."""
+    likelihoods = find_likelihoods(view, layout, wall)
+    head = _cheapest_cut(view, _log_odds(likelihoods, layout, wall))
+    head = fields.joined_to(head, layout.inner_face)
 
-    as_skin = colours.like(layout.face | (layout.throat & (not_wall > 0.1)))
-    surely_hair = layout.scalp & layout.skull
-    as_hair = colours.like(np.maximum(layout.crown * _unlike(as_wall + as_shadow), surely_hair))
-    as_head = (as_skin + as_hair) / 2 + 0.05 * ANY_COLOUR
+    # A hole on the crown is shine, and one against a dark wall is shade.
+    dark_wall = fields.lightness(wall.colours) + fields.tintedness(wall.colours) < 0.5
+    head |= _holes(head, layout, widest_inlet=0) & ~layout.loose
+    if dark_wall.any():
+        head |= _holes(head, layout, widest_inlet=6) & dark_wall & (layout.below_chin < 0)
 
-    on_body = fields.ramp(layout.below_chin, -25, 5) ** 2
-    as_clothes = colours.like(layout.shoulders * not_wall * _unlike(as_head)) + 0.5 * ANY_COLOUR
-    as_rest = as_wall + 0.6 * as_shadow + on_body * as_clothes + fields.TINY
-    if wall.clutter > 0:
-        as_clutter = colours.like(layout.surround * not_wall) + ANY_COLOUR
-        as_rest += wall.clutter / 2 * as_clutter
-
-    log_odds = np.clip(np.log(as_head / as_rest), -MAX_EVIDENCE, MAX_EVIDENCE)
-    log_odds += _expectation(layout, wall.clutter)
-    # On a plain wall, what is rough or closed off by an edge is head, whatever its colour.
-    closed_off = fields.ramp(fields.distance_to(wall.bare), 2, 5) * _unlike(as_shadow)
-    log_odds += (1 - wall.clutter) * (1 - on_body) * (1.5 * wall.textured + 1.5 * closed_off)
-    log_odds[wall.bare] = -MAX_EVIDENCE
-    log_odds[~layout.seen] = 0
-    log_odds[layout.face] = CERTAIN
-
-    head = fields.joined_to(_cheapest_cut(view, log_odds), layout.face)
-    holes = ~fields.joined_to(~head, layout.from_edge < 2)
-    head |= holes & (~layout.loose | (light_wall < 0.5))  # shine on the crown, or shade in the hair
-    # Thin hair on a wall can have skin's colour, but only in specks.
-    skin = fields.blurred(head & (as_skin > 0.3 * as_hair + 2 * ANY_COLOUR), 2) > 0.7
-    skin |= layout.ears & (
-        fields.blurred(head & (as_skin > 0.1 * as_hair + 0.05 * ANY_COLOUR), 1.5) > 0.6
-    )
-    skin = fields.joined_to(skin | (layout.core & head), layout.face)
+    skin = _skin(view, head, likelihoods, layout)
     return Regions(head, fields.distance_to(skin), _guessed(view, head, wall))
 
 
-def _unlike(likelihood: np.ndarray) -> np.ndarray:
-    """The probability that a pixel is something other than what has this likelihood."""
-    return ANY_COLOUR / (ANY_COLOUR + likelihood)
+def _log_odds(likelihoods: Likelihoods, layout: Layout, wall: Wall) -> np.ndarray:
+    """The log odds that each pixel is head, taken alone."""
+    from_colour = np.log(likelihoods.head / likelihoods.backdrop)
+    log_odds = np.clip(from_colour, -MAX_FROM_COLOUR, MAX_FROM_COLOUR)
 
+    thin_neck, thick_neck = NECK_HALF_WIDTHS
+    in_neck = fields.ramp(layout.from_midline, thick_neck, thin_neck) * (layout.below_chin > -15)
+    log_odds += NEAR_FACE + IN_CORE * np.maximum(layout.core, in_neck)
+    log_odds += FAR_OUT * fields.ramp(layout.from_face, 15, 70)
+    log_odds += FAR_OUT_IN_CLUTTER * wall.clutter * fields.ramp(layout.from_face, 10, 40)
 
-def _expectation(layout: Layout, clutter: float) -> np.ndarray:
-    """The log odds of head, from the place alone. In clutter, the place must count for more."""
-    neck = fields.ramp(layout.from_midline, 34, 20) * (layout.below_chin > -15)
-    near = 3 * np.maximum(layout.core, neck)
-    far = 2.5 * fields.ramp(layout.from_face, 15, 70)
-    far += 3 * clutter * fields.ramp(layout.from_face, 10, 40)
-    return 0.5 + near - far
+    # On a plain wall, what is rough or closed off by an edge is head, whatever its colour.
+    on_plain_wall = (1 - wall.clutter) * (1 - layout.body)
+    enclosed = fields.ramp(fields.distance_to(wall.bare), 2, 5) * unlike(likelihoods.shadow)
+    log_odds += on_plain_wall * (FROM_TEXTURE * wall.textured + FROM_ENCLOSURE * enclosed)
 
-
-def _guessed(view: np.ndarray, head: np.ndarray, wall: Wall) -> np.ndarray:
-    """Near the head's outline, the share of it that follows no visible edge."""
-    neighbours = np.ones((3, 3))
-    outline = cv2.morphologyEx(head.view(np.uint8), cv2.MORPH_GRADIENT, neighbours)
-    step = fields.difference(cv2.dilate(view, neighbours), cv2.erode(view, neighbours))
-    unseen = fields.ramp(step, 12 + 2 * wall.noise, 6 + 2 * wall.noise)
-    return fields.blurred(unseen * outline, 4) / (fields.blurred(outline, 4) + 1e-3)
-
-
-def _wall_likelihoods(view: np.ndarray, wall: Wall) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's likelihood as wall, and as a shadow on the wall."""
-    luma, red, blue = _luma_and_tints(view.astype(np.float32))
-    wall_luma, wall_red, wall_blue = _luma_and_tints(wall.colours)
-    light = np.clip(luma / np.maximum(wall_luma, 1), DARKEST_SHADOW, 1)
-    tint_noise = 1.5 + wall.noise / 3
-    right_tint = _normal(red - light * wall_red, tint_noise)
-    right_tint *= _normal(blue - light * wall_blue, tint_noise)
-    as_wall = right_tint * _normal(luma - wall_luma, 2.5 * wall.noise)
-    shadow_range = (1 - DARKEST_SHADOW) * np.maximum(wall_luma, 50)
-    in_range = (light > DARKEST_SHADOW) & (light < 1)
-    return as_wall, right_tint * in_range / shadow_range
-
-
-def _luma_and_tints(colours: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    luma, red, blue = cv2.split(cv2.cvtColor(colours, cv2.COLOR_RGB2YCrCb))
-    return luma, red - 0.5, blue - 0.5
-
-
-def _normal(misfit: np.ndarray, sigma: float) -> np.ndarray:
-    squares = np.minimum((misfit / sigma) ** 2, 40)  # smaller densities are slow, and as good as 0
-    return np.exp(-squares / 2) / float(sigma * np.sqrt(2 * np.pi))
+    log_odds[wall.bare] = -MAX_FROM_COLOUR
+    log_odds[~layout.seen] = 0
+    log_odds[layout.inner_face] = CERTAIN
+    return log_odds
 
 
 def _cheapest_cut(view: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
     """The region that best agrees with the odds, with an outline that is short or on edges."""
+    region = np.zeros(log_odds.shape, bool)
+    left, top, width, height = cv2.boundingRect(fields.grown(log_odds > 0).view(np.uint8))
+    if width == 0:
+        return region
+    box = np.s_[top : top + height, left : left + width]  # the rest need not be searched
+    view, log_odds = view[box], log_odds[box]
+
     graph = maxflow.GraphFloat(log_odds.size, 2 * log_odds.size)
     nodes = graph.add_grid_nodes(log_odds.shape)
-    colours = view.astype(np.float32)
-    for axis, direction in enumerate([DOWN, RIGHT]):
-        step = colours - np.roll(colours, -1, axis)
-        cost = OUTLINE_COST / (1 + fields.dot(step, step) / 200)
+    for axis, direction in enumerate([DOWNWARDS, TO_THE_RIGHT]):
+        step = fields.difference(view, np.roll(view, -1, axis))
+        cost = OUTLINE_COST / (1 + (step / CLEAR_STEP) ** 2)
         graph.add_grid_edges(nodes, cost, direction, symmetric=True)
     graph.add_grid_tedges(nodes, np.maximum(-log_odds, 0), np.maximum(log_odds, 0))
     graph.maxflow()
-    return graph.get_grid_segments(nodes)
+    region[box] = graph.get_grid_segments(nodes)
+    return region
+
+
+def _holes(head: np.ndarray, layout: Layout, widest_inlet: float) -> np.ndarray:
+    """The head, and what it encloses but for narrow inlets."""
+    clear_of_head = fields.distance_to(head) > widest_inlet / 2
+    outside = fields.joined_to(clear_of_head, layout.from_edge < 2)
+    return fields.distance_to(outside) > widest_inlet
+
+
+def _skin(
+    view: np.ndarray, head: np.ndarray, likelihoods: Likelihoods, layout: Layout
+) -> np.ndarray:
+    """The part of the head through which no wall can show."""
+    # Thin hair on a wall can have skin's colour, but only in specks.
+    skin_coloured = likelihoods.skin > 0.3 * likelihoods.hair + 2 * ANY_COLOUR
+    skin = fields.blurred(head & skin_coloured, 2) > 0.7
+
+    # Ears are lit otherwise than the face, but are at least as red.
+    redness = cv2.subtract(view[..., 0], view[..., 1], dtype=cv2.CV_32F)
+    face_redness = cv2.mean(redness, layout.inner_face.view(np.uint8))[0]
+    ear_coloured = (redness >= 0.7 * face_redness) & (likelihoods.skin > 0.02 * likelihoods.hair)
+    ears = layout.ears & (fields.blurred(head & ear_coloured, 1.5) > 0.6)
+    return ears | fields.joined_to(skin | (layout.core & head), layout.inner_face)
+
+
+def _guessed(view: np.ndarray, head: np.ndarray, wall: Wall) -> np.ndarray:
+    """Near the head's outline, the share of it that follows no visible edge."""
+    outline = cv2.morphologyEx(head.view(np.uint8), cv2.MORPH_GRADIENT, fields.NEIGHBOURS)
+    step = fields.difference(
+        cv2.dilate(view, fields.NEIGHBOURS), cv2.erode(view, fields.NEIGHBOURS)
+    )
+    unseen = fields.ramp(step - 2 * wall.noise, 12, 6)
+    return fields.blurred(unseen * outline, 4) / (fields.blurred(outline, 4) + 1e-3)

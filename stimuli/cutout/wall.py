@@ -24,6 +24,7 @@ class Wall:
     colours: np.ndarray  # (size, size, 3) float32
     bare: np.ndarray  # where it is surely seen
     textured: np.ndarray  # from 0 to 1: where the photograph is rougher than the wall, as hair is
+    exact: np.ndarray  # from 0 to 1: where it has just these colours, as beside a stray hair
     noise: float  # how far a pixel of it usually is from `colours`, in grey levels
     clutter: float  # from 0, for a plain wall, to 1
 
@@ -37,7 +38,7 @@ def find_wall(view: np.ndarray, layout: Layout) -> Wall:
     coarse = layout.at(SIZE)
     if not coarse.surround.any():
         nowhere = np.zeros(layout.face.shape, np.float32)
-        return Wall(np.dstack([nowhere] * 3), nowhere > 0, nowhere, MIN_NOISE, clutter=1)
+        return Wall(np.dstack([nowhere] * 3), nowhere > 0, nowhere, nowhere, MIN_NOISE, clutter=1)
     small = fields.resized(view, SIZE)
     calm = cv2.medianBlur(small, 3)
     surround = _without_hair(calm, coarse)
@@ -51,16 +52,20 @@ def find_wall(view: np.ndarray, layout: Layout) -> Wall:
     step_limit = step_limit * np.clip(_length(lighting) / 120, 0.3, 1)
     smooth = (steps <= step_limit) & (fields.resized(textured, SIZE) < 0.5)
     smooth &= coarse.seen & ~coarse.core & (coarse.below_chin < 15)
-    smooth = cv2.erode(smooth.view(np.uint8), np.ones((3, 3))).view(bool)
+    smooth = ~fields.grown(~smooth)  # so that nothing leaks through a short break in an edge
     bare = fields.joined_to(smooth, fits & surround)
 
     colours = lighting + fields.spread(calm - lighting, bare, SIZE)
     misfit = fields.difference(small, colours)[surround]
+    noise = max(MIN_NOISE, float(np.median(misfit)))
+    colours = fields.resized(colours, layout.size)
+    off_wall = fields.blurred(fields.difference(fields.resized(view, layout.size), colours), 1)
     return Wall(
-        colours=fields.resized(colours, layout.size),
+        colours=colours,
         bare=fields.resized_mask(bare, layout.size),
         textured=textured,
-        noise=max(MIN_NOISE, float(np.median(misfit))),
+        exact=fields.ramp(off_wall, 6 + 2 * noise, 2 + noise),
+        noise=noise,
         clutter=float(fields.ramp(np.mean(misfit > 4 * MIN_MISFIT), 0.05, 0.25)),
     )
 

@@ -13,7 +13,7 @@ from facespace.stimuli.space import frame
 
 GRID = 128  # so that the smaller face still has as fine a grid as in the face's frame
 SCALE = 0.625  # of a face in the wide frame: there is room for high and for wide hair
-PUPILS_Y = 116
+PUPILS_Y = 122
 CHIN_Y, COLLAR_Y = PUPILS_Y + 78, PUPILS_Y + 106  # from the collar down, nothing moves or changes
 FROM_FACE_FRAME = frame.shift(0, PUPILS_Y - frame.PUPILS_Y) @ frame.zoom(
     SCALE, frame.BETWEEN_PUPILS
