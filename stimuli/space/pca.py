@@ -4,8 +4,11 @@ Everything here is in *weights* on the faces: a component or a reconstruction is
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
+from scipy.linalg import block_diag
 from scipy.linalg.lapack import dlasd4
 
 from facespace.stimuli.space.face import as_bytes
@@ -13,6 +16,10 @@ from facespace.stimuli.space.face import as_bytes
 BLOCK = 1_000_000  # values converted to floating point at a time, so that memory stays small
 MIN_BLOCK_WIDTH = 1024  # narrower products are slow
 NULL = 1e-11  # a component with less of the first one's variance is rounding error
+RECENT_FOLDS = 8  # are kept, as all of a person's faces share one
+# A component with under this share of another's variance is far from it, and its part in that one
+# is a polynomial of this degree in its variance, to 13 digits.
+FAR_SHARE, FAR_DEGREE = 0.5, 17
 
 
 def _blocks(data: np.ndarray) -> list[slice]:
@@ -52,6 +59,8 @@ def combine(weights: np.ndarray, data: np.ndarray) -> np.ndarray:
 class Components:
     """The PCA of n faces, given their inner products about any common origin.
 
+    `people` names each face's person. A face is never left out without that person's others.
+
     Attributes
     ----------
     variances : (components,)
@@ -62,8 +71,10 @@ class Components:
         The weights on the faces that make each component, at unit length.
     """
 
-    def __init__(self, products: np.ndarray) -> None:
+    def __init__(self, products: np.ndarray, people: Sequence[str] | None = None) -> None:
         self.count = len(products)
+        self._people = np.arange(self.count) if people is None else np.array(people)
+        self._basis_without = lru_cache(RECENT_FOLDS)(self._basis_without_several)
         centred = products - products.mean(axis=0)
         centred = centred - centred.mean(axis=1, keepdims=True)
         values, vectors = np.linalg.eigh(centred)  # from the smallest up
@@ -75,11 +86,24 @@ class Components:
         self.scores = vectors * np.sqrt(self.scatter)
         self.axes = (vectors / np.sqrt(self.scatter)).T
 
+    def _same_person(self, face: int) -> np.ndarray:
+        """The rows of all faces of this one's person."""
+        return np.flatnonzero(self._people == self._people[face])
+
+    def mean_of_others(self, left_out: int) -> np.ndarray:
+        """The scores of the mean of other people's faces. Those of all faces sum to zero."""
+        rows = self._same_person(left_out)
+        return -self.scores[rows].sum(axis=0) / (self.count - len(rows))
+
     def fold(self, left_out: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The other faces' first `count` components, and the left-out face's scores on them.
+        """Other people's first `count` components, and the left-out face's scores on them.
 
         The components are rows, in terms of the whole set's. Those that the others lack are zero.
         """
+        rows = self._same_person(left_out)
+        if len(rows) > 1:
+            basis = self._basis_without(tuple(rows), count)
+            return basis, basis @ (self.scores[left_out] - self.mean_of_others(left_out))
         scores = self.scores[left_out]
         basis = np.zeros((count, len(scores)))
         if len(scores) > 1:
@@ -114,13 +138,43 @@ class Components:
         lengths = np.linalg.norm(basis, axis=1, keepdims=True)
         np.divide(basis, lengths, out=basis, where=lengths > 0)
 
+    def _basis_without_several(self, rows: tuple[int, ...], count: int) -> np.ndarray:
+        """The first `count` components of the set without the faces at these `rows`."""
+        scores = self.scores[list(rows)]
+        shift_of_the_mean = scores.sum(axis=0) / np.sqrt(self.count - len(rows))
+        removed = np.vstack([scores, shift_of_the_mean])
+        span = self._span_of_leading(scores, count)
+        removed = removed @ span
+        values, vectors = np.linalg.eigh((span.T * self.scatter) @ span - removed.T @ removed)
+        most = min(count, self.count - len(rows) - 1)
+        kept = np.flatnonzero(values > NULL * self.scatter.max(initial=0))[::-1][:most]
+        basis = np.zeros((count, len(self.scatter)))
+        basis[: len(kept)] = (span @ vectors[:, kept]).T
+        return basis
+
+    def _span_of_leading(self, scores: np.ndarray, count: int) -> np.ndarray:
+        """Orthonormal columns that hold the first `count` components without faces at `scores`.
+
+        They are the set's near components, and a few mixtures of all its far ones. In a large set
+        that makes a fold as quick as in a small one.
+        """
+        total = len(self.scatter)
+        # Leaving out m faces moves no component down by more than m places.
+        lowest = self.scatter[count + len(scores) - 1 :].max(initial=0)
+        near = np.count_nonzero(self.scatter > FAR_SHARE * lowest)
+        if near + (FAR_DEGREE + 1) * len(scores) >= total:
+            return np.eye(total)
+        far_scatter = self.scatter[near:]
+        polynomials = chebvander(2 * far_scatter / far_scatter[0] - 1, FAR_DEGREE)
+        mixtures = np.hstack([polynomials * face[near:, None] for face in scores])
+        return block_diag(np.eye(near), np.linalg.qr(mixtures).Q)
+
     def leave_one_out(self, left_out: int, levels: Sequence[int]) -> np.ndarray:
-        """Weights (levels, n) that reconstruct a face from the others' first k components."""
+        """Weights (levels, n) that reconstruct a face from other people's first k components."""
         basis, scores = self.fold(left_out, max(levels))
         is_used = np.arange(len(scores)) < np.array(levels)[:, None]
-        mean_of_others = -self.scores[left_out] / (self.count - 1)
-        reconstructions = np.where(is_used, scores, 0) @ basis + mean_of_others
+        reconstructions = np.where(is_used, scores, 0) @ basis + self.mean_of_others(left_out)
         weights = reconstructions @ self.axes + 1 / self.count
         if len(self.scatter) == self.count - 1:
-            weights[:, left_out] = 0  # as it is, but for rounding
+            weights[:, self._same_person(left_out)] = 0  # as it is, but for rounding
         return weights

@@ -113,6 +113,17 @@ class Space:
             rows.setdefault(person, []).append(row)
         return rows
 
+    @property
+    def rows_by_person(self) -> list[int]:
+        """Every row, with each person's together, so that they can share that person's fold."""
+        return [row for rows in self.rows_of_person.values() for row in rows]
+
+    @property
+    def most_components(self) -> int:
+        """How many components remain, whoever is left out. One face is spent on the mean."""
+        most_of_one_person = max(len(rows) for rows in self.rows_of_person.values())
+        return len(self.names) - most_of_one_person - 1
+
     def index(self, name: str) -> int:
         """The row of a face, named by its photograph's stem or file name, in any letter case."""
         keys = [name_key(face) for face in self.names]
@@ -196,15 +207,15 @@ class Space:
 
     @cached_property
     def shape_components(self) -> pca.Components:
-        return pca.Components(self.shape_gram(self.shapes))
+        return pca.Components(self.shape_gram(self.shapes), self.people)
 
     @cached_property
     def texture_components(self) -> pca.Components:
-        return pca.Components(self.texture_gram(self.textures))
+        return pca.Components(self.texture_gram(self.textures), self.people)
 
     @cached_property
     def pixel_components(self) -> pca.Components:
-        return pca.Components(pca.gram(self.originals))
+        return pca.Components(pca.gram(self.originals), self.people)
 
     @property
     def pixel_variance(self) -> float:

@@ -63,3 +63,24 @@ def test_equal_variances_and_repeated_faces_are_no_trouble():
 def test_eight_bit_combinations_are_rounded_and_clipped():
     data = np.array([[[0, 100, 250]], [[50, 101, 100]]], np.uint8)
     assert combine(np.array([[1.7, -0.7]]), data).tolist() == [[[0, 99, 255]]]
+
+
+@given(st.integers(0, 999), st.lists(st.integers(1, 5), min_size=3, max_size=9), st.data())
+def test_a_face_is_left_out_with_its_person_as_a_plain_svd_would(seed, sizes, draw):
+    people = np.random.default_rng(seed).permutation(np.repeat(np.arange(len(sizes)), sizes))
+    data = sample(seed, len(people), draw.draw(st.integers(2, 60)))
+    face = draw.draw(st.integers(0, len(people) - 1))
+    is_kept = (people != people[face]) | (np.arange(len(people)) == face)
+    k = draw.draw(st.integers(1, is_kept.sum() - 2))
+    (weights,) = Components(gram(data), people).leave_one_out(face, [k])
+    expected = by_svd(data[is_kept], is_kept[:face].sum(), k)
+    np.testing.assert_allclose(weights @ data, expected, rtol=1e-9)
+
+
+def test_a_large_sets_fold_is_exact_though_it_takes_a_short_cut():
+    data = sample(0, 300, 320)
+    data[1:3] = data[0] + (data[1:3] - 100) / 4
+    components = Components(gram(data), ["anna"] * 3 + [str(row) for row in range(297)])
+    assert components._span_of_leading(components.scores[:3], 15).shape[1] < 150
+    for k, weights in zip([5, 15], components.leave_one_out(2, [5, 15]), strict=True):
+        np.testing.assert_allclose(weights @ data, by_svd(data[2:], 0, k), rtol=1e-10)
