@@ -1,9 +1,8 @@
 """`facespace build`: from a folder of photographs to a study's stimuli, whole or not at all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from facespace import __version__
@@ -14,7 +13,7 @@ from facespace.files.text import PathLike
 from facespace.files.writer import writing
 from facespace.parallel import one_thread_each, parallel_map
 from facespace.progress import ProgressCallback, reporting_to
-from facespace.stimuli.matching.quality import DOUBTFUL_SHARE
+from facespace.stimuli.built import Built
 from facespace.stimuli.matching.separation import check_enough, separate
 from facespace.stimuli.photos.corrections import Corrections, as_json, read_corrections
 from facespace.stimuli.photos.sources import (
@@ -33,85 +32,22 @@ from facespace.stimuli.sets.writer import stale_tool_outputs
 from facespace.stimuli.space.stored import LeftOut, Space, open_space
 from facespace.stimuli.who import with_people
 from facespace.study.folder import Study
-from facespace.study.paper import MODES
 from facespace.study.sessions import has_real_sessions
 from facespace.study.settings import load
-from facespace.study.settings.stimuli import PAPER_LEVELS, StimulusSettings
+from facespace.study.settings.stimuli import StimulusSettings
+from facespace.wording import count, some
 
 MAX_FACES = 3000
 MAX_VALUES = 2_000_000_000  # faces x pixels x channels: 635 faces at 1024 px in colour
 # These leave the space as it is, and so does a change between the masks "face" and "oval".
-RENDERING_ONLY = {"components", "mask", "match_luminance", "match_detail"}
-
-
-@dataclass(frozen=True)
-class Built:
-    """What a build made.
-
-    `conditions` are the rows of `cues.csv`. `reused` says that the correspondence was kept from the
-    last build. `notes` name older outputs that are now stale, and any files that were moved aside.
-    """
-
-    study: Study
-    space: Space
-    levels: tuple[int, ...]
-    conditions: list[dict[str, Any]]
-    reused: bool
-    notes: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        faces, top_level = len(self.space.names), self.levels[-1]
-        lines = [*self._doubts(), *self.notes]
-        if self.reused:
-            lines.append("The photographs are unchanged, so their correspondence was kept.")
-        if self.space.settings.components is None and top_level != PAPER_LEVELS[-1]:
-            lines.append(
-                f"With {faces} faces the top level is {top_level}, not {PAPER_LEVELS[-1]}."
-            )
-        lines.append(f"Made {faces * len(self.conditions):,} stimuli from {faces} faces.")
-        lines += self._error_table()
-        lines.append(f"Look at the stimuli in {self.study.stimuli / 'report.html'}")
-        return "\n".join(lines)
-
-    def _doubts(self) -> list[str]:
-        record = self.space.record
-        lines = [f"Left out {file}: {reason}" for file, reason in record.excluded.items()]
-        for first, second, _ in record.lookalikes:
-            lines.append(
-                f"Check {first} and {second}: they may be one person. If so, remove one and build "
-                "again."
-            )
-        present = {photograph.sha256 for photograph in (*record.photographs, *record.left_out)}
-        for sha256, correction in record.corrections.items():
-            if sha256 not in present:
-                lines.append(
-                    f"Your correction of {correction.file} was not applied: that photograph has "
-                    "gone or changed."
-                )
-        typical_quality = median(photograph.quality for photograph in record.photographs)
-        for photograph in record.photographs:
-            if photograph.quality < DOUBTFUL_SHARE * typical_quality:
-                lines.append(
-                    f"Check {photograph.face}: its match is weak. The stimulus report shows it "
-                    "first."
-                )
-            if photograph.doubt:
-                lines.append(f"Check {photograph.face}. {photograph.doubt}")
-        return lines
-
-    def _error_table(self) -> list[str]:
-        header = "".join(f"{level:>8}" for level in self.levels)
-        lines = [f"Image error{header}  components"]
-        for mode in MODES:
-            errors = [f"{row['error']:8.1%}" for row in self.conditions if row["mode"] == mode]
-            lines.append(f"  {mode:9}{''.join(errors)}")
-        return lines
+RENDERING_ONLY = {"components", "people", "mask", "match_luminance", "match_detail"}
 
 
 def build(
     photos: PathLike,
     study: PathLike,
     *,
+    people: PathLike | None = None,
     components: Sequence[int] | None = None,
     size: int | None = None,
     colour: bool | None = None,
@@ -133,11 +69,15 @@ def build(
     Parameters
     ----------
     photos
-        A folder of frontal photographs, one of each person. Subfolders are searched too.
+        A folder of two or more frontal photographs. Subfolders are searched too.
     study
         The folder to make, or a study that has no real session yet.
+    people
+        Who is who: a table with the columns face and person, or "folders" if each folder is one
+        person. Default: "auto", which goes by the likeness of the skin.
     components
-        Increasing numbers of principal components, of at most N-2 for N faces. Default: 5, 15, 98.
+        Increasing numbers of principal components, of at most N-2 for N people with a face each.
+        Default, and if empty: 5, 15, 98, or no reconstructions for under 18 faces.
     size
         Width and height in pixels: even, from 64 to 2048. Default: 256.
     colour
@@ -173,8 +113,10 @@ def build(
     >>> built.levels
     (5, 15)
     """
+    people_setting, people_table = _people_option(people)
     options = {
-        "components": components,
+        "people": people_setting,
+        "components": "" if components is not None and len(components) == 0 else components,
         "size": size,
         "colour": colour,
         "background": background,
@@ -186,10 +128,21 @@ def build(
         "centre": centre,
     }
     with reporting_to(progress), one_thread_each():
-        return _build(Path(photos), Study(study), seed, options)
+        return _build(Path(photos), Study(study), seed, options, people_table)
 
 
-def _build(photos: Path, study: Study, seed: int | None, options: dict[str, Any]) -> Built:
+def _people_option(people: PathLike | None) -> tuple[str | None, Path | None]:
+    """The setting for `study.toml`, and the table if one is named. Its path is never stored."""
+    if people is None:
+        return None, None
+    if str(people).lower() in ("auto", "folders", "table"):
+        return str(people).lower(), None
+    return "table", Path(people)
+
+
+def _build(
+    photos: Path, study: Study, seed: int | None, options: dict[str, Any], people_table: Path | None
+) -> Built:
     def settings_now() -> tuple[StimulusSettings, str]:
         """The options on top of `study.toml` as it is now, and that file's new text."""
         refuse_to_change(Study(study.folder))
@@ -199,8 +152,17 @@ def _build(photos: Path, study: Study, seed: int | None, options: dict[str, Any]
     study.recover()
     _check_folders(photos, study)
     settings, _ = settings_now()
-    space, reused = _space(photos, study, settings)
-    levels = settings.levels_for(len(space.names))
+    found = find_photographs(photos)
+    _check_size(photos, len(found.sources), settings)
+    stored = _stored_space(study)
+    given_people, table_notes = _given_people(photos, found, settings, people_table, stored)
+    corrections = read_corrections(study)
+
+    space, reused = _space(photos, found, corrections, settings, stored)
+    as_told = {"settings": settings, "corrections": corrections, "given_people": given_people}
+    space = replace(space, record=with_people(space.record.model_copy(update=as_told)))
+    levels = settings.levels_for(space.most_components)
+    _check_levels(space, levels)
     with writing(study.folder, "build", is_study=True) as draft:
         for name, content in space.files():
             draft.write(f"{study.space.name}/{name}", content)
@@ -209,7 +171,7 @@ def _build(photos: Path, study: Study, seed: int | None, options: dict[str, Any]
         draft.update(STUDY_FILE, lambda: settings_now()[1])
 
     built_study = Study(study.folder)
-    notes = [*draft.notes, *stale_tool_outputs(built_study, space)]
+    notes = [*table_notes, *draft.notes, *stale_tool_outputs(built_study, space)]
     if built_study.settings.stimuli != settings:
         notes.append(f"[stimuli] in {STUDY_FILE} was edited meanwhile. Build again to apply that.")
     return Built(built_study, space, levels, conditions, reused, notes)
@@ -247,34 +209,69 @@ def refuse_to_change(study: Study) -> None:
         )
 
 
-def _space(photos: Path, study: Study, settings: StimulusSettings) -> tuple[Space, bool]:
-    """The photographs' face space, and whether its correspondence is the one that the study had."""
-    everything = find_photographs(photos)
-    _check_size(photos, len(everything.sources), settings)
+def _given_people(
+    photos: Path, found: Found, settings: StimulusSettings, table: Path | None, stored: Space | None
+) -> tuple[dict[str, str], list[str]]:
+    """The person of each face for which the user has named one, and notes on their table."""
+    if settings.people == "auto":
+        return {}, []
+    from facespace.stimuli.sets import people_files  # here, as pandas is slow to load
+
+    if settings.people == "folders":
+        return people_files.people_in_folders(photos, found.sources), []
+    if table is not None:
+        return people_files.people_in_table(table, [source.name for source in found.sources])
+    if stored is None or stored.settings.people != "table":
+        raise FacespaceError(
+            "The study holds no table of who is who. Name its file with `people`, or do without "
+            "one: `people='auto'`."
+        )
+    return stored.record.given_people, []
+
+
+def _space(
+    photos: Path,
+    everything: Found,
+    corrections: Corrections,
+    settings: StimulusSettings,
+    stored: Space | None,
+) -> tuple[Space, bool]:
+    """The photographs' face space, and whether it is the `stored` one."""
     checksum_of = checksums(everything.sources)
-    corrections = read_corrections(study)
     digest = _digest(photos, everything, checksum_of, settings, corrections)
-    found = without_copies(everything, checksum_of, photos)
-    found = with_corrections(found, checksum_of, corrections)
+    distinct = without_copies(everything, checksum_of, photos)
+    found = with_corrections(distinct, checksum_of, corrections)
     check_enough(len(found.sources), settings, photos, found.passed_over)
 
-    space = _stored_space(study)
-    reused = space is not None and space.record.source == digest
-    if space is None or not reused:
-        space = separate(photos, found.sources, found.passed_over, settings, digest)
-        space.record.left_out = _left_out(photos, everything, checksum_of, space)
-    else:
-        excluded = {photos / file: reason for file, reason in space.record.excluded.items()}
-        check_enough(len(space.names), settings, photos, excluded)
-    record = space.record.model_copy(update={"settings": settings, "corrections": corrections})
-    return replace(space, record=with_people(record)), reused
+    if stored is not None and stored.record.source == digest:
+        excluded = {photos / file: reason for file, reason in stored.record.excluded.items()}
+        check_enough(len(stored.names), settings, photos, excluded)
+        return stored, True
+    space = separate(photos, found.sources, found.passed_over, settings, digest)
+    space.record.left_out = _left_out(photos, distinct.sources, checksum_of, space)
+    return space, False
+
+
+def _check_levels(space: Space, levels: Sequence[int]) -> None:
+    """Refuse levels for which there are faces enough, but not once a whole person is left out."""
+    most = space.most_components
+    if not levels or levels[-1] <= most:
+        return
+    person = max(space.rows_of_person, key=lambda person: len(space.rows_of_person[person]))
+    faces = [space.names[row] for row in space.rows_of_person[person]]
+    others = count(len(space.names) - len(faces), "face")
+    remedy = f"give `components` of at most {most}" if most > 0 else "give no `components`"
+    raise FacespaceError(
+        f"Too few faces: {some(faces)} are one person, who is reconstructed from the other "
+        f"{others}, and {count(levels[-1], 'component')} would need {levels[-1] + 1}. Add "
+        f"photographs of other people, or {remedy}."
+    )
 
 
 def _left_out(
-    photos: Path, found: Found, checksum_of: dict[Path, str], space: Space
+    photos: Path, distinct: Sequence[Source], checksum_of: dict[Path, str], space: Space
 ) -> list[LeftOut]:
     """The photographs that gave no face. Exact copies are none: they cannot be corrected."""
-    distinct = without_copies(found, checksum_of, photos).sources
     used = set(space.names)
 
     def entry(source: Source) -> LeftOut:
@@ -288,14 +285,14 @@ def _left_out(
     return parallel_map(entry, [source for source in distinct if source.name not in used])
 
 
-def _check_size(photos: Path, count: int, settings: StimulusSettings) -> None:
+def _check_size(photos: Path, photographs: int, settings: StimulusSettings) -> None:
     channels = 3 if settings.colour else 1
     if settings.whole_head:  # a texture then holds the coverage too, and perhaps a background
         channels += 1 + (channels if settings.mask == "none" else 0)
     most = min(MAX_FACES, MAX_VALUES // (settings.size**2 * channels))
-    if count > most:
+    if photographs > most:
         raise FacespaceError(
-            f"{photos} holds {count:,} photographs, and the limit at this size is {most:,}. "
+            f"{photos} holds {photographs:,} photographs, and the limit at this size is {most:,}. "
             "Use fewer photographs, or smaller or grey stimuli."
         )
 

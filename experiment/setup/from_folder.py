@@ -23,7 +23,7 @@ Row = dict[str, str]
 # What a manifest measures of an image or records of its making. None of it is a factor.
 BOOKKEEPING = (
     "file sha256 tool space smoothed_px clipped cut_off seed spread n faces first second width "
-    "finish height mse error luminance contrast sharpness outline area ssim"
+    "finish height mse error luminance contrast sharpness outline area ssim person"
 )
 PART_COLUMNS = ("shape_percent", "texture_percent")  # logged, but `percent` is the factor
 LEVEL_COLUMNS = ("sd", "percent", *PART_COLUMNS, LEVEL_COLUMN)  # how far an image was changed

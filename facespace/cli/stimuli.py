@@ -44,6 +44,10 @@ def heads(
 def build(
     photos: Annotated[Path, typer.Argument(metavar="PHOTOS", help="A folder of frontal faces.")],
     study: StudyArgument,
+    people: Annotated[
+        str | None,
+        typer.Option(metavar="TABLE|folders|auto", help="Who is who.  [default: auto]"),
+    ] = None,
     components: Annotated[
         str | None, typer.Option(metavar="K,K,K", help="Component levels.  [default: 5,15,98]")
     ] = None,
@@ -73,6 +77,7 @@ def build(
     built = facespace.build(
         photos,
         study,
+        people=people,
         components=whole_numbers(components, "--components"),
         size=size,
         colour=colour,

@@ -7,7 +7,7 @@ import typer
 
 import facespace
 from facespace.cli.common import OutOption, StudyArgument, app, whole_numbers
-from facespace.cli.label_options import FaceColumn, Labels, NeededLabels, Where
+from facespace.cli.label_options import FaceColumn, Labels, Where
 from facespace.errors import FacespaceError
 
 END_HELP = "A face, the word average, or with --labels a group such as sex=male."
@@ -18,10 +18,10 @@ Only = Annotated[
     str | None, typer.Option(metavar="shape|texture", help="Change just this.  [default: both]")
 ]
 Towards = Annotated[
-    str | None, typer.Option(metavar="VALUE", help="The positive direction, such as male.")
+    str | None, typer.Option(metavar="VALUE|FACE", help="The positive direction, such as male.")
 ]
 AwayFrom = Annotated[
-    str | None, typer.Option("--from", metavar="VALUE", help="[default: all other values]")
+    str | None, typer.Option("--from", metavar="VALUE|FACE", help="[default: all other values]")
 ]
 DimensionColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The label. It may be a number, such as age.")
@@ -153,20 +153,20 @@ def caricature(
 @app.command()
 def transform(
     study: StudyArgument,
-    labels: NeededLabels,
     faces: Faces = None,
+    labels: Labels = None,
     towards: Towards = None,
     away_from: AwayFrom = None,
     column: DimensionColumn = None,
     percent: Annotated[
-        str, typer.Option(metavar="P,P", help="Of the difference between the groups.")
+        str, typer.Option(metavar="P,P", help="Of the difference between the two ends.")
     ] = "-50,50",
     only: Only = None,
     where: Where = None,
     face_column: FaceColumn = None,
     out: OutOption = None,
 ) -> None:
-    """Move faces along a label's dimension, such as masculinity."""
+    """Move faces along a dimension, such as masculinity or a smile."""
     result = facespace.transform(
         study=study,
         labels=labels,

@@ -74,8 +74,14 @@ def paper_design(stimuli: StimulusSet, settings: Settings) -> Design:
     files = {(s.face, s.mode, s.components): s.file for s in built_stimuli(stimuli)}
     levels = sorted(chosen.levels or built_levels(stimuli))
     faces = shuffled({face for face, mode, _ in files if mode == ORIG}, settings.seed, "faces")
-    if not faces or not levels:
+    if not faces:
         raise FacespaceError(f"{stimuli.folder / MANIFEST} lists no stimuli. {RESTORE}")
+    if not built_levels(stimuli):
+        raise FacespaceError(
+            f"{stimuli.folder.parent} has no reconstructions for the 1996 experiment, as its "
+            f"{len(faces)} faces are too few. Build it again with more people or fewer components. "
+            "Or make an experiment of its morphs or other images, with facespace new."
+        )
 
     def condition(face: str, mode: str, level: int) -> Condition:
         reconstruction = files.get((face, mode, level))

@@ -16,6 +16,7 @@ from facespace.stimuli.evaluation.classifier import (
     aligned_and_shifted,
     components_for,
     cross_validate,
+    halves,
 )
 from facespace.stimuli.evaluation.projection import Grams
 from facespace.stimuli.sets.label_files import read_labels
@@ -68,13 +69,13 @@ class Classification:
         return "\n".join([*lines, str(self.made)])
 
 
-def summary(wrong: np.ndarray, signs: np.ndarray) -> dict[str, float]:
+def summary(wrong: np.ndarray, signs: np.ndarray, people: int) -> dict[str, float]:
     """The error rate of mistakes (splits, faces), with its interval and its spread over splits."""
     from statsmodels.stats.proportion import proportion_confint  # here, as it is slow to load
 
     rate = wrong.mean()
-    faces = len(signs)  # each counts once, as further splits bring no new faces
-    ci_low, ci_high = proportion_confint(rate * faces, faces, method="wilson")
+    # Each person counts once, as further splits and photographs bring no one new.
+    ci_low, ci_high = proportion_confint(rate * people, people, method="wilson")
     splits_low, splits_high = np.percentile(wrong.mean(axis=1), [2.5, 97.5])
     rates_of_groups = [wrong[:, signs == sign].mean() for sign in (-1, 1)]
     return {
@@ -87,27 +88,36 @@ def summary(wrong: np.ndarray, signs: np.ndarray) -> dict[str, float]:
     }
 
 
+def _signs(labels: pd.Series) -> np.ndarray:
+    return np.where(labels == labels.iloc[0], 1, -1)
+
+
 def classify_conditions(
     writer: SetWriter,
     conditions: Mapping[str, Sequence[Grams]],
     labels: pd.Series,
+    people: np.ndarray,
     components: int,
     splits: int,
     seed: int,
 ) -> Classification:
-    """Classify faces, whose `labels` are indexed by their names, and write the results."""
+    """Classify faces, whose `labels` are indexed by their names, and write the results.
+
+    `people` numbers each face's person from 0.
+    """
     column = str(labels.name)
-    signs = np.where(labels == labels.iloc[0], 1, -1)
+    signs = _signs(labels)
+    people_count = len(set(people))
     method = {"label": column, "faces": len(signs), "components": components}
-    method |= {"splits": splits, "seed": seed}
+    method |= {"splits": splits, "seed": seed, "people": people_count}
     rows = []
     faces = pd.DataFrame({"face": labels.index, "label": labels.to_numpy()})
     for condition, draws in conditions.items():
-        all_wrong = cross_validate(draws, signs, components, splits, seed)
+        all_wrong = cross_validate(draws, signs, people, components, splits, seed)
         for index, representation in enumerate(REPRESENTATIONS):
             wrong = all_wrong[:, index]
             row = {"condition": condition, "representation": representation}
-            rows.append({**row, **summary(wrong, signs), **method})
+            rows.append({**row, **summary(wrong, signs, people_count), **method})
             faces[f"{condition}_{representation}"] = wrong.mean(axis=0)
 
     table = pd.DataFrame(rows)
@@ -147,7 +157,7 @@ def classify(
     components : int, optional
         An even number of inputs. By default 50, or a quarter of the faces if that is less.
     splits : int, optional
-        How often the faces are split into halves. By default 100, or fewer in a large study.
+        How often the people are split into halves. By default 100, or fewer in a large study.
     out : path, optional
         The folder to write to. By default, `report` in the study.
     progress : callable, optional
@@ -168,12 +178,16 @@ def classify(
     among = table.where(as_list(where))
     column = table.two_valued(column, among)
     groups = table.groups(column, among)
-    _check_groups(labels, column, groups)
+    _check_groups(labels, column, groups, np.array(space.people))
     faces = np.sort(np.concatenate(list(groups.values())))
+    values = pd.Series(table.values(column), index=space.names, name=column).iloc[faces]
+    people, _ = pd.factorize(np.array(space.people)[faces])
 
+    any_split = halves(_signs(values), people, np.random.default_rng(0))  # all have these sizes
+    most = min(len(half) for half in any_split) - 1
     if components is None:
-        components = components_for(len(faces))
-    check_range("components", components, 2, len(faces) // 2 - 1)
+        components = min(components_for(len(faces)), most - most % 2)
+    check_range("components", components, 2, most)
     if components % 2:
         raise FacespaceError("`components` must be even, as BTH takes half from each part.")
     if splits is None:
@@ -181,7 +195,6 @@ def classify(
     check_range("splits", splits, 1, MAX_SPLITS)
 
     seed = opened.settings.seed
-    values = pd.Series(table.values(column), index=space.names, name=column).iloc[faces]
     folder = opened.report if out is None else out
     with reporting_to(progress), writing_set(folder, "classify", space) as writer:
         writer.made.notes += [
@@ -190,14 +203,16 @@ def classify(
             "For that, on synthetic heads: facespace misalignment DIR",
         ]
         conditions = aligned_and_shifted(space, faces, splits, seed)
-        return classify_conditions(writer, conditions, values, components, splits, seed)
+        return classify_conditions(writer, conditions, values, people, components, splits, seed)
 
 
-def _check_groups(path: PathLike, column: str, groups: Mapping[str, np.ndarray]) -> None:
-    smallest = min(len(group) for group in groups.values())
-    if len(groups) != 2 or smallest < MIN_GROUP:
-        sizes = some(f"{value} ({len(group)})" for value, group in groups.items())
+def _check_groups(
+    path: PathLike, column: str, groups: Mapping[str, np.ndarray], people: np.ndarray
+) -> None:
+    counts = {value: len(set(people[group])) for value, group in groups.items()}
+    if len(groups) != 2 or min(counts.values()) < MIN_GROUP:
+        sizes = some(f"{value} ({count})" for value, count in counts.items())
         raise FacespaceError(
-            f"{path}: {column} must have two values, with at least {MIN_GROUP} faces each, and "
+            f"{path}: {column} must have two values, with at least {MIN_GROUP} people each, and "
             f"has {sizes}. Correct the file, or keep two with `where='{column}=ONE,OTHER'`."
         )

@@ -25,11 +25,22 @@ def components_for(faces: int) -> int:
     return 2 * round(in_proportion / 2)
 
 
-def halves(signs: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Two halves of the faces, with half of each group in each. `signs` are 1 and -1."""
-    shuffled = random.permutation(len(signs))
-    group_by_group = shuffled[np.argsort(signs[shuffled], kind="stable")]
-    return group_by_group[::2], group_by_group[1::2]
+def halves(
+    signs: np.ndarray, people: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two halves of the faces, with half of each group in each, and no person in both.
+
+    `signs` are 1 and -1, and `people` numbers each face's person from 0. People are dealt out in
+    turn, with those together who have the same share of each sign and the same number of faces.
+    """
+    face_counts = np.bincount(people)
+    mean_signs = np.bincount(people, signs) / face_counts
+    shuffled = random.permutation(len(face_counts))
+    in_turn = shuffled[np.lexsort([face_counts[shuffled], mean_signs[shuffled]])]
+    turn_of_face = np.argsort(in_turn)[people]
+    faces = np.argsort(turn_of_face, kind="stable")
+    is_first = turn_of_face[faces] % 2 == 0
+    return faces[is_first], faces[~is_first]
 
 
 def mistakes(
@@ -54,13 +65,18 @@ def mistakes(
 
 
 def cross_validate(
-    draws: Sequence[Grams], signs: np.ndarray, components: int, splits: int, seed: int
+    draws: Sequence[Grams],
+    signs: np.ndarray,
+    people: np.ndarray,
+    components: int,
+    splits: int,
+    seed: int,
 ) -> np.ndarray:
     """Mistakes (splits, REPRESENTATIONS, faces). One seed gives every condition the same splits."""
 
     def split(number: int) -> np.ndarray:
         grams = draws[number % len(draws)]
-        first, second = halves(signs, np.random.default_rng([seed, number]))
+        first, second = halves(signs, people, np.random.default_rng([seed, number]))
         wrong = np.empty((len(REPRESENTATIONS), len(signs)), bool)
         wrong[:, second] = mistakes(grams, signs, first, second, components)
         wrong[:, first] = mistakes(grams, signs, second, first, components)

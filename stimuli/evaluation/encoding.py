@@ -71,7 +71,7 @@ def encode(
     photos : path
         A photograph, or a folder of them.
     components : int or list of ints, optional
-        The numbers of components to reconstruct from. By default, the study's levels.
+        The numbers of components to reconstruct from. By default, the study's levels, or all.
     out : path, optional
         The folder to write to. By default, `tools/encode` in the study.
     progress : callable, optional
@@ -88,7 +88,9 @@ def encode(
     """
     space = open_space(study)
     photos = Path(photos)
-    levels = _checked_levels(space, Study(study).levels if components is None else components)
+    if components is None:
+        components = Study(study).levels or len(space.names) - 1
+    levels = _checked_levels(space, components)
     if not photos.exists():
         raise FacespaceError(f"{photos} does not exist. Name a photograph, or a folder of them.")
     folder = tool_folder(study, out, "encode")

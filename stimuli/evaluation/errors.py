@@ -9,6 +9,7 @@ import pandas as pd
 
 from facespace import papers
 from facespace.distance import mean_squared_error
+from facespace.errors import FacespaceError
 from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
@@ -41,6 +42,7 @@ class Evaluation:
     """`errors` is Figure 5, indexed by k. `faces` holds each face's testing errors."""
 
     count: int
+    most_components: int  # that remain, whoever is left out
     errors: pd.DataFrame
     faces: pd.DataFrame
     by_label: pd.DataFrame | None
@@ -55,7 +57,7 @@ class Evaluation:
             measure = f"Components for 90% of the variance: {name}"
             headlines.append(Headline(measure, str(k), needed))
 
-        level = min(PAPER_LEVEL, self.count - 2)
+        level = min(PAPER_LEVEL, self.most_components)
         for name, stated in papers.TESTING_ERROR_AT_98.items():
             error = self.errors.loc[level, f"testing_{name}"]
             measure = f"Testing error at {level} components: {name}"
@@ -75,9 +77,9 @@ class Evaluation:
             *self.headlines,
         ]
         lines = [f"{row.measure:50}{row.paper:>11}{row.study:>12}" for row in rows]
-        if self.count - 2 < PAPER_LEVEL:
+        if self.most_components < PAPER_LEVEL:
             lines.append(f"The paper's testing errors are at {PAPER_LEVEL} components.")
-        if self.errors.loc[: self.count - 2, "testing_combined"].isna().any():
+        if self.errors.loc[: self.most_components, "testing_combined"].isna().any():
             lines.append("At this size the combined error is rendered at some k: see --every-k.")
         if self.by_label is not None:
             lines += ["", *group_lines(self.by_label)]
@@ -94,21 +96,25 @@ def training_errors(pca: Components) -> np.ndarray:
 
 
 def testing_errors(pca: Components) -> np.ndarray:
-    """Each left-out face's term of equation 3, as (faces, k from 0 to n - 2)."""
-    count = pca.count
-    errors = []
-    for face in range(count):
-        from_the_others_mean = pca.scores[face] * count / (count - 1)
-        _, scores = pca.fold(face, count - 2)
-        errors.append(remaining((from_the_others_mean**2).sum(), scores**2, max_k=count - 2))
-    return np.array(errors) / pca.variances.sum()
+    """Each left-out face's term of equation 3, as (faces, k from 0 to the smallest fold's most)."""
+    most = pca.most_components
+
+    def errors_of(face: int) -> np.ndarray:
+        from_the_others_mean = pca.scores[face] - pca.mean_of_others(face)
+        _, scores = pca.fold(face, most)
+        return remaining((from_the_others_mean**2).sum(), scores**2, max_k=most)
+
+    errors = np.empty((pca.count, most + 1))
+    for face in np.argsort(pca.people, kind="stable"):  # a person's faces share a fold
+        errors[face] = errors_of(face)
+    return errors / pca.variances.sum()
 
 
 def image_errors(space: Space, levels: Sequence[int]) -> np.ndarray:
     """Equation 3 for the images of left-out faces' BTH reconstructions, as (faces, levels)."""
     renderer, originals = space.renderer, space.originals
     shape_pca, texture_pca = space.shape_components, space.texture_components
-    pictures = [(face, k) for face in range(len(originals)) for k in levels]
+    pictures = [(face, k) for face in space.rows_by_person for k in levels]
 
     def batch_errors(batch: Sequence[tuple[int, int]]) -> list[float]:
         shapes = combine(_leave_one_out_weights(shape_pca, batch), space.shapes)
@@ -125,7 +131,8 @@ def image_errors(space: Space, levels: Sequence[int]) -> np.ndarray:
         size -= size % len(levels)
     batches = [pictures[start : start + size] for start in range(0, len(pictures), size)]
     errors = np.concatenate(parallel_map(batch_errors, batches, "Reconstructing"))
-    return errors.reshape(len(originals), len(levels)) / space.pixel_variance
+    by_person = errors.reshape(len(originals), len(levels))
+    return by_person[np.argsort(space.rows_by_person)] / space.pixel_variance
 
 
 def _leave_one_out_weights(pca: Components, pictures: Sequence[tuple[int, int]]) -> np.ndarray:
@@ -141,13 +148,13 @@ def combined_errors(space: Space, target: float, also: Sequence[int], every_k: b
 
     Those k are a ladder, the levels in `also`, and enough to find where they fall to `target`.
     """
-    count = len(space.names)
-    errors = np.full((count, count - 1), np.nan)
+    count, most = len(space.names), space.most_components
+    errors = np.full((count, most + 1), np.nan)
     if every_k or count * space.textures.size <= EVERY_K_VALUES:
-        errors[:, 1:] = image_errors(space, range(1, count - 1))
+        errors[:, 1:] = image_errors(space, range(1, most + 1))
         return errors
 
-    levels = sorted({*ladder(count - 2), *also})
+    levels = sorted({*ladder(most), *also})
     errors[:, levels] = image_errors(space, levels)
     good_enough = [k for k in levels if errors[:, k].mean() <= target]
     if not good_enough:
@@ -204,7 +211,14 @@ def evaluate(
     """
     space = open_space(study)
     opened = Study(study)
-    levels = opened.levels
+    most = space.most_components
+    if most < 1:
+        raise FacespaceError(
+            f"{study} has too few faces to measure errors: each is reconstructed from at least two "
+            "of other people. Add photographs, and build again."
+        )
+    # An older release may have built a level that leaving out a whole person does not allow.
+    levels = sorted({min(level, most) for level in opened.levels}) or [most]
     grouping = optional_grouping(space, labels, column, face_column)
     folder = opened.report if out is None else out
     with reporting_to(progress), writing_set(folder, "evaluate", space) as writer:
@@ -226,7 +240,7 @@ def evaluate(
             figure = plots.group_curves(grouping.groups, testing)
             plots.save(writer, "errors_by_label", figure, SERIES)
             writer.made.notes += grouping.labels.notes(grouping.column)
-    return Evaluation(len(space.names), errors, faces, by_label, writer.made)
+    return Evaluation(len(space.names), most, errors, faces, by_label, writer.made)
 
 
 def _curves(pcas: Mapping[str, Components], testing: Mapping[str, np.ndarray]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ class Grouping:
     labels: Labels
     column: str
     groups: dict[str, np.ndarray]
+    people: np.ndarray  # each face's person
 
 
 def optional_grouping(
@@ -29,13 +30,20 @@ def optional_grouping(
         return None
     labels = required(optional_labels(space, path, face_column), "`column`")
     column = labels.two_valued(column)
-    return Grouping(labels, column, labels.groups(column))
+    return Grouping(labels, column, labels.groups(column), np.array(space.people))
 
 
 def compare_groups(
     grouping: Grouping, testing: Mapping[str, np.ndarray], levels: Sequence[int]
 ) -> pd.DataFrame:
-    """Each group's mean of `testing` (faces, k), its interval, and Welch's p against the rest."""
+    """Each group's mean of `testing` (faces, k), its interval, and Welch's p against the rest.
+
+    A person counts once in a group, with the mean of their faces.
+    """
+
+    def by_person(errors: np.ndarray, faces: np.ndarray) -> np.ndarray:
+        return pd.Series(errors[faces]).groupby(grouping.people[faces]).mean().to_numpy()
+
     labelled = np.concatenate(list(grouping.groups.values()))
     rows = []
     for value, group in grouping.groups.items():
@@ -44,7 +52,8 @@ def compare_groups(
             for k in levels:
                 row = {"label": grouping.column, "value": value, "n": len(group)}
                 row |= {"representation": representation, "components": k}
-                rows.append(row | _compare(errors[group, k], errors[rest, k]))
+                at_k = errors[:, k]
+                rows.append(row | _compare(by_person(at_k, group), by_person(at_k, rest)))
     return pd.DataFrame(rows)
 
 

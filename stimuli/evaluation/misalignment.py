@@ -92,7 +92,8 @@ def misalignment(
         writer.add("heads.png", encode(_examples(names[:EXAMPLES], frontal, turned)))
         writer.made.notes.append("These are synthetic heads, as photographs cannot be turned.")
         components = components_for(len(names))
-        return classify_conditions(writer, conditions, sexes, components, splits, seed)
+        people = np.arange(len(names))
+        return classify_conditions(writer, conditions, sexes, people, components, splits, seed)
 
 
 def _space_of(heads: Sequence[Head], turns_deg: np.ndarray) -> Space:

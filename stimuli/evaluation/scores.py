@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from facespace.errors import check_range
+from facespace.errors import FacespaceError, check_range
 from facespace.files.text import PathLike
 from facespace.progress import ProgressCallback, report, reporting_to
 from facespace.stimuli.evaluation import plots
@@ -17,6 +17,7 @@ from facespace.stimuli.sets.writer import Made, tool_folder, writing_set
 from facespace.stimuli.space.pca import Components
 from facespace.stimuli.space.stored import open_space
 
+MIN_FACES = 3  # two always lie at the same scores
 PLOTTED = 6  # components, as in the 1995 paper's sheets
 COLUMN_ORDER = (*PARTS, "pixels")
 
@@ -88,6 +89,11 @@ def scores(
     >>> facespace.scores("study", components=10).table["shape_1"]
     """
     space = open_space(study)
+    if len(space.names) < MIN_FACES:
+        raise FacespaceError(
+            f"{study} has {len(space.names)} faces, and a distribution of scores needs "
+            f"{MIN_FACES}. Add photographs, and build again."
+        )
     all_components = len(space.names) - 1
     count = all_components if components is None else components
     check_range("components", count, 1, all_components)

@@ -84,15 +84,18 @@ def sheets(
     if not 2 <= len(indices) <= MAX_FACES:
         raise FacespaceError(f"Name from 2 to {MAX_FACES} different `faces`, or none.")
     shares = illustrations.leading_shares(space, components, USUAL_COMPONENTS)
-    all_components = len(space.names) - 2  # that the other faces have
+    all_components = space.most_components
     lower_levels = [k for k in Study(study).levels[:-1] if k < all_components]
-    levels = [*lower_levels[:MAX_LOWER_LEVELS], all_components]
+    levels = [*lower_levels[:MAX_LOWER_LEVELS], all_components] if all_components > 0 else []
 
     folder = tool_folder(study, out, "sheets")
     with reporting_to(progress), writing_set(folder, "sheets", space) as writer:
-        for figure in with_progress(_figures(space, indices, shares, levels), "Drawing", SHEETS):
+        figures = _figures(space, indices, shares, levels)
+        for figure in with_progress(figures, "Drawing", SHEETS if levels else SHEETS - 1):
             content = encode(figure.image(space.settings.size))
             writer.add(f"{figure.name}.png", content, faces=NAME_SEPARATOR.join(figure.faces))
+        if not levels:
+            writer.made.notes.append("There are too few people for a sheet of reconstructions.")
     return writer.made
 
 
@@ -121,6 +124,8 @@ def _figures(
         rows = [list(row) for row in zip(*columns, strict=True)]
         yield Sheet(f"{part}_components", rows, captions, distances)
 
+    if not levels:
+        return
     rows = [illustrations.reconstructions(space, index, levels) for index in indices]
     captions = ["ORIG", *(f"BTH {k}" for k in levels), *(f"PIX {k}" for k in levels)]
     yield Sheet("reconstructions", rows, captions, names, names)

@@ -17,8 +17,9 @@ from facespace.stimuli.matching.framing import (
     place_all,
     with_matches,
 )
+from facespace.stimuli.matching.likeness import find_copies, find_lookalikes
 from facespace.stimuli.matching.open_mouths import with_closed_mouths
-from facespace.stimuli.matching.quality import Lookalikes, faults, find_lookalikes, has_failed
+from facespace.stimuli.matching.quality import faults, has_failed
 from facespace.stimuli.matching.reference import MatchedSet, match_set
 from facespace.stimuli.matching.steering import steered
 from facespace.stimuli.photos.sources import Source, relative_name
@@ -30,25 +31,28 @@ from facespace.stimuli.space.stored import Photograph, Record, Space
 from facespace.study.settings.stimuli import StimulusSettings
 from facespace.wording import count
 
+MIN_FACES = 2
 PANEL_JPEG_QUALITY = 95
 
 
 def check_enough(
     faces: int, settings: StimulusSettings, photos: Path, excluded: Mapping[Path, str]
 ) -> None:
-    """Refuse too few faces for the component levels, and say why they are so few."""
-    top_level = settings.levels_for(faces)[-1]
-    most_components = faces - 2  # one face is left out, and one is spent on the others' mean
-    if top_level <= most_components:
-        return
-    wanted = f"{top_level} components" if settings.components else "the default levels"
+    """Refuse too few faces for a space, or for the levels asked for, and say why they are few."""
+    wanted, needed = "a study needs", MIN_FACES
     remedy = "Add photographs (JPEG, PNG, TIFF, HEIC or another usual format)"
-    if most_components > 0:
-        remedy += f", or give `components` of at most {most_components}"
-    lines = [
-        f"Too few faces: {photos} has {count(faces, 'usable photograph')}, and {wanted} need at "
-        f"least {top_level + 2}. {remedy}."
-    ]
+    if settings.components:
+        spent = 2  # one face is left out, and one goes on the others' mean
+        top_level = settings.components[-1]
+        wanted, needed = f"{top_level} components need", top_level + spent
+        if faces > spent:
+            remedy += f", or give `components` of at most {faces - spent}"
+        elif faces >= MIN_FACES:
+            remedy += ", or give no `components`"
+    if faces >= needed:
+        return
+    usable = count(faces, "usable photograph")
+    lines = [f"Too few faces: {photos} has {usable}, and {wanted} at least {needed}. {remedy}."]
     lines += [f"  Left out {file}: {why}" for file, why in _by_name(excluded, photos).items()]
     raise FacespaceError("\n".join(lines))
 
@@ -66,8 +70,9 @@ def separate(
 ) -> Space:
     """The space of the usable sources. It lists the others with those already `excluded`."""
     excluded = dict(excluded)
-    matched, places, lookalikes = _match_the_fit(photos, sources, excluded, settings)
+    matched, places = _match_the_fit(photos, sources, excluded, settings)
     faces = [face for face in matched.faces if face.source.path not in excluded]
+    lookalikes = find_lookalikes(faces, matched.named_points)
     faces = finally_framed(faces, settings, [face.match.placement for face in faces])
     parts = dissect(faces, matched, settings)
     record = Record(
@@ -78,11 +83,7 @@ def separate(
         places=places,
         photographs=[_photograph(face, photos) for face in parts.faces],
         excluded=_by_name(excluded, photos),
-        lookalikes=[
-            (pair.first.source.name, pair.second.source.name, pair.likeness)
-            for pair in lookalikes
-            if pair.first.source.path not in excluded and pair.second.source.path not in excluded
-        ],
+        lookalikes=lookalikes,
     )
     return Space(
         record,
@@ -99,7 +100,7 @@ def separate(
 
 def _match_the_fit(
     photos: Path, sources: Sequence[Source], excluded: dict[Path, str], settings: StimulusSettings
-) -> tuple[MatchedSet, dict[str, frame.Point], list[Lookalikes]]:
+) -> tuple[MatchedSet, dict[str, frame.Point]]:
     """Match the faces, again if need be, until no unfit one has shaped the others' matches.
 
     Unfit photographs and templates join `excluded`.
@@ -125,19 +126,24 @@ def _match_the_fit(
             starts = _without_templates(starts, misled, settings, excluded)
             continue
         unfit = faults(matched.faces, typical_quality, None if settings.aligned else matched.mask)
-        lookalikes = find_lookalikes(matched.faces, matched.region)
-        for pair in lookalikes:
-            original, copy = (face.source.path for face in pair.original_and_copy())
-            if pair.first.source.is_told_from(pair.second.source):
-                continue
-            if pair.are_one_photograph and original not in unfit and copy not in unfit:
-                name = relative_name(original, photos)
-                unfit[copy] = f"near-duplicate of {name}. Keep one of them."
+        copies = _copies(photos, [face for face in matched.faces if face.source.path not in unfit])
+        # Copies match each other so well that, beside them, a few other faces may seem to fail.
+        unfit = unfit | copies if matched.members.isdisjoint(copies) else copies
         excluded |= unfit
         starts = [face for face in starts if face.source.path not in unfit]
         if matched.members.isdisjoint(unfit):
             check_enough(len(starts), settings, photos, excluded)
-            return matched, places, lookalikes
+            return matched, places
+
+
+def _copies(photos: Path, faces: Sequence[Placed]) -> dict[Path, str]:
+    """Why each copy among the faces is left out."""
+    reasons = {}
+    for original, copy in find_copies(faces):
+        if not copy.source.is_told_from(original.source):
+            name = relative_name(original.source.path, photos)
+            reasons[copy.source.path] = f"near-duplicate of {name}. Keep one of them."
+    return reasons
 
 
 def _without_templates(

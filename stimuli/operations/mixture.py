@@ -43,8 +43,8 @@ class Amounts:
 
 
 def largest_k(space: Space) -> int:
-    """The number of components that the other faces have, whichever is left out."""
-    return len(space.names) - 2
+    """The number of components that other people's faces have, whoever is left out."""
+    return space.most_components
 
 
 def reconstructed(space: Space, rows: tuple[int, ...], k: int, only: str | None) -> list[Face]:

@@ -21,6 +21,17 @@ def group_direction(space: Space, source: np.ndarray, target: np.ndarray) -> Fac
     return weighted_sum(space, target / target.sum() - source / source.sum())
 
 
+def paired_direction(space: Space, source: np.ndarray, target: np.ndarray) -> Face:
+    """The mean, over the people who are in both groups, of the change from one to the other."""
+    changes = []
+    for rows in space.rows_of_person.values():
+        is_theirs = np.isin(np.arange(len(space.names)), rows)
+        before, after = source & is_theirs, target & is_theirs
+        if before.any() and after.any():
+            changes.append(after / after.sum() - before / before.sum())
+    return weighted_sum(space, np.mean(changes, axis=0))
+
+
 def regression_direction(space: Space, values: np.ndarray) -> Face:
     """The change that a linear regression predicts over 2 SD of `values` (n,). NaN is unknown."""
     is_known = ~np.isnan(values)

@@ -12,6 +12,7 @@ from facespace.files.text import name_key
 # How closely a text names a face. A text that fits only in part scores its number of parts.
 EXACT = 1001
 WHOLE = 1000  # the same but for separators and leading zeros
+MAX_FOLDERS = 10  # in front of a stem
 
 BETWEEN_SEPARATORS = re.compile(r"[^\W_]+")
 WORD_OR_NUMBER = re.compile(r"\d+|[^\W\d_]+")
@@ -54,7 +55,7 @@ class FaceNames:
     def _find(self, text: str) -> Found:
         """The faces that `text` may mean, and how closely it names them."""
         stem = _stem(text)
-        for key in (name_key(text), stem):
+        for key in (name_key(text), *_with_folders(text, stem), stem):
             if key in self._exact:
                 return Found([self._exact[key]], EXACT)
         parts = self._parts(stem)
@@ -93,6 +94,12 @@ def _stem(text: str) -> str:
     stem, dot, suffix = name.rpartition(".")
     is_a_whole_number = stem.isdecimal() and not suffix.strip("0")  # such as 12.0
     return stem if dot + suffix in SUFFIXES or is_a_whole_number else name
+
+
+def _with_folders(text: str, stem: str) -> list[str]:
+    """The names that a path's face has if its stem is not unique: `anna_1` for `anna/1.jpg`."""
+    folders = re.split(r"[/\\]", name_key(text))[:-1][-MAX_FOLDERS:]
+    return ["_".join([*folders[start:], stem]) for start in range(len(folders))]
 
 
 def _shared_length(all_parts: Sequence[Parts]) -> int:

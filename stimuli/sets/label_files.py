@@ -62,7 +62,7 @@ def read_labels(path: PathLike, names: Sequence[str], face_column: str | None = 
 
     may_have_sheets = path.suffix.lower() in WORKBOOKS
     table = read_table(path, expected, prefer=faces_named if may_have_sheets else None)
-    _check_size(path, table)
+    check_size(path, table)
     if face_column is None:
         candidates = _candidates(table, finders, is_chosen=False)
         suspects = [column for column in table if _has_naming_header(column)]
@@ -85,7 +85,7 @@ def read_labels(path: PathLike, names: Sequence[str], face_column: str | None = 
     return Labels(path, names, best.column, labels, best.rows, example)
 
 
-def _check_size(path: Path, table: pd.DataFrame) -> None:
+def check_size(path: Path, table: pd.DataFrame) -> None:
     if len(table) > MAX_ROWS or len(table.columns) > MAX_COLUMNS:
         raise FacespaceError(
             f"{path} is past the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns of labels. "

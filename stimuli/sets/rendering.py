@@ -67,6 +67,7 @@ def render_faces(
                 "mse": round(mse, 4),
                 "error": round(mse / variance, 5),
                 **measures,
+                "person": space.people[index],
             }
             if writer:
                 condition = condition_name(picture.mode, picture.components)

@@ -69,11 +69,15 @@ class Components:
         Each face's coordinate on each component.
     axes : (components, n)
         The weights on the faces that make each component, at unit length.
+    most_components : int
+        How many remain, whoever is left out.
     """
 
     def __init__(self, products: np.ndarray, people: Sequence[str] | None = None) -> None:
         self.count = len(products)
-        self._people = np.arange(self.count) if people is None else np.array(people)
+        self.people = np.arange(self.count) if people is None else np.array(people)
+        most_of_one_person = int(np.unique_counts(self.people).counts.max())
+        self.most_components = self.count - most_of_one_person - 1
         self._basis_without = lru_cache(RECENT_FOLDS)(self._basis_without_several)
         centred = products - products.mean(axis=0)
         centred = centred - centred.mean(axis=1, keepdims=True)
@@ -88,7 +92,7 @@ class Components:
 
     def _same_person(self, face: int) -> np.ndarray:
         """The rows of all faces of this one's person."""
-        return np.flatnonzero(self._people == self._people[face])
+        return np.flatnonzero(self.people == self.people[face])
 
     def mean_of_others(self, left_out: int) -> np.ndarray:
         """The scores of the mean of other people's faces. Those of all faces sum to zero."""

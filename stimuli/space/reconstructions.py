@@ -1,4 +1,4 @@
-"""Each face's ORIG, and its TEX, SHP, BTH and PIX reconstructions from the other faces."""
+"""Each face's ORIG, and its TEX, SHP, BTH and PIX reconstructions from other people's faces."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -23,11 +23,15 @@ def for_each_face(
     space: Space, levels: Sequence[int], use: Callable[[int, list[Picture]], T], label: str = ""
 ) -> list[T]:
     """`use` each face's index and pictures: ORIG, then every mode at every level."""
+    if not levels:
+        return parallel_map(
+            lambda face: use(face, [_original(space, face)]), range(len(space.names)), label
+        )
     # These are computed on first use, which must come before the threads start.
     shape_pca, texture_pca = space.shape_components, space.texture_components
     pixel_pca = space.pixel_components
 
-    def use_batch(faces: range) -> list[T]:
+    def use_batch(faces: list[int]) -> list[T]:
         shape_weights = np.array([shape_pca.leave_one_out(face, levels) for face in faces])
         texture_weights = np.array([texture_pca.leave_one_out(face, levels) for face in faces])
         pixel_weights = np.array([pixel_pca.leave_one_out(face, levels) for face in faces])
@@ -42,14 +46,19 @@ def for_each_face(
         return results
 
     batch_results = parallel_map(use_batch, _batches(space, len(levels)), label)
-    return list(chain.from_iterable(batch_results))
+    result_of = dict(zip(space.rows_by_person, chain.from_iterable(batch_results), strict=True))
+    return [result_of[face] for face in range(len(space.names))]
 
 
-def _batches(space: Space, level_count: int) -> list[range]:
-    count = len(space.names)
+def _batches(space: Space, level_count: int) -> list[list[int]]:
+    faces, count = space.rows_by_person, len(space.names)
     fit_in_memory = max(1, MAX_BATCH_VALUES // (space.textures[0].size * level_count))
     length = min(fit_in_memory, MAX_BATCH_FACES, math.ceil(count / MIN_BATCHES))
-    return [range(start, min(start + length, count)) for start in range(0, count, length)]
+    return [faces[start : start + length] for start in range(0, count, length)]
+
+
+def _original(space: Space, face: int) -> Picture:
+    return Picture(ORIG, None, space.originals[face], space.alphas[face])
 
 
 def _pictures(
@@ -64,7 +73,7 @@ def _pictures(
     """One face's pictures, given its reconstructed parts and PIX's masks at each level."""
     original_warp = space.renderer.warp(space.shapes[face])
     original_texture = space.textures[face]
-    pictures = [Picture(ORIG, None, space.originals[face], space.alphas[face])]
+    pictures = [_original(space, face)]
     for level, components in enumerate(levels):
         warp = space.renderer.warp(shapes[level])
         pictures += [

@@ -66,6 +66,7 @@ class Record(BaseModel):
     excluded: dict[str, str]  # file: reason
     lookalikes: list[tuple[str, str, float]]  # faces that the build takes for one person
     places: dict[str, Point] = {}  # where the points of corrections lie in the reference, if any
+    given_people: dict[str, str] = {}  # face: person, by the user's table or folders
     left_out: list[LeftOut] = []  # the photographs among the `excluded`
     corrections: Corrections = {}  # as this build applied them
 

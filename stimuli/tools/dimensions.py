@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from facespace.errors import FacespaceError, check_range
 from facespace.files.names import file_stem
@@ -13,13 +12,7 @@ from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.operations.average import member
 from facespace.stimuli.operations.components import PARTS, component_direction, components_of_part
 from facespace.stimuli.operations.own_hair import keeping_own_hair
-from facespace.stimuli.operations.transform import (
-    REGRESSION_SDS,
-    group_direction,
-    regression_direction,
-)
-from facespace.stimuli.sets.label_files import read_labels
-from facespace.stimuli.sets.labels import Labels, label_value
+from facespace.stimuli.sets.labels import Labels
 from facespace.stimuli.sets.selection import (
     Texts,
     as_list,
@@ -30,9 +23,9 @@ from facespace.stimuli.sets.selection import (
 from facespace.stimuli.sets.writer import Made
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.stored import Space, open_space
+from facespace.stimuli.tools.directions import named_direction
 from facespace.stimuli.tools.easel import easel_for
 from facespace.stimuli.tools.steps import Percents, distinct_values, draw_steps, steps_for
-from facespace.wording import count, some
 
 FIRST_COMPONENTS = (1, 2)
 # Five to each tenfold step: from less than a grey level or a fifth of a pixel, to another face.
@@ -45,7 +38,7 @@ def transform(
     study: PathLike,
     faces: Texts = (),
     *,
-    labels: PathLike,
+    labels: PathLike | None = None,
     towards: str | None = None,
     away_from: str | None = None,
     column: str | None = None,
@@ -56,7 +49,7 @@ def transform(
     out: PathLike | None = None,
     progress: ProgressCallback | None = None,
 ) -> Made:
-    """Write faces that are moved along a label's dimension, such as masculinity or age.
+    """Write faces that are moved along a dimension, such as masculinity, age or a smile.
 
     Parameters
     ----------
@@ -64,17 +57,18 @@ def transform(
         A built study.
     faces : str or list of str, optional
         The faces' names. By default, every face.
-    labels : path
-        A CSV, TSV or .xlsx table with a row for each face.
+    labels : path, optional
+        A CSV, TSV or .xlsx table with a row for each face. A direction between faces needs none.
     towards : str, optional
-        The value whose faces' average lies in the positive direction. Without it, `column` holds
-        numbers, and 100% is the change that a regression predicts over 2 SD of them.
+        The value whose faces lie in the positive direction, or a face's name. Without it, `column`
+        holds numbers, and 100% is the change that a regression predicts over 2 SD of them.
     away_from : str, optional
-        The value at the other end. By default, all other values.
+        The value or the face at the other end. By default, all other values. Two values that the
+        same people have, such as two expressions, are compared within each person.
     column : str, optional
         The label. By default, the column that has the value `towards`.
     percent : float or list of floats
-        How much of the difference between the two averages is added.
+        How much of the difference between the two ends is added.
     only : {"shape", "texture"}, optional
         Change just this part.
     where : str or list of str, optional
@@ -94,82 +88,25 @@ def transform(
     Examples
     --------
     >>> facespace.transform("study", labels="labels.csv", towards="male", only="shape")
+    >>> facespace.transform("study", "ben", away_from="anna", towards="anna_smiling", percent=100)
     """
     steps = steps_for(percent, only)
     space = open_space(study)
-    table = read_labels(labels, space.names, face_column)
+    table = optional_labels(space, labels, face_column)
     chosen = chosen_indices(space, faces, table, where)
-    column = table.two_valued(column or _column_with(table, towards))
-    if towards is None:
-        direction, words = _along_scale(space, table, column, away_from)
-        title = column
-    else:
-        direction, words = _between_groups(space, table, column, towards, away_from)
-        title = f"{column}={label_value(towards)}"
-        if away_from is not None:
-            title = f"{column}={label_value(away_from)}_to_{label_value(towards)}"
+    direction = named_direction(space, table, column, towards, away_from)
 
     with reporting_to(progress), easel_for(study, space, out, "transform") as easel:
-        stem = file_stem(title)
+        stem = file_stem(direction.title)
 
         def direction_of(index: int) -> Face:
-            return keeping_own_hair(space, member(space, index), direction)
+            return keeping_own_hair(space, member(space, index), direction.face)
 
-        draw_steps(easel, space, chosen, direction_of, steps, stem, dimension=words)
-    easel.made.notes += [*table.notes(column), f"100% is {words}."]
+        draw_steps(easel, space, chosen, direction_of, steps, stem, dimension=direction.words)
+    if table:
+        easel.made.notes += table.notes(direction.column)
+    easel.made.notes.append(f"100% is {direction.words}.")
     return easel.made
-
-
-def _column_with(table: Labels, value: str | None) -> str | None:
-    """The one column that has this value, if there is one."""
-    if value is None:
-        return None
-    columns = [column for column in table.table if label_value(value) in table.levels(column)]
-    if len(columns) > 1:
-        raise FacespaceError(f"{value} is in {some(columns)}. Choose with `column`.")
-    return columns[0] if columns else None
-
-
-def _along_scale(
-    space: Space, table: Labels, column: str, away_from: str | None
-) -> tuple[Face, str]:
-    """The direction in which a column's numbers grow, and its length in words."""
-    values = table.values(column)
-    with_points = pd.Series(values).str.replace(",", ".")
-    numbers = pd.to_numeric(with_points, errors="coerce").astype(float)
-    no_numbers = values[(values != "") & ~np.isfinite(numbers)]
-    is_a_scale = len(no_numbers) == 0 and numbers.nunique() > 1
-    if away_from is not None or not is_a_scale:
-        message = (
-            f"Say which {column} is the positive direction, with `towards`: "
-            f"it has {some(table.levels(column))}."
-        )
-        if len(no_numbers) and numbers.notna().any():
-            message += f" As a scale, it must hold only numbers, not {no_numbers[0]}."
-        raise FacespaceError(message)
-    words = f"{REGRESSION_SDS * numbers.std():.3g} more of {column} ({REGRESSION_SDS} SD)"
-    return regression_direction(space, numbers.to_numpy()), words
-
-
-def _between_groups(
-    space: Space, table: Labels, column: str, towards: str, away_from: str | None
-) -> tuple[Face, str]:
-    """The direction from one group's average to another's, and that direction in words."""
-    values = table.values(column)
-    target = table.having(column, towards)
-    all_others = (values != "") & ~target
-    source = all_others if away_from is None else table.having(column, away_from)
-    if not source.any() or (source & target).any():
-        raise FacespaceError(
-            f"A direction needs two groups that differ in {column}. "
-            f"Choose `towards` and `away_from` among {some(table.levels(column))}."
-        )
-
-    def in_words(group: np.ndarray) -> str:
-        return f"{some(sorted(set(values[group])))} ({count(group.sum(), 'face')})"
-
-    words = f"from the average of {in_words(source)} to that of {in_words(target)}"
-    return group_direction(space, source, target), words
 
 
 def components(
@@ -277,7 +214,7 @@ def _dimensions(
 ) -> list[tuple[str, int]]:
     """Each chosen component, as its part and its number."""
     if shape is None and texture is None:
-        shape = texture = FIRST_COMPONENTS
+        shape = texture = FIRST_COMPONENTS[: len(space.names) - 1]  # two faces have just one
     dimensions = []
     for part, numbers in zip(PARTS, (shape, texture), strict=True):
         if numbers is None:

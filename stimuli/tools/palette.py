@@ -9,13 +9,13 @@ import numpy as np
 
 from facespace.stimuli.operations.mixture import Amounts, End, Mixer
 from facespace.stimuli.sets.finishing import finishing
-from facespace.stimuli.sets.labels import Labels, label_value
+from facespace.stimuli.sets.labels import Labels
 from facespace.stimuli.sets.selection import AVERAGE, face_or_average, required
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
-from facespace.stimuli.tools.dimensions import _along_scale, _between_groups, _column_with
+from facespace.stimuli.tools.directions import Direction, named_direction
 
 MOST_GROUPS = 12  # a column with more values than these holds names or numbers, not groups
 MOST_KEPT = 8  # ends, and dimensions: each takes the memory of a face
@@ -28,13 +28,6 @@ class Dimension:
     column: str | None = None
     towards: str | None = None
     away_from: str | None = None
-
-
-@dataclass(frozen=True)
-class Direction:
-    face: Face
-    title: str  # for the names of files
-    words: str  # what 100% is
 
 
 @dataclass(frozen=True)
@@ -96,15 +89,9 @@ class Palette:
         return name, self.space.names.index(name) if name in self.space.names else face
 
     def _direction(self, dimension: Dimension) -> Direction:
+        column, towards, away_from = dimension.column, dimension.towards, dimension.away_from
         table = required(self.labels, "`transform`")
-        towards, away_from = dimension.towards, dimension.away_from
-        column = table.two_valued(dimension.column or _column_with(table, towards))
-        if towards is None:
-            face, words = _along_scale(self.space, table, column, away_from)
-            return Direction(face, column, words)
-        face, words = _between_groups(self.space, table, column, towards, away_from)
-        start = "" if away_from is None else f"{label_value(away_from)}_to_"
-        return Direction(face, f"{column}={start}{label_value(towards)}", words)
+        return named_direction(self.space, table, column, towards, away_from)
 
 
 def _is_a_number(text: str) -> bool:

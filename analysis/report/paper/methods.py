@@ -41,15 +41,21 @@ def design_sentences(results: Results) -> list[str]:
 
 def making_sentences(study: Study) -> list[str]:
     """How `build` made the images."""
-    faces = len({row["face"] for row in study.stimulus_set.rows})
+    rows = study.stimulus_set.rows
+    faces = len({row["face"] for row in rows})
+    people = len({row.get("person", row["face"]) for row in rows})
+    sources, others = count(faces, "face image"), "other faces"
+    if people < faces:
+        sources, others = f"{sources} of {people} people", "other people's faces"
     sentences = [
-        f"The stimuli were made with facespace from {count(faces, 'face image')}, which were "
-        "brought into dense correspondence and separated into shape and texture (Vetter & Troje, "
-        "1995).",
-        "Each face was reconstructed from the mean and the principal components of other faces "
+        f"The stimuli were made with facespace from {sources}, which were brought into dense "
+        "correspondence and separated into shape and texture (Vetter & Troje, 1995).",
+        f"Each face was reconstructed from the mean and the principal components of {others} "
         "only. Its original was rendered by the same procedure, from its own shape and texture.",
     ]
     built = _settings_as_built(study)
+    if people < faces and built.get("people") == "auto":
+        sentences.append("The program compared skin detail to find images of one person.")
     if not built:
         return sentences
     size, colour = built["size"], "colour" if built["colour"] else "grey"

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt, field_validator, model_validator
 from facespace.study.settings.base import Section
 
 PAPER_LEVELS = (5, 15, 98)
+FEWEST_OTHER_FACES = 17  # they have 16 components, for a top level above the middle one
 
 
 class StimulusSettings(Section):
@@ -17,7 +18,12 @@ class StimulusSettings(Section):
         default=None,
         min_length=1,
         description='Component levels, such as [5, 15, 40]. With "" they are 5, 15 and 98, or '
-        "5, 15 and N-2 for N faces below 100.",
+        "5, 15 and N-2 for N faces from 18 to 99. Fewer faces then get no reconstructions.",
+    )
+    people: Literal["auto", "folders", "table"] = Field(
+        default="auto",
+        description='Who is who: "auto" goes by the likeness of the skin; with "folders" each '
+        'folder is one person; "table" keeps the table that the last build was given.',
     )
     size: int = Field(
         default=256,
@@ -59,12 +65,14 @@ class StimulusSettings(Section):
         """Whether hair, ears and neck are shown."""
         return self.mask in ("head", "none")
 
-    def levels_for(self, faces: int) -> tuple[int, ...]:
-        """The component levels. With too few faces for the paper's top level, that is lowered."""
+    def levels_for(self, most_components: int) -> tuple[int, ...]:
+        """The component levels. With too few faces the top one is lowered, or there are none."""
         if self.components:
             return self.components
         low, middle, top = PAPER_LEVELS
-        return low, middle, max(middle + 1, min(top, faces - 2))
+        if most_components <= middle:
+            return ()
+        return low, middle, min(top, most_components)
 
     @field_validator("components")
     @classmethod
@@ -73,10 +81,10 @@ class StimulusSettings(Section):
             raise ValueError("levels must be distinct and increasing, such as 5,15,98")
         return levels
 
-    @field_validator("mask", mode="before")
+    @field_validator("mask", "people", mode="before")
     @classmethod
-    def _any_case(cls, mask: object) -> object:
-        return mask.lower() if isinstance(mask, str) else mask
+    def _any_case(cls, word: object) -> object:
+        return word.lower() if isinstance(word, str) else word
 
     @model_validator(mode="after")
     def _centre_is_for_aligned(self) -> Self:

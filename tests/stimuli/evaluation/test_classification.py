@@ -20,7 +20,7 @@ def test_the_classifier_is_that_of_equations_4_and_5(seed):
     random = np.random.default_rng(seed)
     signs = np.repeat([1, -1], [13, 17])
     data = {name: random.normal(3, 1, (30, 40)) for name in ("pixels", "texture", "shape")}
-    train, test = classifier.halves(signs, random)
+    train, test = classifier.halves(signs, np.arange(len(signs)), random)
 
     def scores(name, k):
         centred = data[name] - data[name][train].mean(axis=0)
@@ -39,7 +39,7 @@ def test_the_classifier_is_that_of_equations_4_and_5(seed):
 @given(st.integers(4, 150), st.integers(4, 150), st.integers(0, 100))
 def test_halves_are_stratified_and_larger_than_the_fit(ones, others, seed):
     signs = np.repeat([1, -1], [ones, others])
-    a, b = classifier.halves(signs, np.random.default_rng(seed))
+    a, b = classifier.halves(signs, np.arange(len(signs)), np.random.default_rng(seed))
     assert sorted([*a, *b]) == list(range(len(signs)))
     for sign in (1, -1):
         assert abs((signs[a] == sign).sum() - (signs[b] == sign).sum()) <= 1
@@ -51,7 +51,10 @@ def test_halves_are_stratified_and_larger_than_the_fit(ones, others, seed):
 def test_shuffled_labels_classify_at_chance(space):
     grams, random = classifier.unshifted(space, np.arange(24)), np.random.default_rng(0)
     shuffles = (random.permutation([1, -1] * 12) for _ in range(60))
-    wrong = [classifier.cross_validate([grams], signs, 6, 1, 0) for signs in shuffles]
+    wrong = [
+        classifier.cross_validate([grams], signs, np.arange(len(signs)), 6, 1, 0)
+        for signs in shuffles
+    ]
     assert np.mean(wrong, axis=(0, 1, 3)) == pytest.approx([0.5] * 4, abs=0.06)
 
 
@@ -66,9 +69,9 @@ def test_sex_is_classified_and_the_table_has_intervals(classified):
     assert "cannot be turned" in str(classified)
 
 
-def test_the_interval_is_wilsons_on_the_number_of_faces():
+def test_the_interval_is_wilsons_on_the_number_of_people():
     wrong = np.tile(np.arange(50) < 4, (30, 1))
-    summary = classification.summary(wrong, np.repeat([1, -1], [10, 40]))
+    summary = classification.summary(wrong, np.repeat([1, -1], [10, 40]), 50)
     expected = stats.binomtest(4, 50).proportion_ci(method="wilson")
     assert [summary["ci_low"], summary["ci_high"]] == pytest.approx(list(expected), abs=1e-6)
     assert summary["balanced_error_rate"] == pytest.approx(0.2)

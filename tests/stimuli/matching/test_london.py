@@ -130,7 +130,7 @@ def test_unfit_photographs_are_named_and_leave_no_trace(cli, photos, tmp_path):
     assert manifests[0] == manifests[1]
 
 
-def test_three_points_rescue_a_face_and_a_second_sitting_is_flagged(photos, tmp_path):
+def test_three_points_rescue_a_face_and_a_second_sitting_is_one_person(photos, tmp_path):
     folder = copied(photos[:18], tmp_path / "in")
     pair = np.hstack([np.asarray(Image.open(photo)) for photo in photos[18:20]])
     Image.fromarray(pair).save(folder / "pair.jpg")
