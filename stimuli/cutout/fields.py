@@ -49,7 +49,7 @@ def joined_to(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     piece_count, pieces = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
     is_seeded = np.zeros(piece_count, bool)
     is_seeded[pieces[seeds & mask]] = True
-    return is_seeded.take(pieces)
+    return is_seeded.take(np.asarray(pieces, np.intp))
 
 
 def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:

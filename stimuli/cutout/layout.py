@@ -87,7 +87,7 @@ class Layout:
     @cached_property
     def ears(self) -> np.ndarray:
         """Where the ears are, unless hair covers them."""
-        return (self.from_face < 18) & (self.below_eyes > -10) & (self.below_eyes < 38)
+        return (self.from_face < 22) & (self.below_eyes > -10) & (self.below_eyes < 44)
 
     @cached_property
     def core(self) -> np.ndarray:

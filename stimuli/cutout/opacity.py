@@ -87,8 +87,9 @@ def _least(
     thin &= fields.distance_to(openings) < depth
     see_through = fields.joined_to(thin | openings, openings)
 
-    # Where the two sides are alike, the outline says more than the colours do, so keep closer.
-    free_from = 0.5 - 0.3 * fields.ramp(contrast, 40, 110)
+    # Keep closer to the outline along skin, and where the sides' colours say little.
+    softness = fields.ramp(contrast, 40, 110) * fields.ramp(regions.from_skin, 1, 4)
+    free_from = 0.45 - 0.25 * softness
     least = fields.ramp(fields.blurred(see_through, 1), free_from, free_from / 10)
     return np.maximum(least, layout.inner_face)
 

@@ -119,6 +119,7 @@ def _skin(
     redness = cv2.subtract(view[..., 0], view[..., 1], dtype=cv2.CV_32F)
     face_redness = cv2.mean(redness, layout.inner_face.view(np.uint8))[0]
     ear_coloured = (redness >= 0.7 * face_redness) & (likelihoods.skin > 0.02 * likelihoods.hair)
+    ear_coloured |= redness > face_redness + 5
     ears = layout.ears & (fields.blurred(head & ear_coloured, 1.5) > 0.6)
     return ears | fields.joined_to(skin | (layout.core & head), layout.inner_face)
 

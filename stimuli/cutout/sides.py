@@ -80,9 +80,10 @@ def _head(view: np.ndarray, layout: Layout, regions: Regions, backdrop: np.ndarr
     # Skin, and hair in the light from above, are as they are nearby. Loose hair may be thin all
     # over, so it takes its colour from further away.
     by_skin = fields.ramp(regions.from_skin, 4, 2)
-    nearby = fields.spread(view, purity, SIZE // 2, far_weight=0.2)
+    is_skin = inside & (regions.from_skin == 0)
+    nearby = fields.spread(view, np.maximum(purity, is_skin), SIZE, far_weight=0.2)
     thick_hair = fields.spread(view, purity * (1.001 - by_skin), SIZE // 4, far_weight=1)
     top_lit = 0.6 * fields.ramp(layout.below_eyes, -16, -36) * (1 - fields.tintedness(backdrop))
     nearby_share = fields.resized(np.maximum(by_skin, top_lit), SIZE)
-    nearby, thick_hair = fields.resized(nearby, SIZE), fields.resized(thick_hair, SIZE)
+    thick_hair = fields.resized(thick_hair, SIZE)
     return cv2.blendLinear(nearby, thick_hair, nearby_share, 1 - nearby_share)

@@ -188,8 +188,8 @@ def test_photographs_keep_the_ears_and_crown_and_lose_the_wall(london, name):
     matte = find_matte(patch.sample(placement, SIZE), seen, face > 0)
 
     coverage = matte.coverage
-    for ear in (ears[:5], ears[5:]):
-        x, y = np.rint((ear + ear.mean(axis=0)) / 2).astype(int).T
+    for rim, root in [(ears[:5], points[109:112]), (ears[5:], points[112:115])]:
+        x, y = np.rint((rim + root.mean(axis=0)) / 2).astype(int).T
         assert coverage[y, x].min() > 0.9
     hairline = jaw_and_hairline[:, 1].min()
     assert coverage[hairline - 12 : hairline, 230:282].min() == 1
