@@ -20,9 +20,10 @@ from facespace.stimuli.matching.mouth_view import (
 )
 
 # Where corners lie on faces at large, as (mean, SD).
-CORNER_X, CORNER_Y, CORNER_TILT = (28, 7), (-2, 10), (0, 3)
-CORNER_HEIGHT = 9  # a corner's shadow is no taller than this
+CORNER_X, CORNER_Y, CORNER_TILT = (30, 7), (-2, 10), (0, 3)
+CORNER_HEIGHT = 8  # a corner's shadow is no taller than this
 CORNER_FADE = 4  # and it fades into the cheek within this distance
+CLEAR_HEIGHT, CLEAR_WIDTH = 4, 5  # beyond that is no shadow, as there is beyond a gap in the teeth
 PLAIN_DARKNESS = 0.3  # how much it counts that a corner is dark, beside that it is a thin shadow
 
 # An edge is the line between the corners, plus some of each of three shapes.
@@ -44,7 +45,8 @@ CREASE_TO_TEETH = 0.5  # from the shadow line at a lip's edge to where teeth beg
 TEETH_WORTH, LIP_WORTH, CAVITY_WORTH = 0.05, -0.05, 0.4
 CLEAR_REDNESS = 0.1
 BLACK_RANGE = (-1.5, -0.7)  # a cavity is no more than a half to a quarter as bright as the skin
-CAVITY_BEGINS, CAVITY_IS_SURE = 0.5, 0.75  # on the way from the skin's brightness to black
+# Ranges of darkness, over which colour is lost and over which a pixel comes to count as cavity.
+SHADOW, CAVITY, CAVITY_BESIDE_DARK_LIPS = (0.25, 0.5), (0.5, 0.75), (0.8, 1.1)
 # The weights of an edge's cues: paler inwards, a crease, brighter inwards, darker into a cavity.
 # The lower edge trusts less in what the tips of the upper teeth also show.
 UPPER_CUES = (1.0, 1.0, 1.2, 0.5)
@@ -53,35 +55,47 @@ LOWER_CUES = (0.5, 0.7, 0.3, 0.5)
 
 @dataclass(frozen=True)
 class Edges:
-    """Two curves in a MouthView, and how dark each of its pixels is: 0 as skin, 1 as black."""
+    """Two curves in a MouthView, and the images of that view by which they were chosen."""
 
     x: np.ndarray
     upper: np.ndarray
     lower: np.ndarray
-    darkness: np.ndarray
+    darkness: np.ndarray  # 0 at the skin's brightness, and 1 at the darkest of the mouth
+    as_upper: np.ndarray  # what an upper edge scores for passing through each pixel
+    as_lower: np.ndarray
+
+    def between(self, margin: float, count: int) -> np.ndarray:
+        """Curves spread over the opening's height, but for a share `margin` of it at each edge."""
+        shares = np.linspace(margin, 1 - margin, count)[:, None]
+        return self.upper + shares * (self.lower - self.upper)
 
 
-def likeliest_edges(view: MouthView) -> Edges:
-    """Try every pair of a family of curves between the mouth's corners."""
+def likeliest_edges(view: MouthView, *, dark_lips: bool = False) -> Edges:
+    """Try every pair of a family of curves between the mouth's corners.
+
+    With `dark_lips`, only what is quite black is taken for the cavity.
+    """
     left, right = find_corners(view)
     x, chord = np.linspace(left, right, len(ACROSS)).T
     mouth = chord + np.arange(-8, 20)[:, None]
     black = np.clip(np.percentile(along(view.brightness, x, mouth), 0.5), *BLACK_RANGE)
     darkness = view.brightness / np.float32(black)
-    cavity = ramp(darkness, CAVITY_BEGINS, CAVITY_IS_SURE)
+    cavity = ramp(darkness, *(CAVITY_BESIDE_DARK_LIPS if dark_lips else CAVITY))
 
     # What lies between two curves is the difference of the sums down to each.
     worth = CAVITY_WORTH * cavity + _worth_of_colour(view, darkness, x, chord)
     worth_above = (np.cumsum(worth, axis=0) - worth / 2) / ROWS_PER_UNIT
     as_upper, as_lower = _edge_scores(view, cavity)
-    uppers, upper_scores = _best_curves(as_upper - worth_above, x, chord, UPPER_DEPTHS, 0)
-    lowers, lower_scores = _best_curves(as_lower + worth_above, x, chord, LOWER_DEPTHS, ROUNDNESS)
+    as_upper -= worth_above
+    as_lower += worth_above
+    uppers, upper_scores = _best_curves(as_upper, x, chord, UPPER_DEPTHS, 0)
+    lowers, lower_scores = _best_curves(as_lower, x, chord, LOWER_DEPTHS, ROUNDNESS)
 
     pair_scores = upper_scores[:, None] + lower_scores
     pair_scores[LOWER_DEPTHS - UPPER_DEPTHS[:, None] < MIN_GAP] = -np.inf
     best_upper, best_lower = np.unravel_index(pair_scores.argmax(), pair_scores.shape)
     upper = uppers[best_upper]
-    return Edges(x, upper, np.maximum(lowers[best_lower], upper), darkness)
+    return Edges(x, upper, np.maximum(lowers[best_lower], upper), darkness, as_upper, as_lower)
 
 
 def find_corners(view: MouthView) -> tuple[np.ndarray, np.ndarray]:
@@ -90,17 +104,23 @@ def find_corners(view: MouthView) -> tuple[np.ndarray, np.ndarray]:
     column = np.ones((CORNER_HEIGHT * ROWS_PER_UNIT + 1, 1), np.uint8)
     thin_shade = cv2.morphologyEx(shade, cv2.MORPH_TOPHAT, column)
     shadow = PLAIN_DARKNESS * shade + (1 - PLAIN_DARKNESS) * thin_shade
-    shadow_nearby = cv2.dilate(shadow, np.ones((3 * ROWS_PER_UNIT + 1, 1), np.uint8))
+    box = np.ones((CLEAR_HEIGHT * ROWS_PER_UNIT + 1, CLEAR_WIDTH), np.uint8)
+    shadow_nearby = cv2.dilate(shadow, box)
 
     best_x, best_scores = [], []  # of each row, on each side
     for side in (-1, 1):
-        fading = shadow - np.roll(shadow_nearby, -side * CORNER_FADE, axis=1)
+        fading = shadow - np.roll(shadow_nearby, -side * (CORNER_FADE + CLEAR_WIDTH // 2), axis=1)
         scores = np.log(np.maximum(fading, 0.01)) - _surprise(side * X, CORNER_X)
         best_x.append(X[scores.argmax(axis=1)])
         best_scores.append(scores.max(axis=1) - _surprise(Y, CORNER_Y))
     pair_scores = best_scores[0][:, None] + best_scores[1] - _surprise(Y[:, None] - Y, CORNER_TILT)
     left, right = np.unravel_index(pair_scores.argmax(), pair_scores.shape)
     return np.array([best_x[0][left], Y[left]]), np.array([best_x[1][right], Y[right]])
+
+
+def typical(values: np.ndarray) -> float:
+    """The median over the middle of the mouth, of a value for each point of an edge."""
+    return float(np.median(values[MIDDLE]))
 
 
 def ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
@@ -126,7 +146,7 @@ def _worth_of_colour(
     skin = min(0.0, float(np.median(along(view.redness, x[MIDDLE], above_the_lip))))
     redness = np.clip((view.redness - skin) / CLEAR_REDNESS, -1, 1)
     worth = np.where(redness > 0, LIP_WORTH * redness, -TEETH_WORTH * redness)
-    return worth * (1 - ramp(darkness, CAVITY_BEGINS / 2, CAVITY_BEGINS))
+    return worth * (1 - ramp(darkness, *SHADOW))
 
 
 def _edge_scores(view: MouthView, cavity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

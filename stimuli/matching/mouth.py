@@ -1,23 +1,33 @@
-"""Finding the opening of a mouth: the likeliest edges, if teeth or a cavity lie between them."""
+"""Finding the opening of a mouth: the likeliest edges, if teeth or a cavity lie between them.
+
+A doubtful mouth counts as closed. That costs an average some sharpness, whereas a lip that is taken
+for an opening would vanish from every face that is made from it.
+"""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from facespace.stimuli.matching.lip_edges import MIDDLE, Edges, likeliest_edges
+from facespace.stimuli.matching.lip_edges import Edges, likeliest_edges, typical
+from facespace.stimuli.matching.lip_tracing import traced
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.mouth_view import MouthView, along
 from facespace.stimuli.space import frame
 
+ON_THE_LIP = np.arange(4)[:, None]  # distances from an edge, in frame units
+
 # Each sign of teeth is divided by the size at which it would be enough on its own.
 ENOUGH_PALLOR, ENOUGH_DIVISION = 0.7, 0.04
-MIN_OUTLINE = 0.03  # a beard is pale and streaked too, but it is not set in a darker frame
-# A lip in shadow is dark too, but it is neither this tall nor this far below both its neighbours.
-MIN_CAVITY_HEIGHT, MIN_CAVITY_CONTRAST = 4.5, 0.55
+MIN_RIDGE = 0.12  # the line between closed lips may be ragged, but holds nothing bright
+
+DIM, BLACK = 0.5, 0.8  # as darkness, which is 0 for skin and 1 for the darkest of the mouth
+MIN_DIM_HEIGHT, MIN_BLACK_HEIGHT = 5, 3  # the shadow between closed lips is thinner
+MIN_BLACK_SHARE = 0.55  # of a cavity's dim height. In dark lips, only that shadow is black
+MIN_CAVITY_CONTRAST = 0.5  # in log brightness, with each lip
 MIN_DROP = 2  # of the lower lip, below the corners. A moustache lies above them
-CAVITY_DARKNESS = 0.65
-ON_THE_LIP = np.arange(4)[:, None]  # distances from an edge
+MIN_LIP_REDNESS = 0.08
+MIN_REDNESS_SHARE = 0.25  # of the reddest inside. Less is lipstick's colour, blurred over the skin
 
 
 @dataclass(frozen=True)
@@ -37,45 +47,39 @@ def find_opening(match: Match, named_points: np.ndarray = frame.NAMED_POINTS) ->
     """
     view = MouthView.of(match, named_points)
     edges = likeliest_edges(view)
-    if _shows_teeth(view, edges) or _shows_cavity(view, edges):
-        return _in_frame(view, edges)
-    return None
+    dim_height, black_height = _height_darker_than(DIM, edges), _height_darker_than(BLACK, edges)
+    is_black = black_height > max(MIN_BLACK_HEIGHT, MIN_BLACK_SHARE * dim_height)
+    is_dim = dim_height > MIN_DIM_HEIGHT
 
-
-def _between(edges: Edges, margin: float, count: int) -> np.ndarray:
-    """Curves spread over the opening's height, but for a share `margin` of it at each edge."""
-    shares = np.linspace(margin, 1 - margin, count)[:, None]
-    return edges.upper + shares * (edges.lower - edges.upper)
+    if is_black or (is_dim and _lips_lie_outside(view, edges)):
+        is_open = _is_cavity(view, edges) or _shows_teeth(view, edges)
+    else:
+        if dim_height > MIN_BLACK_HEIGHT:  # lips in lipstick or in shadow have drawn the edges out
+            edges = likeliest_edges(view, dark_lips=True)
+        is_open = _shows_teeth(view, edges)
+    return _in_frame(view, traced(view, edges)) if is_open else None
 
 
 def _shows_teeth(view: MouthView, edges: Edges) -> bool:
     """Two signs add up, so that a grey photograph or a blurred one can do without one."""
     evidence = _pallor(view, edges) / ENOUGH_PALLOR + _division(view, edges) / ENOUGH_DIVISION
-    return evidence > 1 and _outline(view, edges) > MIN_OUTLINE
-
-
-def _outline(view: MouthView, edges: Edges) -> float:
-    """How steeply the brightness rises inwards, at the weaker edge. A lip fades out gradually."""
-    inwards = 0.6 * ON_THE_LIP
-    at_upper = along(view.brightening, edges.x, edges.upper + inwards).max(axis=0)
-    at_lower = -along(view.brightening, edges.x, edges.lower - inwards).min(axis=0)
-    return float(min(np.median(at_upper[MIDDLE]), np.median(at_lower[MIDDLE])))
+    return evidence > 1 and _ridge(view, edges) > MIN_RIDGE
 
 
 def _pallor(view: MouthView, edges: Edges) -> float:
     """How much less red the inside is than the lips, plus how much less than the skin."""
-    inside = along(view.redness, edges.x, _between(edges, margin=0.15, count=8))
+    inside = along(view.redness, edges.x, edges.between(margin=0.15, count=8))
     paler_half = np.sort(inside, axis=0)[:4].mean(axis=0)  # the rest may be gums or tongue
     upper_lip = along(view.redness, edges.x, edges.upper - ON_THE_LIP).max(axis=0)
     lower_lip = along(view.redness, edges.x, edges.lower + ON_THE_LIP).max(axis=0)
-    below_the_lips = min(np.median((lip - paler_half)[MIDDLE]) for lip in (upper_lip, lower_lip))
-    below_the_skin = -np.median(paler_half[MIDDLE])
-    return float(below_the_lips + below_the_skin)
+    below_the_lips = min(typical(upper_lip - paler_half), typical(lower_lip - paler_half))
+    below_the_skin = -typical(paler_half)
+    return below_the_lips + below_the_skin
 
 
 def _division(view: MouthView, edges: Edges) -> float:
     """The contrast of upright lines that cross the inside, as those between teeth do."""
-    inside = _between(edges, margin=0.2, count=6)
+    inside = edges.between(margin=0.2, count=6)
     x = np.linspace(edges.x[4], edges.x[-5], 61)  # clear of the corners, and finer than a tooth
     curves = np.array([np.interp(x, edges.x, curve) for curve in inside])
     row = along(view.fine_brightness, x, curves).mean(axis=0, keepdims=True)
@@ -84,17 +88,37 @@ def _division(view: MouthView, edges: Edges) -> float:
     return float(left.mean() + right.mean()) / 2
 
 
-def _shows_cavity(view: MouthView, edges: Edges) -> bool:
-    inside = _between(edges, margin=0.05, count=16)
-    dark_share = np.mean(along(edges.darkness, edges.x, inside) > CAVITY_DARKNESS, axis=0)
-    height = dark_share * (edges.lower - edges.upper)
-    darkest = along(view.brightness, edges.x, inside).min(axis=0)
+def _ridge(view: MouthView, edges: Edges) -> float:
+    """How much brighter the inside gets than both the darkest above and the darkest below."""
+    columns = along(view.brightness, edges.x, np.linspace(edges.upper - 1, edges.lower + 1, 16))
+    darkest_above = np.minimum.accumulate(columns)
+    darkest_below = np.minimum.accumulate(columns[::-1])[::-1]
+    return typical((columns - np.maximum(darkest_above, darkest_below)).max(axis=0))
+
+
+def _height_darker_than(darkness: float, edges: Edges) -> float:
+    inside = along(edges.darkness, edges.x, edges.between(margin=0.05, count=16))
+    dark_share = np.mean(inside > darkness, axis=0)
+    return typical(dark_share * (edges.lower - edges.upper))
+
+
+def _lips_lie_outside(view: MouthView, edges: Edges) -> bool:
+    """Whether red surrounds the edges. What is dim between them is then a tongue, and no lip."""
+    above = along(view.redness, edges.x, edges.upper - ON_THE_LIP[-1])
+    below = along(view.redness, edges.x, edges.lower + ON_THE_LIP[-1])
+    reddest_inside = along(view.redness, edges.x, edges.between(margin=0.15, count=8)).max(axis=0)
+    enough = max(MIN_LIP_REDNESS, MIN_REDNESS_SHARE * typical(reddest_inside))
+    return min(typical(above), typical(below)) > enough
+
+
+def _is_cavity(view: MouthView, edges: Edges) -> bool:
+    """Whether a dark inside lies between two lighter lips, of which the lower has dropped."""
+    darkest = along(view.brightness, edges.x, edges.between(margin=0.05, count=16)).min(axis=0)
     upper_lip = along(view.brightness, edges.x, edges.upper - 1 - ON_THE_LIP).mean(axis=0)
     lower_lip = along(view.brightness, edges.x, edges.lower + 1 + ON_THE_LIP).mean(axis=0)
-    contrast = np.minimum(upper_lip, lower_lip) - darkest
-    is_tall = np.median(height[MIDDLE]) > MIN_CAVITY_HEIGHT
-    has_dropped = edges.lower[MIDDLE].mean() - edges.lower[[0, -1]].mean() > MIN_DROP
-    return bool(is_tall and has_dropped and np.median(contrast[MIDDLE]) > MIN_CAVITY_CONTRAST)
+    contrast = typical(np.minimum(upper_lip, lower_lip) - darkest)
+    drop = typical(edges.lower) - float(edges.lower[[0, -1]].mean())
+    return contrast > MIN_CAVITY_CONTRAST and drop > MIN_DROP
 
 
 def _in_frame(view: MouthView, edges: Edges) -> Lips:

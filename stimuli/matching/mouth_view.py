@@ -17,7 +17,8 @@ HALF_WIDTH, TOP, BOTTOM = 50, -38, 36  # from the cheeks to below a dropped lowe
 ROWS_PER_UNIT = 2  # a lip's edge is a thin, level line, so rows are finer than columns
 X = np.arange(-HALF_WIDTH, HALF_WIDTH + 1, dtype=np.float32)
 Y = np.arange(TOP, BOTTOM, 1 / ROWS_PER_UNIT, dtype=np.float32)
-CHEEKS = np.ix_(Y < -26, np.abs(X) < 40)
+CHEEK_X = 25
+CHEEKS = [np.ix_(Y < -26, np.abs(X - side * CHEEK_X) < 15) for side in (-1, 1)]
 
 _LOG = np.log(np.arange(256, dtype=np.float32) + 10)  # the 10 keeps the noise of black small
 
@@ -42,8 +43,8 @@ class MouthView:
         red, green, _ = cv2.split(pixels)
         brightness = cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), _LOG)
         redness = cv2.LUT(red, _LOG) - cv2.LUT(green, _LOG)
-        brightness -= np.median(brightness[CHEEKS])
-        redness -= np.median(redness[CHEEKS])
+        brightness -= _skin(brightness)
+        redness -= _skin(redness)
         return cls(brightness, blurred(brightness), blurred(redness), to_frame)
 
     @cached_property
@@ -64,6 +65,12 @@ def _pixels(match: Match, to_frame: np.ndarray) -> np.ndarray:
         borderMode=cv2.BORDER_REPLICATE,
     )
     return cv2.resize(square_pixels, (len(X), len(Y)), interpolation=cv2.INTER_AREA)
+
+
+def _skin(image: np.ndarray) -> np.ndarray:
+    """The skin's level in each column. It runs from cheek to cheek, as light from one side does."""
+    levels = [np.median(image[cheek]) for cheek in CHEEKS]
+    return np.interp(X, [-CHEEK_X, CHEEK_X], levels).astype(np.float32)
 
 
 def blurred(image: np.ndarray, across: float = 1, down: float = 0.5) -> np.ndarray:
