@@ -21,10 +21,11 @@ from facespace.stimuli.matching.mouth_view import (
 
 # Where corners lie on faces at large, as (mean, SD).
 CORNER_X, CORNER_Y, CORNER_TILT = (30, 7), (-2, 10), (0, 3)
-CORNER_HEIGHT = 8  # a corner's shadow is no taller than this
+CORNER_HEIGHT = 6  # a corner's shadow is no taller than this
 CORNER_FADE = 4  # and it fades into the cheek within this distance
 CLEAR_HEIGHT, CLEAR_WIDTH = 4, 5  # beyond that is no shadow, as there is beyond a gap in the teeth
-PLAIN_DARKNESS = 0.3  # how much it counts that a corner is dark, beside that it is a thin shadow
+CORNER_LEEWAY = 2  # a cavity begins no higher than this above the corners
+PLAIN_DARKNESS = 0.2  # how much it counts that a corner is dark, beside that it is a thin shadow
 
 # An edge is the line between the corners, plus some of each of three shapes.
 ACROSS = np.linspace(-1, 1, 33)
@@ -81,6 +82,7 @@ def likeliest_edges(view: MouthView, *, dark_lips: bool = False) -> Edges:
     black = np.clip(np.percentile(along(view.brightness, x, mouth), 0.5), *BLACK_RANGE)
     darkness = view.brightness / np.float32(black)
     cavity = ramp(darkness, *(CAVITY_BESIDE_DARK_LIPS if dark_lips else CAVITY))
+    cavity = _without_moustache(cavity, chord)
 
     # What lies between two curves is the difference of the sums down to each.
     worth = CAVITY_WORTH * cavity + _worth_of_colour(view, darkness, x, chord)
@@ -136,6 +138,13 @@ def _surprise(values: np.ndarray, normal: tuple[float, float]) -> np.ndarray:
 def _strength(values: np.ndarray, clear: float) -> np.ndarray:
     """Between -1 and 1, so that a long faint edge outweighs a short strong one."""
     return values / (np.abs(values) + clear)
+
+
+def _without_moustache(cavity: np.ndarray, chord: np.ndarray) -> np.ndarray:
+    """Above the corners, darkness is cavity only for as long as it goes on unbroken from below."""
+    corner_row = np.searchsorted(Y, chord.mean() - CORNER_LEEWAY)
+    unbroken = np.minimum.accumulate(cavity[:corner_row][::-1])[::-1]
+    return np.vstack([unbroken, cavity[corner_row:]])
 
 
 def _worth_of_colour(

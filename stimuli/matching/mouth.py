@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facespace.stimuli.matching.lip_edges import Edges, likeliest_edges, typical
+from facespace.stimuli.matching.lip_edges import MIDDLE, Edges, likeliest_edges, typical
 from facespace.stimuli.matching.lip_tracing import traced
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.mouth_view import MouthView, along
@@ -18,7 +18,8 @@ from facespace.stimuli.space import frame
 ON_THE_LIP = np.arange(4)[:, None]  # distances from an edge, in frame units
 
 # Each sign of teeth is divided by the size at which it would be enough on its own.
-ENOUGH_PALLOR, ENOUGH_DIVISION = 0.7, 0.04
+ENOUGH_PALLOR, ENOUGH_DIVISION, ENOUGH_WHITENESS = 0.7, 0.04, 0.5
+BRIGHTEST_LIP = 0.15  # in log brightness: on dark skin, a lower lip can be the lighter
 MIN_RIDGE = 0.12  # the line between closed lips may be ragged, but holds nothing bright
 
 DIM, BLACK = 0.5, 0.8  # as darkness, which is 0 for skin and 1 for the darkest of the mouth
@@ -57,12 +58,18 @@ def find_opening(match: Match, named_points: np.ndarray = frame.NAMED_POINTS) ->
         if dim_height > MIN_BLACK_HEIGHT:  # lips in lipstick or in shadow have drawn the edges out
             edges = likeliest_edges(view, dark_lips=True)
         is_open = _shows_teeth(view, edges)
-    return _in_frame(view, traced(view, edges)) if is_open else None
+    if not is_open or _is_moustache(view, edges):
+        return None
+    return _in_frame(view, traced(view, edges))
 
 
 def _shows_teeth(view: MouthView, edges: Edges) -> bool:
-    """Two signs add up, so that a grey photograph or a blurred one can do without one."""
-    evidence = _pallor(view, edges) / ENOUGH_PALLOR + _division(view, edges) / ENOUGH_DIVISION
+    """Three signs add up, so that a grey photograph or a blurred one can do without one."""
+    evidence = (
+        _pallor(view, edges) / ENOUGH_PALLOR
+        + _division(view, edges) / ENOUGH_DIVISION
+        + _whiteness(view, edges) / ENOUGH_WHITENESS
+    )
     return evidence > 1 and _ridge(view, edges) > MIN_RIDGE
 
 
@@ -86,6 +93,12 @@ def _division(view: MouthView, edges: Edges) -> float:
     lines = cv2.GaussianBlur(row, (0, 0), 0.5) - cv2.GaussianBlur(row, (0, 0), 3)
     left, _, right = np.array_split(np.abs(lines[0]), 3)  # in the middle, gloss has lines too
     return float(left.mean() + right.mean()) / 2
+
+
+def _whiteness(view: MouthView, edges: Edges) -> float:
+    """How far nearly all of the inside is brighter than a lip. Gloss lights only a part."""
+    inside = along(view.brightness, edges.x, edges.between(margin=0.25, count=6))
+    return max(0.0, float(np.percentile(inside[:, MIDDLE], 25)) - BRIGHTEST_LIP)
 
 
 def _ridge(view: MouthView, edges: Edges) -> float:
@@ -119,6 +132,17 @@ def _is_cavity(view: MouthView, edges: Edges) -> bool:
     contrast = typical(np.minimum(upper_lip, lower_lip) - darkest)
     drop = typical(edges.lower) - float(edges.lower[[0, -1]].mean())
     return contrast > MIN_CAVITY_CONTRAST and drop > MIN_DROP
+
+
+def _is_moustache(view: MouthView, edges: Edges) -> bool:
+    """Whether the inside is dark above its corners but not below them, with no lip on top."""
+    inside = edges.between(margin=0.05, count=16)
+    is_dim = along(edges.darkness, edges.x, inside) > DIM
+    is_high = inside < np.linspace(edges.upper[0], edges.upper[-1], len(edges.x))
+    heights = edges.lower - edges.upper
+    above = typical(np.mean(is_dim & is_high, axis=0) * heights)
+    below = typical(np.mean(is_dim & ~is_high, axis=0) * heights)
+    return above > MIN_DIM_HEIGHT > 2 * below and not _lips_lie_outside(view, edges)
 
 
 def _in_frame(view: MouthView, edges: Edges) -> Lips:

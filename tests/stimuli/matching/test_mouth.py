@@ -72,8 +72,8 @@ class Mouth:
         image[is_inside & (down < self.teeth[0]) & (arch > 0.3)] = GUM
         is_upper_tooth = (down > self.teeth[0]) & (down < self.teeth[1])
         is_tooth = is_inside & (arch > 0.2) & (is_upper_tooth | (up < self.lower_teeth))
-        is_between_teeth = (x - frame.CENTRE) % 6 < 0.75
-        shading = (0.6 + 0.4 * arch) * np.where(is_between_teeth, 0.6, 1)
+        is_between_teeth = (x - frame.CENTRE) % 6 < 1
+        shading = (0.6 + 0.4 * arch) * np.where(is_between_teeth, 0.55, 1)
         image[is_tooth] = TOOTH * shading[is_tooth, None]
 
         to_an_edge = np.minimum(np.abs(down), np.abs(up))
