@@ -23,9 +23,9 @@ from facespace.stimuli.matching.mouth_view import (
 CORNER_X, CORNER_Y, CORNER_TILT = (30, 7), (-2, 10), (0, 3)
 CORNER_HEIGHT = 6  # a corner's shadow is no taller than this
 CORNER_FADE = 4  # and it fades into the cheek within this distance
-CLEAR_HEIGHT, CLEAR_WIDTH = 4, 9  # beyond that is no shadow, as there is beyond a gap in the teeth
+CLEAR_HEIGHT, CLEAR_WIDTH = 8, 9  # beyond that is no shadow, as there is beyond a gap in the teeth
 CORNER_LEEWAY = 2  # a cavity begins no higher than this above the corners
-PLAIN_DARKNESS = 0.35  # how much it counts that a corner is dark, beside that it is a thin shadow
+PLAIN_DARKNESS = 0.2  # how much it counts that a corner is dark, beside that it is a thin shadow
 
 # An edge is the line between the corners, plus some of each of three shapes.
 ACROSS = np.linspace(-1, 1, 33)
