@@ -150,7 +150,8 @@ def install(extras: str = "") -> None:
         run_step(*uv, "venv", *options, "--python", PYTHON_REQUEST, str(VENV))
     # The pins go by a relative path, as uv would split one that has a space.
     pinned = ["--only-binary=:all:", "--constraints", PINS_FILE, "--build-constraints", PINS_FILE]
-    run_step(*uv, "pip", "install", "--python", python, *pinned, "--editable", f".{extras}")
+    target = ["--python", python, "--compile-bytecode"]  # or the first commands would be slow
+    run_step(*uv, "pip", "install", *target, *pinned, "--editable", f".{extras}")
     stamp.write_text(installation_state())
 
 

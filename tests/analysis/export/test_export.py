@@ -24,6 +24,9 @@ def everything(folder):
     return "\n".join(f"{file.relative_to(folder)}\n{file.read_text('utf-8')}" for file in files)
 
 
+needs_validator = pytest.mark.not_on_windows("the BIDS validator is not installed under Wine")
+
+
 def validated(folder):
     """The validator's summary of a data set in which it finds no error."""
     validator = Path(sysconfig.get_path("scripts")) / "bids-validator-deno"
@@ -74,6 +77,7 @@ def test_what_the_lab_added_to_the_data_set_survives_the_next_export(study):
         export(study.folder)
 
 
+@needs_validator
 def test_the_bids_validator_finds_no_error(study, trials, tmp_path):
     rows = trials[:36].assign(subject="=Zoë 1", status="ok", face='a\t"b', onset=1.5, file="a.png")
     rows.loc[0, ["status", "correct", "rt"]] = ["timeout", 0, None]
@@ -179,6 +183,7 @@ def test_a_pause_has_its_rt_only_in_the_raw_record(trials, tmp_path):
     assert again.pauses == 1 and again.analysed["rt"].max() == trials["rt"][1:72].max()
 
 
+@needs_validator
 def test_a_labs_own_study_is_exported_in_its_own_words(tmp_path):
     study = make_own_study(tmp_path / "own", "rate", responses=[-3, 3], between="age")
     done = export(study)
