@@ -3,11 +3,18 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from facespace.errors import FacespaceError
 from facespace.files.tables import read_table
 from facespace.stimuli.photos.sources import Source, relative_name
-from facespace.stimuli.sets.face_names import WHOLE, FaceNames, finders_for
+from facespace.stimuli.sets.face_names import (
+    BETWEEN_SEPARATORS,
+    LEADING_ZEROS,
+    WHOLE,
+    FaceNames,
+    finders_for,
+)
 from facespace.stimuli.sets.label_files import NAMING_WORDS, check_size
 from facespace.stimuli.sets.labels import label_value
 from facespace.wording import some
@@ -50,10 +57,10 @@ def people_in_table(path: Path, names: Sequence[str]) -> tuple[dict[str, str], l
     rows_of_face = finder.rows_by_face(cells_of[face_column])
 
     person_of: dict[str, str] = {}
-    spelling_of: dict[str, str] = {}  # Anna and anna are one person
+    spelling_of: dict[str, str] = {}
     for face, rows in sorted(rows_of_face.items()):
         cells = {row: cells_of[person_column][row] for row in rows}
-        row_of = {label_value(cell): row for row, cell in cells.items() if label_value(cell)}
+        row_of = {_person_key(cell): row for row, cell in cells.items() if _person_key(cell)}
         if len(row_of) > 1:
             raise FacespaceError(
                 f"{path}, rows {some(row_of.values())}, give {names[face]} as different people: "
@@ -70,6 +77,12 @@ def people_in_table(path: Path, names: Sequence[str]) -> tuple[dict[str, str], l
         return person_of, []
     places = some(f"{cell} (row {row})" for row, cell in unused.items())
     return person_of, [f"In {path.name}, no photograph has the name {places}."]
+
+
+def _person_key(cell: str) -> str:
+    """What the spellings of one person share: `P-01` is `p 1`. Empty if the cell names nobody."""
+    words = BETWEEN_SEPARATORS.findall(label_value(normalize("NFKC", cell)))
+    return LEADING_ZEROS.sub("", " ".join(words))
 
 
 def _names_one_face(finder: FaceNames, text: str) -> bool:

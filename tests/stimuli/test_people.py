@@ -106,7 +106,7 @@ def test_the_users_word_outweighs_a_likeness():
 @pytest.mark.parametrize(
     "text",
     [
-        "face,person\n001_03,Ann\n001_08,ann\n002_03,Ben\nanna_1,Cy\nanna_2,Cy",
+        "face,person\n001_03,Ann\n001_08,ann.\n002_03,Ben\nanna_1,Cy\nanna_2,Cy",
         "Model ID;Age;File\nAnn;1;001_03.JPG\nAnn;1;001_08.jpg\nBen;2;002_03.jpg\n"
         "Cy;3;C:\\photos\\anna\\1.jpg\nCy;3;anna/2.png",
         "Our faces\n\ncode\tname\n1\tAnn\n2\tBen\nanna\tCy\n",
@@ -124,6 +124,7 @@ def test_a_table_is_read_as_users_write_it(tmp_path, text):
     ("text", "cause"),
     [
         ("001_03,Ann\n001_08,Ann", "no header"),
+        ("001_03.jpg,Ann\n001_08.jpg,Ann", "no header"),
         ("face,person\nx,Ann", "no column that names the photographs"),
         ("face,sex,age\n001_03,f,20", "no column person"),
         ("face,person\n001_03,Ann\n001_03,Ben", "rows 2 and 3"),
