@@ -148,7 +148,7 @@ def test_simulated_rows_are_not_pooled_with_real_ones(tmp_path):
         (CLEAN.drop(columns=["mode", "components"]), {}, "`between` or `within` must say"),
         (CLEAN, {"data": "fake"}, "real, simulated or pilot"),
         (CLEAN, {"rules": {"rt_min": 1}}, "Is it rt_min_s"),
-        (CLEAN, {"rules": {"rt_min_s": 2, "rt_max_s": 1}}, "below rt_max_s"),
+        (CLEAN, {"rules": {"rt_min_s": 2, "rt_max_s": 1}}, "below `rt_max_s`"),
         (CLEAN.assign(components=CLEAN.index), {}, "limit is 101"),
         (
             CLEAN.assign(components=[*CLEAN["components"][1:], 50]),
