@@ -9,9 +9,10 @@ from urllib.request import url2pathname
 
 from nicegui import ui
 
-from facespace.app.fields import notice
+from facespace.app.fields import FIELD_LOOK, notice
 from facespace.wording import count
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 MOST_LISTED = 300  # more would be slow to draw, and typing narrows the list
 
 
@@ -35,7 +36,7 @@ class PathField(ui.input):
     ) -> None:
         super().__init__(label, value=str(value or ""))
         self._suffixes = suffixes
-        self.classes("full-width").props("spellcheck=false")
+        self.classes("full-width").props(FIELD_LOOK).props("spellcheck=false")
         with self.add_slot("append"):
             browse = ui.button("Browse", on_click=self._browse).props("flat dense")
             browse.props["aria-label"] = f"Browse: {label}"
@@ -99,7 +100,7 @@ class _Chooser(ui.dialog):
                 self._address.on("keydown.enter", self._go_to_typed)
                 self._filter = ui.input("Find", on_change=self._list).props("debounce=200")
             self._problem = notice(kind="error")
-            self._entries = ui.list().props("dense").classes("entries")
+            self._entries = ui.list().props("dense role=group").classes("entries")
             with ui.row().classes("full-width items-center"):
                 self._summary = ui.label().classes("caption col")
                 ui.button("Cancel", on_click=lambda: self.submit(None)).props("flat")

@@ -65,6 +65,8 @@ def _option_words(option: Any, value: Any) -> list[str]:
         return [flag]
     if value is False:
         return option.secondary_opts[:1]
+    if value == "":
+        return [f"{flag}="]  # Windows PowerShell would drop an empty word
     items = _items(value)
     if not option.multiple:
         return [flag, ",".join(items)] if items else []

@@ -11,6 +11,10 @@ from nicegui.elements.mixins.value_element import ValueElement
 
 from facespace.app.jobs import for_the_user
 from facespace.errors import SETTING, FacespaceError
+from facespace.files.names import MAX_NAME_BYTES, file_stem
+from facespace.study.family import DEVICE
+
+FIELD_LOOK = "outlined dense hide-bottom-space no-error-icon"
 
 Field = TypeVar("Field", bound=ui.element)
 
@@ -29,6 +33,7 @@ class Fields:
     """
 
     def __init__(self, first_refusal: Callable[[FacespaceError], bool] | None = None) -> None:
+        self.has_error = False
         self._first_refusal = first_refusal
         self._fields: dict[str, ui.element] = {}
         self._labels: dict[str, str] = {}
@@ -41,6 +46,10 @@ class Fields:
         if isinstance(field, ValueElement):
             field.on_value_change(lambda: _set_error(field, None))
         return field
+
+    def call(self, setting: str, label: str) -> None:
+        """Say what messages call a setting whose errors have no field to stand by."""
+        self._labels[setting] = label
 
     def message_here(self) -> None:
         """Mark the place for errors that belong to no field, usually by the form's button."""
@@ -56,6 +65,7 @@ class Fields:
             self.show(for_the_user(error), otherwise)
 
     def clear(self) -> None:
+        self.has_error = False
         for field in self._fields.values():
             _set_error(field, None)
         if self._message is not None:
@@ -63,6 +73,7 @@ class Fields:
 
     def show(self, error: FacespaceError, otherwise: str | None = None) -> None:
         """Show it by the field that it names. If it names none, by the field of `otherwise`."""
+        self.has_error = True
         if self._first_refusal is not None and self._first_refusal(error):
             return
         text = SETTING.sub(self._reword, str(error))
@@ -78,7 +89,7 @@ class Fields:
 
     def _known_name(self, setting: str | None) -> str | None:
         """A message may say `stimuli.size` of the field `size`, or the other way round."""
-        if setting is None or setting in self._fields:
+        if setting is None or setting in self._labels:
             return setting
         for name in self._fields:
             if name.endswith(f".{setting}") or setting.endswith(f".{name}"):
@@ -94,6 +105,19 @@ class Fields:
         if value in (None, "True"):
             return label
         return f"{label} off" if value == "False" else f"{label} set to {value}"
+
+
+def folder_name(field: ui.input, setting: str) -> str:
+    """What was typed, provided that a folder can have that name on every system."""
+    name = field.value.strip()
+    if not name:
+        raise FacespaceError(f"Fill in `{setting}`.")
+    if file_stem(name) != name or name.endswith(".") or DEVICE.fullmatch(name):
+        raise FacespaceError(
+            f"`{setting}` names a folder. Keep it to {MAX_NAME_BYTES} letters, with none of "
+            '/ \\ : * ? " < > |, and no full stop at either end.'
+        )
+    return name
 
 
 def _can_be_seen(field: ui.element) -> bool:

@@ -6,7 +6,7 @@ from nicegui import ui
 
 from facespace.app import jobs
 
-UPDATE_S = 0.25
+BUSY_UPDATE_S, IDLE_UPDATE_S = 0.25, 1
 
 
 class JobBar(ui.element):
@@ -20,8 +20,8 @@ class JobBar(ui.element):
                 self._bar = ui.linear_progress(show_value=False, size="6px")
                 self._bar.props("rounded instant-feedback aria-label=Progress")
             self._button = ui.button(on_click=self._press).props("outline")
+        self._timer = ui.timer(IDLE_UPDATE_S, self.show_latest)
         self.show_latest()
-        ui.timer(UPDATE_S, self.show_latest)
 
     def _job(self) -> jobs.Job | None:
         return None if self.study is None else jobs.latest(self.study)
@@ -30,7 +30,9 @@ class JobBar(ui.element):
         job = self._job()
         self.visible = job is not None and not job.was_seen
         if job is None or job.was_seen:
+            self._timer.interval = IDLE_UPDATE_S
             return
+        self._timer.interval = BUSY_UPDATE_S if job.is_running else IDLE_UPDATE_S
         self._words.text = _in_words(job)
         self._button.text = "Cancel" if job.is_running else "Close"
         self._bar.visible = job.is_running

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from facespace.errors import Cancelled, FacespaceError
+from facespace.experiment.sessions.detached import is_in_use
 from facespace.progress import Progress, reporting_to
+from facespace.study.family import home_of
 
 _threads = ThreadPoolExecutor(thread_name_prefix="job")
 _latest: dict[Path, "Job"] = {}
@@ -49,16 +51,19 @@ class Job:
 
 
 def start(study: Path, title: str, work: Callable[[], Any]) -> Job:
-    """A study has one job at a time, whichever tab starts it."""
+    """A study and its experiments have one job at a time, whichever tab starts it."""
     earlier = latest(study)
     if earlier is not None and earlier.is_running:
         raise FacespaceError(f"This study is busy: {earlier.title}. Wait for that, or cancel it.")
-    _latest[study] = Job(title, work)
-    return _latest[study]
+    if is_in_use(study):  # the work would take the processor, and upset the session's timing
+        raise FacespaceError("A session is running on this computer. Wait until it has ended.")
+    job = Job(title, work)
+    _latest[home_of(study)] = job
+    return job
 
 
 def latest(study: Path) -> Job | None:
-    return _latest.get(study)
+    return _latest.get(home_of(study))
 
 
 def running() -> list[Job]:

@@ -1,13 +1,21 @@
 """The folders that the user has opened. The app serves the files of these, and no others."""
 
+import os
 import secrets
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 from fastapi import HTTPException
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, Response
 
 from facespace.app import recent
+from facespace.errors import FacespaceError
+from facespace.experiment.sessions.detached import is_in_use
+from facespace.files.ledger import file_checksum
+from facespace.stimuli.photos.reading import read_photograph
+from facespace.stimuli.photos.unusable import Unusable
+from facespace.stimuli.space.images import encode
 
 # A study may come from anyone, so a page in it runs no script and is a stranger to the app.
 FILE_POLICY = (
@@ -15,7 +23,11 @@ FILE_POLICY = (
     "style-src 'unsafe-inline'; form-action 'none'; frame-ancestors 'self'"
 )
 
+LARGEST_SHOWN_PX = 3000
+JPEG_QUALITY = 92
+
 _folders: dict[str, Path] = {}
+_photographs: dict[str, Path] = {}  # by the checksum of their content
 
 
 def open_folder(folder: Path) -> str:
@@ -30,9 +42,10 @@ def open_folder(folder: Path) -> str:
 
 
 def open_study(folder: Path) -> str:
-    """As `open_folder`, and the study becomes the first of the recent ones."""
+    """Make it the first of the recent studies, and return the address of the screen to begin at."""
     recent.remember(folder)
-    return open_folder(folder)
+    screen = "subjects" if is_in_use(folder) else "faces"
+    return f"{screen}?study={open_folder(folder)}"
 
 
 def folder_of(key: str) -> Path | None:
@@ -54,6 +67,32 @@ def send_file(key: str, name: str) -> FileResponse:
     if folder is None or Path(name).anchor or "\0" in name:
         raise HTTPException(404)
     path = (folder / name).resolve()
-    if not path.is_relative_to(folder) or not path.is_file():
+    # Path's own test would raise on a name that is too long.
+    if not path.is_relative_to(folder) or not os.path.isfile(path):  # noqa: PTH113
         raise HTTPException(404)
     return FileResponse(path, headers={"Content-Security-Policy": FILE_POLICY})
+
+
+def photograph_url(path: Path, sha256: str) -> str:
+    """Let the browser load one photograph, provided that it still has this checksum, if any."""
+    try:
+        found = file_checksum(path)
+    except OSError:
+        raise FacespaceError(f"{path} cannot be opened. Check the folder under Build.") from None
+    if sha256 and found != sha256:
+        raise FacespaceError(f"{path} is not the photograph that was built. Build again.")
+    _photographs[found] = path
+    return f"photographs/{found}"
+
+
+def send_photograph(sha256: str) -> Response:
+    """The photograph as the build reads it, in a format that any browser shows."""
+    if sha256 not in _photographs:
+        raise HTTPException(404)
+    try:
+        image = read_photograph(_photographs[sha256])
+    except Unusable:
+        raise HTTPException(404) from None
+    image.thumbnail((LARGEST_SHOWN_PX, LARGEST_SHOWN_PX))
+    content = encode(np.asarray(image), ".jpg", JPEG_QUALITY)
+    return Response(content, media_type="image/jpeg")

@@ -17,6 +17,7 @@ class Recent(BaseModel):
     study: Path
     photos: Path | None = None
     labels: Path | None = None
+    face_column: str = ""  # of the labels
 
 
 _RECENT_LIST = TypeAdapter(list[Recent])
@@ -43,9 +44,9 @@ def recall(study: Path) -> Recent:
     return Recent(study=study)
 
 
-def remember(study: Path, **folders: Path) -> None:
-    """Put a study first, with its `photos` or `labels` if they are given."""
-    entry = recall(study).model_copy(update=folders)
+def remember(study: Path, **what_goes_with_it: Path | str | None) -> None:
+    """Put a study first, with any of its `photos`, `labels` and `face_column`."""
+    entry = recall(study).model_copy(update=what_goes_with_it)
     others = [other for other in studies() if other.study != entry.study]
     _save([entry, *others])
 

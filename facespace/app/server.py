@@ -51,7 +51,7 @@ def open_app(
     --------
     >>> facespace.open_app("study")
     """
-    first_study = None if study is None else opened.open_study(Study.open(study).folder)
+    first_page = "" if study is None else opened.open_study(Study.open(study).folder)
     listener = _listen(port, announce)
     port = listener.getsockname()[1]
     token = secrets.token_hex(16)
@@ -59,6 +59,7 @@ def open_app(
     site = FastAPI(openapi_url=None)
     add_screens(SCREENS)
     app.get("/files/{key}/{name:path}")(opened.send_file)
+    app.get("/photographs/{sha256}")(opened.send_photograph)
     ui.run_with(
         site,
         mount_path=f"/{token}",
@@ -70,7 +71,6 @@ def open_app(
         gzip_middleware_factory=None,
         show_welcome_message=False,
     )
-    first_page = "" if first_study is None else f"faces?study={first_study}"
     guarded_site = Guard(site, port, token, first_page)
     config = uvicorn.Config(
         guarded_site, log_level="warning", ws="wsproto", timeout_graceful_shutdown=2

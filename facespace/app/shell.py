@@ -12,9 +12,10 @@ from fastapi.responses import RedirectResponse, Response
 from nicegui import app, ui
 
 from facespace.app import jobs, opened
-from facespace.app.fields import Fields, notice
+from facespace.app.fields import FIELD_LOOK, Fields, notice
 from facespace.app.job_bar import JobBar
 from facespace.errors import FacespaceError
+from facespace.study.family import home_of
 from facespace.study.folder import Study
 
 T = TypeVar("T")
@@ -41,10 +42,13 @@ class Destination:
 class Screen:
     """One tab's view of one study. The study is named in the address, so tabs may differ."""
 
+    header: ui.element  # the row of the title
     job_bar: JobBar
 
     def __init__(self, key: str) -> None:
         self.open_folder = opened.folder_of(key)
+        if self.open_folder is not None:
+            opened.open_folder(self.home.folder)
 
     @property
     def folder(self) -> Path:
@@ -55,6 +59,11 @@ class Screen:
     def study(self) -> Study:
         """The study as it is on disk now. A new one has no files yet: see `is_study`."""
         return Study(self.folder)
+
+    @property
+    def home(self) -> Study:
+        """The study that holds the faces, if the open one is an experiment inside it."""
+        return Study(home_of(self.folder))
 
     @property
     def is_study(self) -> bool:
@@ -103,13 +112,16 @@ class Screen:
                 fields.show(job.error, otherwise)
         return job.result
 
-    def watch(self, on_change: Callable[[], Any], *patterns: str) -> None:
+    def watch(
+        self, on_change: Callable[[], Any], *patterns: str, folder: Path | None = None
+    ) -> None:
         """Call `on_change` when any program changes the study's files that match `patterns`."""
-        last_seen = self._stamps(patterns)
+        watched = folder or self.folder
+        last_seen = _stamps(watched, patterns)
 
         def check() -> Any:
             nonlocal last_seen
-            stamps = self._stamps(patterns)
+            stamps = _stamps(watched, patterns)
             if stamps == last_seen:
                 return None
             last_seen = stamps
@@ -117,23 +129,32 @@ class Screen:
 
         ui.timer(WATCH_S, check)
 
-    def _stamps(self, patterns: Sequence[str]) -> dict[Path, tuple[int, int]] | None:
-        stamps = {}
-        try:
-            for pattern in patterns:
-                for path in self.folder.glob(pattern):
-                    status = path.stat()
-                    stamps[path] = (status.st_mtime_ns, status.st_size)
-        except OSError:  # a command is replacing them at this moment
-            return None
-        return stamps
-
     def empty(self, message: str, button: str | None = None, path: str = "") -> None:
         """Say why there is nothing to show yet, with a button to the screen that comes first."""
         with ui.column().classes("empty"):
             ui.label(message)
             if button is not None:
                 ui.button(button, on_click=lambda: ui.navigate.to(self.url(path)))
+
+
+def _stamps(folder: Path, patterns: Sequence[str]) -> dict[Path, tuple[int, int]] | None:
+    stamps = {}
+    try:
+        for pattern in patterns:
+            for path in folder.glob(pattern):
+                status = path.stat()
+                stamps[path] = (status.st_mtime_ns, status.st_size)
+    except OSError:  # a command is replacing them at this moment
+        return None
+    return stamps
+
+
+def waiting(text: str) -> ui.element:
+    """What stands in for a screen while that reads the study."""
+    with ui.column().classes("empty").props("role=status") as column:
+        ui.spinner(size="32px")
+        ui.label(text)
+    return column
 
 
 def heading(text: str, level: int = 2) -> ui.label:
@@ -160,7 +181,7 @@ def add_screens(destinations: Sequence[Destination]) -> None:
     ui.button.default_props("no-caps unelevated")
     ui.card.default_props("flat bordered")
     for field in (ui.input, ui.number, ui.select, ui.textarea):
-        field.default_props("outlined dense hide-bottom-space no-error-icon")
+        field.default_props(FIELD_LOOK)
     for destination in destinations:
         _add_screen(destination, destinations)
 
@@ -185,7 +206,7 @@ def _add_screen(destination: Destination, destinations: Sequence[Destination]) -
 
 
 async def _fill(screen: Screen, destination: Destination) -> None:
-    with ui.element("header"):
+    with ui.element("header") as screen.header:
         heading(destination.title, level=1)
         ui.label(destination.purpose).classes("muted")
     try:

@@ -276,7 +276,7 @@ def mix(
         str | None, typer.Option(metavar="P,P", help="Percent further from the average.")
     ] = None,
     transform: Annotated[
-        str | None, typer.Option(metavar="P,P", help="Percent along a label's dimension.")
+        str | None, typer.Option(metavar="P,P", help="Percent along a dimension.")
     ] = None,
     towards: Towards = None,
     away_from: AwayFrom = None,

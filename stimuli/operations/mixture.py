@@ -42,11 +42,6 @@ class Amounts:
         return shape_percent, texture_percent
 
 
-def largest_k(space: Space) -> int:
-    """The number of components that other people's faces have, whoever is left out."""
-    return space.most_components
-
-
 def reconstructed(space: Space, rows: tuple[int, ...], k: int, only: str | None) -> list[Face]:
     """Faces from the first `k` components of the others: BTH, or with `only` SHP or TEX."""
     shapes, textures = space.shapes[list(rows)], space.textures[list(rows)]

@@ -11,7 +11,7 @@ from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.operations.components import PARTS, components_of_part
-from facespace.stimuli.operations.mixture import Amounts, Component, largest_k
+from facespace.stimuli.operations.mixture import Amounts, Component
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.selection import Texts, as_list, chosen_indices, optional_labels
 from facespace.stimuli.sets.writer import Made
@@ -65,7 +65,7 @@ def mix(
     caricature : float or list of floats, optional
         The percentage further from the average. At -100, a face is the average.
     transform : float or list of floats, optional
-        The percentage along a label's dimension.
+        The percentage along a dimension, such as masculinity or a smile.
     towards, away_from, column : str, optional
         That dimension, as for `transform`.
     shape, texture : dict, optional
@@ -169,7 +169,7 @@ def _check_partners(
     if morph is None and second is not None:
         raise FacespaceError("Say with `morph` how far to go towards `second`, in percent.")
     if transform is None and dimension != Dimension():
-        raise FacespaceError("Say with `transform` how far to go along that label, in percent.")
+        raise FacespaceError("Say with `transform` how far to go that way, in percent.")
 
 
 def _starting_faces(palette: Palette, faces: list[str], where: list[str]) -> list[str]:
@@ -183,11 +183,11 @@ def _starting_faces(palette: Palette, faces: list[str], where: list[str]) -> lis
 def _levels(space: Space, k: int | Sequence[int], ends: list[str | None]) -> list[float]:
     if set(space.names).isdisjoint(ends):
         raise FacespaceError("`k` reconstructs the study's own faces. Name one, not an average.")
-    if largest_k(space) < 1:
+    if space.most_components < 1:
         raise FacespaceError("`k` needs the faces of at least three people. Build with more.")
     levels = distinct_values("k", k, math.inf)
     for level in levels:
-        _check_whole_number("k", level, 0, largest_k(space))
+        _check_whole_number("k", level, 0, space.most_components)
     return levels
 
 

@@ -7,10 +7,11 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from facespace.stimuli.operations.components import PARTS, components_of_part
 from facespace.stimuli.operations.mixture import Amounts, End, Mixer
 from facespace.stimuli.sets.finishing import finishing
 from facespace.stimuli.sets.labels import Labels
-from facespace.stimuli.sets.selection import AVERAGE, face_or_average, required
+from facespace.stimuli.sets.selection import AVERAGE, face_or_average
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.picture import Picture
@@ -23,7 +24,7 @@ MOST_KEPT = 8  # ends, and dimensions: each takes the memory of a face
 
 @dataclass(frozen=True)
 class Dimension:
-    """A label's direction, named as for `transform`."""
+    """A direction along a label, or between two faces, named as for `transform`."""
 
     column: str | None = None
     towards: str | None = None
@@ -50,6 +51,15 @@ class Palette:
         self.end: Callable[[str], tuple[str, End]] = lru_cache(MOST_KEPT)(self._end)
         self.direction: Callable[[Dimension], Direction] = lru_cache(MOST_KEPT)(self._direction)
         self._finishing = lru_cache(1)(partial(finishing, space))
+
+    def prepare(self, components: int) -> None:
+        """Do now the slow work that the first pictures would need, with that many components."""
+        self._finishing()
+        _ = self.space.average, self.space.renderer
+        for part in PARTS:
+            available = len(components_of_part(self.space, part).variances)
+            for number in range(1, min(components, available) + 1):
+                self.mixer.component(part, number)
 
     def face(self, recipe: Recipe) -> Face:
         _, first = self.end(recipe.first)
@@ -90,8 +100,7 @@ class Palette:
 
     def _direction(self, dimension: Dimension) -> Direction:
         column, towards, away_from = dimension.column, dimension.towards, dimension.away_from
-        table = required(self.labels, "`transform`")
-        return named_direction(self.space, table, column, towards, away_from)
+        return named_direction(self.space, self.labels, column, towards, away_from)
 
 
 def _is_a_number(text: str) -> bool:

@@ -48,16 +48,21 @@ def running_app(folder, *arguments, **environment):
     variables |= {"FACESPACE_CONFIG": str(config), **environment}
     command = [sys.executable, "-m", "facespace", "app", "--no-browser", *map(str, arguments)]
     with (
-        log.open("w") as errors,
+        log.open("w", encoding="utf-8") as errors,
         subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=errors, text=True, env=variables, cwd=folder
+            command,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            encoding="utf-8",
+            env=variables,
+            cwd=folder,
         ) as process,
     ):
         try:
             printed, found = "", None
             while found is None:
                 line = process.stdout.readline()
-                assert line, log.read_text()
+                assert line, log.read_text("utf-8")
                 printed += line
                 found = re.search(r"http://127\.0\.0\.1:(\d+)/\?token=(\w+)", line)
             yield App(process, printed, found[0], int(found[1]), found[2], config, log)
@@ -99,7 +104,7 @@ def laptop(browser):
 def page(laptop, app):
     """A new tab. The test fails on a script's error, a traceback, or a request to elsewhere."""
     faults = []
-    log_length = len(app.log.read_text())
+    log_length = len(app.log.read_text("utf-8"))
 
     def note_request(request):
         if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
@@ -112,7 +117,8 @@ def page(laptop, app):
     for open_tab in laptop.pages:
         open_tab.close()
     assert not faults
-    assert "Traceback" not in app.log.read_text()[log_length:], app.log.read_text()[log_length:]
+    logged = app.log.read_text("utf-8")[log_length:]
+    assert "Traceback" not in logged, logged
 
 
 def wait_until_live(page):
@@ -135,10 +141,11 @@ def go():
 def visit(page, app):
     """`visit(study, "results")` opens a study from Start, and gives the tab at that screen."""
 
-    def open_screen(study=None, path="faces", tab=page):
+    def open_screen(study=None, path="faces", tab=page, photos=None):
         if study is not None:
             app.config.mkdir(exist_ok=True)
-            (app.config / "recent.json").write_text(json.dumps([{"study": str(study)}]))
+            entry = {"study": str(study), "photos": photos and str(photos)}
+            (app.config / "recent.json").write_text(json.dumps([entry]), "utf-8")
         tab.goto(app.address)
         wait_until_live(tab)
         if study is not None:

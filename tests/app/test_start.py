@@ -1,19 +1,22 @@
+import shutil
+
 from playwright.sync_api import expect
 
 
-def test_a_new_study_needs_a_name_and_keeps_what_was_typed(visit, tmp_path):
+def test_a_study_is_found_with_the_chooser_by_keyboard(visit, small_study, tmp_path):
+    shutil.copytree(small_study, tmp_path / "Müller's <i>faces")
     page = visit()
-    page.get_by_label("Keep it in", exact=True).fill(f'"{tmp_path}"')
-    page.get_by_label("Name", exact=True).fill("a/b")
-    page.get_by_role("button", name="Begin").click()
-    expect(page.locator(".q-field--error")).to_contain_text("“Name” names a folder")
-    expect(page.get_by_label("Name", exact=True)).to_have_value("a/b")
-    page.get_by_label("Name", exact=True).fill("Müller's faces")
+    page.get_by_role("button", name="Open another").press("Enter")
+    chooser = page.get_by_role("dialog")
+    chooser.get_by_label("Folder", exact=True).fill(str(tmp_path))
+    chooser.get_by_role("button", name="Choose this folder").press("Enter")
+    expect(page.get_by_role("alert").filter(has_text="is not a study")).to_be_visible()
+    expect(chooser).to_have_count(0)
+
+    page.get_by_role("button", name="Open another").press("Enter")
+    chooser.get_by_label("Folder", exact=True).fill(f'"{tmp_path}"')
     page.keyboard.press("Enter")
-    expect(page.locator(".study-name")).to_have_text("Müller's faces")
-    assert (tmp_path / "Müller's faces").is_dir()
-
-
-def test_a_recent_study_opens(visit, study):
-    page = visit(study)
-    expect(page.get_by_role("heading", level=1)).to_have_text("Faces")
+    chooser.get_by_role("button").filter(has_text="Müller's <i>faces").press("Enter")
+    expect(chooser.get_by_role("button").filter(has_text="stimuli")).to_be_visible()
+    chooser.get_by_role("button", name="Choose this folder").press("Enter")
+    expect(page.locator(".study-name")).to_have_text("Müller's <i>faces")

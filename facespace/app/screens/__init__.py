@@ -1,9 +1,12 @@
 """The screens, in the order of the navigation, which is the order of a study's work."""
 
-from facespace.app.screens import faces, start
+from facespace.app.faces import screen as faces
+from facespace.app.make import screen as make
+from facespace.app.screens import start
 from facespace.app.shell import Destination
 
 SCREENS = [
     Destination("", "Start", "home", "Open a study, or begin one.", start.show),
     Destination("faces", "Faces", "face", "From photographs to stimuli.", faces.show),
+    Destination("make", "Make", "tune", "New faces from the study's own.", make.show),
 ]

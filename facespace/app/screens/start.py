@@ -10,12 +10,10 @@ import facespace
 from facespace.app import opened, recent
 from facespace.app.chooser import PathField, choose
 from facespace.app.command_box import CommandBox
-from facespace.app.fields import Fields
+from facespace.app.fields import Fields, folder_name
 from facespace.app.shell import Screen, heading
 from facespace.errors import FacespaceError
 from facespace.study.folder import Study
-
-FORBIDDEN_IN_NAMES = '\\/:*?"<>|'  # by Windows, where a study may be taken later
 
 
 def show(screen: Screen) -> None:
@@ -30,7 +28,7 @@ def show(screen: Screen) -> None:
 
 
 def _go_to(folder: Path) -> None:
-    ui.navigate.to(f"/faces?study={opened.open_study(folder)}")
+    ui.navigate.to(f"/{opened.open_study(folder)}")
 
 
 def _usual_place() -> Path:
@@ -85,7 +83,7 @@ def _new_study() -> None:
 
     def begin() -> None:
         with fields.showing_errors():
-            _go_to(_new_folder(place.path, name.value.strip()))
+            _go_to(_new_folder(place.path, folder_name(name, "name")))
 
     heading("A new study")
     ui.label("A study is one folder, with its stimuli, settings, data and report.").classes("muted")
@@ -96,11 +94,6 @@ def _new_study() -> None:
 
 
 def _new_folder(place: Path | None, name: str) -> Path:
-    if not name:
-        raise FacespaceError("Give the study a `name`.")
-    if set(name) & set(FORBIDDEN_IN_NAMES) or name.endswith("."):
-        signs = " ".join(FORBIDDEN_IN_NAMES)
-        raise FacespaceError(f"`name` names a folder, so leave out {signs} and a final full stop.")
     if place is None or not place.is_dir():
         raise FacespaceError("`place` must be a folder that exists. Choose one with Browse.")
     folder = place / name

@@ -96,7 +96,7 @@ def test_lists_give_every_combination_with_a_column_for_each(small_study, tmp_pa
         ("head001", {"morph": 50}, "second"),
         ("head001", {"second": "head002"}, "morph"),
         ("head001", {"towards": "male"}, "transform"),
-        ("head001", {"transform": 50}, "transform"),
+        ("head001", {"transform": 50}, "labels"),
         ("head001", {"k": 23}, "k"),
         ("head001", {"k": 2.5}, "k"),
         ("average", {"k": 2}, "k"),

@@ -1,0 +1,1 @@
+"""Faces: building from photographs, looking at each face, and correcting it."""

@@ -1,0 +1,114 @@
+"""Choosing the photographs and the options, and building."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from nicegui import ui
+
+import facespace
+from facespace.app import recent
+from facespace.app.chooser import TABLE_SUFFIXES, PathField
+from facespace.app.command_box import CommandBox
+from facespace.app.fields import Fields
+from facespace.app.form import SettingsForm
+from facespace.app.shell import Screen, heading
+from facespace.errors import FacespaceError
+from facespace.study.settings.stimuli import StimulusSettings
+
+LOOK = ("size", "background", "mask", "colour")
+CONTROL = ("components", "match_luminance", "match_detail")
+PHOTOGRAPHS_HINT = (
+    "Frontal photographs, with one face in each. Subfolders are searched too. They are only read, "
+    "and never leave this computer."
+)
+
+
+class BuildForm:
+    """`may_build` can ask the user first. `on_built` is given what `build` returned."""
+
+    def __init__(
+        self,
+        screen: Screen,
+        may_build: Callable[[], Awaitable[bool]],
+        on_built: Callable[[Any], Awaitable[None]],
+    ) -> None:
+        self._screen, self._may_build, self._on_built = screen, may_build, on_built
+        self._study = screen.home.folder
+        self._form = SettingsForm(screen.home.settings.stimuli, self._describe)
+        self.fields = Fields(self._form.show_error)
+        with ui.card().classes("items-stretch"):
+            photos = PathField("Folder of photographs", recent.recall(self._study).photos)
+            photos.props["hint"] = PHOTOGRAPHS_HINT
+            self.photos = self.fields.add("photos", photos)
+            self._options()
+            self.fields.message_here()
+            with ui.row(wrap=False).classes("items-center"):
+                self.button = ui.button("Build", icon="play_arrow", on_click=self.build)
+                self.button.props("no-wrap")
+                self._command = CommandBox().classes("col")
+        self.photos.on_value_change(self._describe)
+        self._describe()
+
+    def _options(self) -> None:
+        placed = (*LOOK, *CONTROL, "people")
+        others = [name for name in StimulusSettings.model_fields if name not in placed]
+        others.append("people")
+        groups = {"The pictures": LOOK, "The reconstructions": CONTROL, "The photographs": others}
+        with ui.element().classes("columns build-options"):
+            for title, names in groups.items():
+                with ui.column().classes("items-stretch") as column:
+                    heading(title)
+                    self._form.add(*names)
+            with column:
+                self._people = PathField("Table of who is who", suffixes=TABLE_SUFFIXES)
+        self._people.props["hint"] = "It has a column of faces' names, and a column named person."
+        self._people.on_value_change(self._describe)
+
+    def follow_settings(self) -> None:
+        """Show study.toml as it is now, except in the fields that the user is editing."""
+        with self.fields.showing_errors():
+            self._form.follow(self._screen.home.settings.stimuli)
+        self._describe()
+
+    def _keywords(self) -> dict[str, Any] | None:
+        """Every setting that is not the usual one is named, so the command serves anywhere."""
+        changes = self._form.changes()
+        if changes is None:
+            return None
+        if changes.get("components", ()) is None:
+            changes["components"] = ""  # to `build`, None would mean "as it is"
+        unusual = self._form.saved.model_dump(exclude_defaults=True)
+        keywords = {"photos": self.photos.path, "study": self._study, **unusual, **changes}
+        if keywords.get("people") == "table" and self._people.path is not None:
+            keywords["people"] = self._people.path
+        return keywords
+
+    def _describe(self) -> None:
+        self._people.visible = self._form.fields["people"].value == "table"
+        keywords = self._keywords()
+        if keywords is None or keywords["photos"] is None:
+            self._command.visible = False
+        else:
+            self._command.show("build", **keywords)
+
+    async def build(self) -> None:
+        self.follow_settings()
+        keywords = self._keywords()
+        if keywords is None:
+            self.fields.show(FacespaceError("Correct the options that are marked, and then build."))
+            return
+        if keywords["photos"] is None:
+            self.fields.show(FacespaceError("Choose the `photos`, with Browse."))
+            return
+        if not await self._may_build():
+            return
+
+        def work() -> Any:
+            built = facespace.build(**keywords)
+            recent.remember(self._study, photos=keywords["photos"])
+            return built
+
+        built = await self._screen.run("Building", work, self.fields, otherwise="photos")
+        if built is not None:
+            self._form.follow(self._screen.home.settings.stimuli, keep_edits=False)
+            await self._on_built(built)

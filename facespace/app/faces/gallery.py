@@ -1,0 +1,85 @@
+"""Every photograph of the last build, weakest first, beside the one that is being looked at."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+
+from nicegui import ui
+
+from facespace.app import opened
+from facespace.app.faces.photograph import PhotographPanel
+from facespace.app.shell import Screen
+from facespace.stimuli.review import Review, Reviewed
+from facespace.stimuli.space.stored import Record
+from facespace.wording import count
+
+TONES = {"good": "", "weak": "text-warning", "left out": "text-negative"}
+
+
+class FaceList(ui.element, component="face_list.js"):
+    pass
+
+
+class Gallery:
+    def __init__(self, screen: Screen, on_corrected: Callable[[], Awaitable[None]]) -> None:
+        self._space = screen.home.space
+        self._photographs: dict[str, Reviewed] = {}
+        self._view_urls: dict[str, str] = {}
+        self._chosen = ""
+        self.unsaved: list[str] = []  # the faces whose moved points are not saved
+        with ui.element().classes("gallery fills") as self._layout:
+            with ui.element().classes("face-column"):
+                find = ui.input("Find a face").props("clearable debounce=150")
+                self._list = FaceList().on("chosen", lambda event: self._choose(event.args))
+                self._list.props["rows"] = []
+                find.on_value_change(lambda: self._list.props.update(wanted=find.value or ""))
+                self._summary = ui.label().classes("caption")
+            self.panel = PhotographPanel(screen, self._note_unsaved, on_corrected)
+
+    async def show(self, review: Review, record: Record) -> None:
+        self.panel.review = review
+        self._photographs = {photograph.file: photograph for photograph in review.photographs}
+        views = opened.file_url(self._space / "views")
+        self._view_urls = {
+            photograph.file: f"{views}/{row:04}.jpg?{record.source[:8]}"
+            for row, photograph in enumerate(record.photographs)
+        }
+        counts = Counter(photograph.status for photograph in review.photographs)
+        faces = count(len(record.photographs), "face")
+        self._summary.text = f"{faces}, {counts['weak']} weak. {counts['left out']} left out."
+        self._note_unsaved()
+        self._fill_list()
+        file = self._chosen if self._chosen in self._photographs else review.photographs[0].file
+        self._list.run_method("mark", file)
+        await self._choose(file)
+
+    async def _choose(self, file: str) -> None:
+        if file in self._photographs:
+            self._chosen = file
+            await self.panel.show(self._photographs[file], self._view_urls.get(file))
+
+    def _note_unsaved(self) -> None:
+        photographs = self._photographs.values()
+        unsaved = [each.face for each in photographs if self.panel.edits_of(each).points]
+        if unsaved != self.unsaved:
+            self.unsaved = unsaved
+            self._fill_list()
+            warning = "event => event.preventDefault()" if unsaved else "null"
+            self._layout.client.run_javascript(f"window.onbeforeunload = {warning}")
+
+    def _fill_list(self) -> None:
+        self._list.props["rows"] = [self._row(each) for each in self._photographs.values()]
+
+    def _row(self, photograph: Reviewed) -> dict[str, str | None]:
+        note, tone = photograph.status.capitalize(), TONES[photograph.status]
+        if photograph.face in self.unsaved:
+            note, tone = "Points not saved", "text-primary"
+        elif photograph.is_pending:
+            note = "To be left out" if photograph.leave_out else "Awaits a build"
+            tone = "text-primary"
+        return {
+            "file": photograph.file,
+            "face": photograph.face,
+            "picture": self._view_urls.get(photograph.file),
+            "note": note,
+            "tone": tone,
+        }

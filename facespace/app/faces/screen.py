@@ -1,0 +1,160 @@
+"""The Faces screen: its three tabs, kept in step with the study on disk."""
+
+from typing import Any
+
+from nicegui import background_tasks, run, ui
+
+import facespace
+from facespace.app import opened, recent
+from facespace.app.faces.build_form import BuildForm
+from facespace.app.faces.gallery import Gallery
+from facespace.app.fields import Fields, notice
+from facespace.app.shell import Screen, confirm, heading, waiting
+from facespace.app.terms import term
+from facespace.errors import FacespaceError
+from facespace.stimuli.build import refuse_to_change
+from facespace.stimuli.photos.corrections import CORRECTIONS_FILE
+from facespace.stimuli.review import Review
+from facespace.stimuli.space.stored import Space
+from facespace.stimuli.who import who_is_who
+from facespace.wording import some
+
+RECORD = "space/space.json"
+BUILD, PHOTOGRAPHS, STIMULI = "Build", "Photographs", "Stimuli"
+CUE = (
+    "A difference, such as sharpness or lightness, by which a subject could tell a reconstruction "
+    "from its original without looking at the face."
+)
+MOST_FILES_NAMED = 50
+
+
+def show(screen: Screen) -> None:
+    if screen.home.has_own_design:
+        screen.empty(
+            "This study shows pictures that were made elsewhere, so it has no faces of its own.",
+            "Experiment",
+            "experiment",
+        )
+    else:
+        FacesScreen(screen)
+
+
+class FacesScreen:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._folder = screen.home.folder
+        self._fields = Fields()
+        self._build_notes: list[str] = []
+        self._latest_reading = 0
+        with screen.header:
+            self._tabs = ui.tabs().props("dense no-caps active-color=primary").classes("face-tabs")
+            with self._tabs:
+                for name in (BUILD, PHOTOGRAPHS, STIMULI):
+                    ui.tab(name)
+            ui.space()
+            self._pending = ui.button("Build with your corrections", on_click=self._build_again)
+        self._tabs.visible = self._pending.visible = False
+        self._frozen = notice()
+        self._fields.message_here()
+        self._waiting = waiting("Opening the faces…")
+        first_tab = PHOTOGRAPHS if self._is_built() else BUILD
+        self._panels = ui.tab_panels(self._tabs, value=first_tab, animated=False)
+        with self._panels.classes("fills face-panels"):
+            with ui.tab_panel(BUILD):
+                self._form = BuildForm(screen, self._may_build, self._built)
+            with ui.tab_panel(PHOTOGRAPHS):
+                self._gallery = Gallery(screen, self._read)
+            self._stimuli = ui.tab_panel(STIMULI)
+        self._waiting.visible = self._is_built()
+        self._panels.visible = not self._is_built()
+        self._tabs.on_value_change(self._take_photographs)
+        background_tasks.create(self._read(), context=self._panels)
+        screen.watch(self._read, RECORD, CORRECTIONS_FILE, "sessions/*.json", folder=self._folder)
+        screen.watch(self._form.follow_settings, "study.toml", folder=self._folder)
+
+    def _is_built(self) -> bool:
+        return (self._folder / RECORD).is_file()
+
+    async def _read(self) -> None:
+        """Show the study as it is now. Moved points and edited options stay."""
+        if not self._is_built():
+            return
+        self._latest_reading += 1
+        reading = self._latest_reading
+        with self._fields.showing_errors():
+            review, space = await run.io_bound(self._review)
+            if reading != self._latest_reading:
+                return
+            self._note_whether_frozen()
+            self._pending.visible = review.is_pending and not self._frozen.text
+            self._gallery.panel.photos = self._form.photos.path
+            self._describe_stimuli(review, space)
+            await self._gallery.show(review, space.record)
+        if self._fields.has_error:  # a new build may be the remedy
+            self._panels.value = BUILD
+        self._waiting.visible = False
+        self._panels.visible = True
+        self._tabs.visible = not self._fields.has_error
+
+    def _review(self) -> tuple[Review, Space]:
+        return facespace.review(self._folder), facespace.open_space(self._folder)
+
+    def _note_whether_frozen(self) -> None:
+        try:
+            refuse_to_change(self._screen.home)
+            self._frozen.text = ""
+        except FacespaceError:
+            self._frozen.text = (
+                "Subjects have seen these stimuli, so they must stay as they are. "
+                "To change them, begin a new study."
+            )
+        self._gallery.panel.is_frozen = bool(self._frozen.text)
+        self._form.button.enabled = not self._frozen.text
+
+    async def _take_photographs(self) -> None:
+        """A folder that is chosen under Build serves for correcting too, with no new build."""
+        photos = self._form.photos.path
+        if self._tabs.value == PHOTOGRAPHS and photos != self._gallery.panel.photos:
+            if photos is not None:
+                recent.remember(self._folder, photos=photos)
+            await self._read()
+
+    async def _may_build(self) -> bool:
+        unsaved = self._gallery.unsaved
+        if not unsaved:
+            return True
+        question = f"You have moved points of {some(unsaved, 4)}, and not saved them."
+        return await confirm(question, "Build without them")
+
+    async def _build_again(self) -> None:
+        await self._form.build()
+        if self._form.fields.has_error:
+            self._panels.value = BUILD
+
+    async def _built(self, built: Any) -> None:
+        self._build_notes = built.notes
+        await self._read()
+        self._panels.value = PHOTOGRAPHS
+        ui.notify(f"Built from {len(built.space.names):,} faces.", type="positive")
+
+    def _describe_stimuli(self, review: Review, space: Space) -> None:
+        study = self._screen.home
+        self._stimuli.clear()
+        with self._stimuli, ui.card().classes("items-stretch prose-width"):
+            for note in self._build_notes:
+                notice(note, "warning")
+            with ui.row().classes("items-baseline gap-small"):
+                heading("Could anything but the face give the answer away?")
+                term("What is a cue?", CUE).classes("caption")
+            heading("Who is who")
+            for sentence in who_is_who(space):
+                ui.label(sentence)
+            if review.other_files:
+                heading("Files that were not used")
+                for file, reason in list(review.other_files.items())[:MOST_FILES_NAMED]:
+                    ui.label(f"{file}: {reason}")
+            report = opened.file_url(study.stimuli / "report.html")
+            ui.link("Open the stimulus report", report, new_tab=True)
+            ui.label("It is the full record, with every face and table, for a referee.").classes(
+                "caption"
+            )
