@@ -15,10 +15,11 @@ Row = dict[str, Any]
 
 TOOL_COLUMNS = {"file", "sha256", "tool", "series"}  # every tool's manifest has these
 NUMBER_COLUMNS = {
-    *("percent", "shape_percent", "texture_percent", "sd"),
+    *("percent", "sd"),
     *("n", "seed", "spread", "components"),
     *("smoothed_px", "clipped", "cut_off"),
 }
+NUMBER_ENDINGS = ("_percent", "_sd")
 
 
 def table_text(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str:
@@ -62,9 +63,10 @@ def read_tool_manifest(folder: Path) -> list[Row]:
 
 def _with_numbers(row: Row) -> Row:
     """A row with its numbers as numbers. As text, -50 would be quoted, like a formula."""
-    for column in NUMBER_COLUMNS.intersection(row):
-        with suppress(InvalidOperation):  # it is empty, or holds a user's note
-            row[column] = Decimal(row[column].replace(",", "."))  # which keeps every digit
+    for column in row:
+        if column in NUMBER_COLUMNS or column.endswith(NUMBER_ENDINGS):
+            with suppress(InvalidOperation):  # it is empty, or holds a user's note
+                row[column] = Decimal(row[column].replace(",", "."))  # which keeps every digit
     return row
 
 

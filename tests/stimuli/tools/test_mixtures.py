@@ -82,10 +82,13 @@ def test_a_preview_is_the_picture_that_is_saved(space, picture):
 
 def test_lists_give_every_combination_with_a_column_for_each(small_study, tmp_path, cli):
     options = ["--caricature", "-50,50", "--shape", "2=-1,0,1", "--out", tmp_path]
-    assert cli("mix", small_study, "head001", "average", *options).returncode == 0
+    assert cli("mix", small_study, "head001", *options).returncode == 0
+    facespace.mix(small_study, "average", caricature=[-50, 50], shape={2: [-1, 0, 1]}, out=tmp_path)
     with (tmp_path / "manifest.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    amounts = {(row["face"], row["caricature_percent"], float(row["shape2_sd"])) for row in rows}
+    amounts = {
+        (row["face"], float(row["caricature_percent"]), float(row["shape2_sd"])) for row in rows
+    }
     assert len(amounts) == len(rows) == 12
     assert {sd for _, _, sd in amounts} == {-1, 0, 1}
 
