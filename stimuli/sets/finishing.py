@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from facespace.parallel import parallel_map
 from facespace.stimuli.space import frame
+from facespace.stimuli.space.masks import filled
 from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
 from facespace.study.paper import ORIG
@@ -25,23 +27,8 @@ def finishing(space: Space) -> Finish:
     match_luminance = _luminance_matching(space)
     if not space.settings.match_detail:
         return match_luminance
-    from facespace.stimuli.sets.detail.matching import Detail  # here, as it loads scipy
-
-    def original(index: int) -> Picture:
-        warp = space.renderer.warp(space.shapes[index])
-        return match_luminance(Picture(ORIG, None, *warp.drawn(space.textures[index])))
-
-    face_count = len(space.names)
-    most = min(MAX_DETAIL_FACES, MAX_DETAIL_PIXELS // space.settings.size**2)
-    sample = range(0, face_count, math.ceil(face_count / most))
-    pupils_px = space.pupil_distance * space.settings.size / frame.SIZE
-    detail = Detail.of(parallel_map(original, sample), pupils_px)
-
-    def finish(picture: Picture) -> Picture:
-        keep_luminance = space.settings.match_luminance
-        return detail.matched(match_luminance(picture), keep_luminance=keep_luminance)
-
-    return finish
+    match_detail = _detail_matching(space, match_luminance)
+    return lambda picture: match_detail(match_luminance(picture))
 
 
 def _luminance_matching(space: Space) -> Finish:
@@ -54,3 +41,38 @@ def _luminance_matching(space: Space) -> Finish:
     ]
     mean, sd = np.mean(luminances, axis=0).tolist()
     return lambda picture: picture.matched(mean, sd, space.settings.background)
+
+
+def _detail_matching(space: Space, match_luminance: Finish) -> Finish:
+    """To the typical detail of the originals, as they are after `match_luminance`."""
+    from facespace.stimuli.sets.detail.matching import Detail  # here, as it loads scipy
+
+    settings, face_count = space.settings, len(space.names)
+    most = min(MAX_DETAIL_FACES, MAX_DETAIL_PIXELS // settings.size**2)
+    sample = range(0, face_count, math.ceil(face_count / most))
+    window = _face_window(space) if settings.mask == "none" else None
+
+    def part_to_match(picture: Picture) -> Picture:
+        return picture if window is None else replace(picture, alpha=window)
+
+    def original(index: int) -> Picture:
+        drawn = space.renderer.warp(space.shapes[index]).drawn(space.textures[index])
+        return part_to_match(match_luminance(Picture(ORIG, None, *drawn)))
+
+    pupils_px = space.pupil_distance * settings.size / frame.SIZE
+    detail = Detail.of(parallel_map(original, sample), pupils_px)
+
+    def finish(picture: Picture) -> Picture:
+        matched = detail.matched(part_to_match(picture), keep_luminance=settings.match_luminance)
+        return replace(picture, image=matched.image)
+
+    return finish
+
+
+def _face_window(space: Space) -> np.ndarray:
+    """Where the average face lies. Pictures that keep their background are matched only there.
+
+    Over a whole photograph, most detail is the edge of the hair against the wall. Matching that
+    would blur the face of someone with curls, and make an average's harsh.
+    """
+    return filled(space.head.outline, space.settings.size) if space.head else space.mask

@@ -23,7 +23,7 @@ EDGE_SHARE = 1 / 256  # of the image's width: about how soft an outline is
 MIN_BOX_STEP_PX = 16  # the cosine transform is quickest for multiples of a power of two
 LIFTS = 2  # neighbouring bands overlap, so one lift falls short
 # Each step misses a little, through the mask, rounding and clipping, and disturbs the others.
-STEPS = ("spectrum", "grain") * 2 + ("spectrum",) + ("sharpness",) * 4
+STEPS = ("spectrum", "grain") * 2 + ("spectrum",) + ("sharpness",) * 3
 LEAST_COVER = 1e-6  # which keeps places far from the face from dividing by zero
 MIN_FACE_PIXELS = 64  # a smaller face has no spectrum to speak of
 
