@@ -14,6 +14,7 @@ from .experiment.sessions.withdrawal import withdraw as withdraw
 from .experiment.setup.configuration import configure as configure
 from .experiment.setup.new import new as new
 from .progress import Progress as Progress
+from .stimuli.audit.audit import audit as audit
 from .stimuli.build import build as build
 from .stimuli.correct import correct as correct
 from .stimuli.evaluation.classification import classify as classify
@@ -25,7 +26,6 @@ from .stimuli.evaluation.sheets import sheets as sheets
 from .stimuli.matching.landmarks import landmarks as landmarks
 from .stimuli.photos.london import fetch as fetch
 from .stimuli.review import review as review
-from .stimuli.sets.report import audit as audit
 from .stimuli.space.face import Face as Face
 from .stimuli.space.stored import open_space as open_space
 from .stimuli.synthetic import write_heads as write_heads

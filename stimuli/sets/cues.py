@@ -1,23 +1,25 @@
-"""Low-level cues that could give the original away, and how far they do."""
+"""Low-level cues that could give an image away, and how often they pick a build's originals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from facespace.distance import grey
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.similarity import Similarity
-from facespace.stimuli.space.picture import Picture
+from facespace.stimuli.space.masks import HALF
+from facespace.stimuli.space.picture import Picture, rim_px, well_inside
 from facespace.study.cues import CUES
 
 MEASURES = (*CUES, "ssim", "clipped")
 DECIMALS = 5
 FAINTEST_ALPHA = 8  # of 255: a ghost of an outline that is fainter than this is not measured
 MARGIN_PX = 4  # around the faces, so that no filter's window reaches the cut
-RIM_SHARE = 1 / 64  # of the image's width: this near to the outline, sharpness is the outline's
 SOBEL_GAIN = 8  # what the Sobel filter gives for a slope of one grey level per pixel
+MID_GREY = 0.5  # of white
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Limit:
 
 # Side by side, people tell two luminances or sizes apart at 1 to 2% at best, and two contrasts or
 # blurs at several times that. The limits are at the low end, so that no real cue is cleared.
+# They decide the ties of `cues.csv`. The audit's verdicts take larger steps, which are seen.
 FINEST_WEBER_FRACTION = 0.01
 VISIBILITY = {
     # At mid-grey on a screen of gamma 2.2, half a grey level is 0.9% of the light.
@@ -52,26 +55,58 @@ def measure(pictures: Sequence[Picture]) -> list[dict[str, float]]:
     box = _box_around(pictures)  # the background is left out, for speed
     similarity = Similarity(grey(original.image)[box])
     inside_original = _inside(original.alpha[box])
-    rim_px = max(1, int(len(original.image) * RIM_SHARE))
-    rim = np.ones((2 * rim_px + 1, 2 * rim_px + 1), np.uint8)
-
     rows = []
     for picture in pictures:
-        image = grey(picture.image)[box]
-        inside = _inside(picture.alpha[box])
-        well_inside = cv2.erode(inside, rim)
-        luminance, contrast = picture.luminance()
-        measures = {
-            "luminance": luminance,
-            "contrast": contrast,
-            "sharpness": _sharpness(image, well_inside),
-            "outline": _outline_slope(image, inside),
-            "area": cv2.countNonZero(inside) / picture.alpha.size,
-            "ssim": _mean(similarity.map(image), inside_original),
-            "clipped": _clipped_share(image, well_inside),
-        }
-        rows.append({name: round(value, DECIMALS) for name, value in measures.items()})
+        measures = measure_alone(picture, box)
+        measures["ssim"] = _mean(similarity.map(grey(picture.image[box])), inside_original)
+        rows.append({name: round(measures[name], DECIMALS) for name in MEASURES})
     return rows
+
+
+def measure_alone(picture: Picture, box: tuple[slice, slice] | None = None) -> dict[str, float]:
+    """The MEASURES that need no original. The `box` must hold the face."""
+    box = box or _box_around([picture])
+    image, alpha = grey(picture.image[box]), picture.alpha[box]
+    inside = _inside(alpha)
+    away_from_edge = well_inside(alpha, rim_px(picture.alpha.shape[1]))
+    luminance, contrast = picture.luminance()
+    return {
+        "luminance": luminance,
+        "contrast": contrast,
+        "sharpness": _sharpness(image, away_from_edge),
+        "outline": _outline_slope(image, inside),
+        "area": cv2.countNonZero(inside) / picture.alpha.size,
+        "clipped": _clipped_share(image, away_from_edge),
+    }
+
+
+def place_and_colour(picture: Picture) -> dict[str, float]:
+    """The middle of the mask's bounds, in percent of the width from the image's centre, and hue.
+
+    The hue is CIELAB's a* and b* of the mean colour, as it would be at mid-grey.
+    """
+    inside = _inside(picture.alpha)
+    image_height, image_width = inside.shape
+    left, top, width, height = cv2.boundingRect(inside)
+    redness = yellowness = 0.0
+    if picture.image.ndim == 3:
+        colour = np.array([[cv2.mean(picture.image, inside)[:3]]], np.float32) + 1  # never black
+        at_mid_grey = colour * MID_GREY / grey(colour)
+        _, redness, yellowness = cv2.cvtColor(at_mid_grey, cv2.COLOR_RGB2Lab).ravel().tolist()
+    return {
+        "across": 100 * (left + (width - image_width) / 2) / image_width,
+        "down": 100 * (top + (height - image_height) / 2) / image_width,
+        "redness": redness,
+        "yellowness": yellowness,
+    }
+
+
+def as_shown(picture: Picture, size: tuple[int, int]) -> Picture:
+    """A picture at another width and height, resized as a session does."""
+    image = Image.fromarray(picture.image).resize(size, Image.Resampling.LANCZOS)
+    method = cv2.INTER_AREA if size[0] < picture.alpha.shape[1] else cv2.INTER_CUBIC
+    alpha = cv2.resize(picture.alpha, size, interpolation=method)
+    return replace(picture, image=np.asarray(image), alpha=alpha)
 
 
 def _box_around(pictures: Sequence[Picture]) -> tuple[slice, slice]:
@@ -84,7 +119,7 @@ def _box_around(pictures: Sequence[Picture]) -> tuple[slice, slice]:
 
 def _inside(alpha: np.ndarray) -> np.ndarray:
     """1 where a mask is more than half opaque, and 0 elsewhere, as OpenCV takes a mask."""
-    return (alpha > 127).view(np.uint8)
+    return (alpha > HALF).view(np.uint8)
 
 
 def _mean(values: np.ndarray, mask: np.ndarray) -> float:

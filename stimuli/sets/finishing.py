@@ -8,7 +8,6 @@ import numpy as np
 
 from facespace.parallel import parallel_map
 from facespace.stimuli.space import frame
-from facespace.stimuli.space.masks import filled
 from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
 from facespace.study.paper import ORIG
@@ -75,4 +74,4 @@ def _face_window(space: Space) -> np.ndarray:
     Over a whole photograph, most detail is the edge of the hair against the wall. Matching that
     would blur the face of someone with curls, and make an average's harsh.
     """
-    return filled(space.head.outline, space.settings.size) if space.head else space.mask
+    return space.head.face_mask(space.settings.size) if space.head else space.mask

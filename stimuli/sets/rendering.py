@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from facespace.distance import mean_squared_error
 from facespace.files.names import path_stem
@@ -33,6 +32,27 @@ class RenderedFace:
     strip: bytes  # all of them in a row, as a JPEG for the report
     tiles: list[np.ndarray]  # each in small, for the contact sheet
 
+    @classmethod
+    def of(
+        cls, pictures: Sequence[Picture], rows: list[Row], display_px: int | None, tile_px: int = 0
+    ) -> "RenderedFace":
+        """Without a `display_px`, the `rows` must hold the measures at the pictures' own size."""
+        shown, displayed_rows = pictures, rows
+        if display_px:
+            shown = [cues.as_shown(picture, (display_px, display_px)) for picture in pictures]
+            measured = zip(rows, cues.measure(shown), strict=True)
+            displayed_rows = [row | measures for row, measures in measured]
+        further = zip(displayed_rows, map(cues.place_and_colour, shown), strict=True)
+
+        previews = [resized(picture.image, PREVIEW_PX) for picture in pictures]
+        narrow = [image[:, PREVIEW_MARGIN_PX:-PREVIEW_MARGIN_PX] for image in previews]
+        return cls(
+            rows=rows,
+            displayed_rows=[row | measures for row, measures in further],
+            strip=encode(np.hstack(narrow), ".jpg"),
+            tiles=[resized(image, tile_px) for image in previews] if tile_px else [],
+        )
+
     @property
     def captions(self) -> list[str]:
         """`ORIG`, `TEX 5`, and so on."""
@@ -45,9 +65,9 @@ def condition_name(mode: str, components: int | None, separator: str = "") -> st
 
 
 def render_faces(
-    space: Space, levels: Sequence[int], display_px: int | None, writer: SetWriter | None = None
+    space: Space, levels: Sequence[int], display_px: int | None, writer: SetWriter
 ) -> list[RenderedFace]:
-    """Render and measure every stimulus. With a `writer`, add the PNG files to its set."""
+    """Render and measure every stimulus, and add its PNG file to the `writer`'s set."""
     finish = finishing(space)
     variance = space.pixel_variance
     tile_px = _tile_px(len(space.names), len(levels))
@@ -69,20 +89,10 @@ def render_faces(
                 **measures,
                 "person": space.people[index],
             }
-            if writer:
-                condition = condition_name(picture.mode, picture.components)
-                file = f"{picture.mode}/{path_stem(face)}_{condition}.png"
-                row = writer.add(file, encode(picture.image), **row)
-            rows.append(row)
-
-        previews = [resized(picture.image, PREVIEW_PX) for picture in pictures]
-        narrow = [image[:, PREVIEW_MARGIN_PX:-PREVIEW_MARGIN_PX] for image in previews]
-        return RenderedFace(
-            rows=rows,
-            displayed_rows=_measured_at(display_px, pictures, rows) if display_px else rows,
-            strip=encode(np.hstack(narrow), ".jpg"),
-            tiles=[resized(image, tile_px) for image in previews],
-        )
+            condition = condition_name(picture.mode, picture.components)
+            file = f"{picture.mode}/{path_stem(face)}_{condition}.png"
+            rows.append(writer.add(file, encode(picture.image), **row))
+        return RenderedFace.of(pictures, rows, display_px, tile_px)
 
     return for_each_face(space, levels, render, "Rendering stimuli")
 
@@ -94,13 +104,3 @@ def _tile_px(faces: int, levels: int) -> int:
     if largest >= PREVIEW_PX:
         return PREVIEW_PX
     return min(largest, PREVIEW_PX // 2)  # halving is much the quickest way to shrink
-
-
-def _measured_at(size_px: int, pictures: Sequence[Picture], rows: Sequence[Row]) -> list[Row]:
-    """The pictures' rows, with their cues measured after resizing as a session does."""
-    shown = []
-    for picture in pictures:
-        image = Image.fromarray(picture.image).resize((size_px, size_px), Image.Resampling.LANCZOS)
-        alpha = resized(picture.alpha, size_px)
-        shown.append(replace(picture, image=np.asarray(image), alpha=alpha))
-    return [row | measures for row, measures in zip(rows, cues.measure(shown), strict=True)]

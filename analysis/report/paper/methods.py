@@ -66,7 +66,12 @@ def making_sentences(study: Study) -> list[str]:
     verb = "were" if built["match_luminance"] else "were not"
     sentences += [f"{images}.", f"They {verb} matched in mean luminance and contrast."]
     if built.get("match_detail"):
-        sentences.append("Their fine detail was matched.")
+        where = "the face" if built["mask"] == "none" else "its mask"
+        sentences.append(
+            f"Their fine detail was matched: within {where}, each image's own high spatial "
+            "frequencies were scaled to the originals' mean spectrum, in originals and "
+            "reconstructions alike. No detail was copied between images."
+        )
     return sentences
 
 
@@ -102,7 +107,9 @@ def cue_sentences(study: Study, data: Data) -> list[str]:
         f"An audit tested whether {either(CUES)} alone picked the original of a pair more often "
         "than guessing would, with no look at the target."
     )
-    return [audit, *(sentences or ["None did."])]
+    if not sentences:
+        return [audit, "None did."]
+    return [audit, *sentences, "The audit also counted differences that may be too small to see."]
 
 
 def _conditions(scores: list[CueScore], level_count: int) -> str:
