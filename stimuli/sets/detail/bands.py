@@ -17,6 +17,9 @@ MAX_SHORTFALL = 8  # an average of 64 faces has an eighth of their pores. Less i
 # The shortfall is raised to one of these powers. At 1 it is just made up, and at 0 left alone.
 EXPONENTS = np.linspace(-0.5, 1.5, 9, dtype=np.float32)
 SAMPLED_PIXELS = 3000  # enough to choose an exponent by
+REGION_SHARE = 1 / 6  # of the image's width: about an eye with its brow, or a chin
+# A region goes this share of the way to the typical strength, so that a beard stays a beard.
+REGION_PULL = 0.5
 PRIOR_WEIGHT = 1e-3  # of the band's mean, which stands in where no original reaches
 
 
@@ -56,6 +59,17 @@ def _energy(band: np.ndarray) -> np.ndarray:
     return _local_mean(band * band) + FAINTEST_ENERGY
 
 
+def _in_regions(energy: np.ndarray, mask: np.ndarray, image_width: int) -> np.ndarray:
+    """The mean energy of the wide region around each pixel, as far as that is inside `mask`."""
+    window = (2 * round(image_width * REGION_SHARE / 2) + 1,) * 2
+
+    def spread(values: np.ndarray) -> np.ndarray:
+        return cv2.blur(cv2.blur(values, window), window)
+
+    prior = PRIOR_WEIGHT * float(energy[mask > 0].mean())
+    return (spread(energy * mask) + prior) / (spread(mask.astype(np.float32)) + PRIOR_WEIGHT)
+
+
 def evenness(strengths: np.ndarray) -> np.ndarray:
     """1 if all the strengths along the last axis are equal, and less the more a few stand out."""
     return strengths.mean(axis=-1) / np.sqrt(np.square(strengths).mean(axis=-1) + FAINTEST_ENERGY)
@@ -69,20 +83,22 @@ def sample_of(mask: np.ndarray, count: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class TypicalBand:
-    """One band of the originals: its `energy` in each place, its `strength` and its `evenness`."""
+    """One band of the originals: its energy in each place and region, its strength and evenness."""
 
     energy: np.ndarray
+    regional_energy: np.ndarray
     strength: float
     evenness: float
 
     @classmethod
     def of(cls, bands: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> "TypicalBand":
         """Geometric means, so that a few beards do not put stubble on every chin."""
-        log_sum, weight = np.zeros_like(bands[0]), np.zeros_like(bands[0])
+        log_sum, regional_log_sum, weight = np.zeros((3, *bands[0].shape), np.float32)
         log_strengths, evennesses = [], []
         for band, mask in zip(bands, masks, strict=True):
             energy = _energy(band)
             log_sum += np.log(energy) * mask
+            regional_log_sum += np.log(_in_regions(energy, mask, len(band)))
             weight += mask
             inside = energy[mask > 0]
             log_strengths.append(np.log(inside.mean()) / 2)
@@ -90,7 +106,8 @@ class TypicalBand:
         prior = PRIOR_WEIGHT * log_sum.sum() / weight.sum()
         log_energy = (_local_mean(log_sum) + prior) / (_local_mean(weight) + PRIOR_WEIGHT)
         strength = np.exp(np.mean(log_strengths))
-        return cls(np.exp(log_energy), float(strength), float(np.mean(evennesses)))
+        regional_energy = np.exp(regional_log_sum / len(bands))
+        return cls(np.exp(log_energy), regional_energy, float(strength), float(np.mean(evennesses)))
 
     def change_for(self, band: np.ndarray, mask: np.ndarray, corner: tuple[int, int]) -> np.ndarray:
         """What to add to a part of a picture's band, to make it as strong and even as this one.
@@ -99,10 +116,10 @@ class TypicalBand:
         """
         top, left = corner
         height, width = band.shape
-        typical_energy = self.energy[top : top + height, left : left + width]
+        part = np.s_[top : top + height, left : left + width]
         energy = _energy(band)
         # This is near 1 at an edge or in a beard, which have more than the typical energy.
-        shortfall = np.minimum(np.sqrt(1 + typical_energy / energy), MAX_SHORTFALL)
+        shortfall = np.minimum(np.sqrt(1 + self.energy[part] / energy), MAX_SHORTFALL)
         log_shortfall = np.log(shortfall)
 
         sample = sample_of(mask, SAMPLED_PIXELS)
@@ -111,6 +128,8 @@ class TypicalBand:
         exponent = float(np.interp(self.evenness, np.maximum.accumulate(evennesses), EXPONENTS))
 
         gain = np.exp(exponent * log_shortfall)
+        regional_energy = _in_regions(energy * gain * gain, mask, len(self.energy))
+        gain *= (self.regional_energy[part] / regional_energy) ** (REGION_PULL / 2)
         strength = float(np.sqrt((energy * gain * gain)[mask > 0].mean()))
         gain *= min(self.strength / strength, MAX_SHORTFALL)
         return band * (gain - 1)
