@@ -8,6 +8,7 @@ import numpy as np
 
 from facespace.errors import FacespaceError
 from facespace.parallel import one_thread_each, parallel_map
+from facespace.stimuli.matching.copies import find_copies
 from facespace.stimuli.matching.correspondence import Panel, correspond
 from facespace.stimuli.matching.dissection import dissect, dissect_new
 from facespace.stimuli.matching.framing import (
@@ -17,7 +18,7 @@ from facespace.stimuli.matching.framing import (
     place_all,
     with_matches,
 )
-from facespace.stimuli.matching.likeness import find_copies, find_lookalikes
+from facespace.stimuli.matching.likeness import find_lookalikes
 from facespace.stimuli.matching.open_mouths import with_closed_mouths
 from facespace.stimuli.matching.quality import faults, has_failed
 from facespace.stimuli.matching.reference import MatchedSet, match_set

@@ -273,8 +273,8 @@ def test_bad_files_are_named_and_change_no_stimulus(tmp_path):
         ("--components 5,23", "has 24 usable photographs, and 23 components need at least 25"),
         ("--components 15,5", "distinct and increasing"),
         ("--components five", "whole numbers"),
-        ("--size 2048", "size"),
-        ("--mask square", "'face' or 'oval'"),
+        ("--size 4096", "size"),
+        ("--mask square", "'face', 'oval'"),
         ("--centre", "aligned"),
     ],
 )
