@@ -6,185 +6,116 @@ which keeps the reference at the average shape.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from facespace.parallel import parallel_map
 from facespace.progress import with_progress
-from facespace.stimuli.matching import flow
-from facespace.stimuli.matching.features import CHANNELS, COLOUR, features
+from facespace.stimuli.matching.flow import Prior
+from facespace.stimuli.matching.hairline import with_hairline
 from facespace.stimuli.matching.match import STEADY_POINTS, Match, shared_marks
-from facespace.stimuli.matching.smooth_edge import with_smooth_edge
-from facespace.stimuli.matching.targets import Targets, probes
+from facespace.stimuli.matching.regions import FULL_WEIGHT, core, ears_and_neck, face_region
+from facespace.stimuli.matching.smooth_edge import (
+    nearness_to_the_edge,
+    with_even_chin,
+    with_smooth_edge,
+)
+from facespace.stimuli.matching.solver import BATCH, Level, Panel, Solver, Window
+from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.images import resized
 
-
-@dataclass(frozen=True)
-class Level:
-    size: int  # of the images, in pixels
-    rounds: int
-    weight: float  # of the images, against smoothness
-
+__all__ = ["PANEL", "Match", "Panel", "core", "correspond", "face_region"]
 
 # Below 48 px, brows are lost.
-LEVELS = (Level(48, 5, 8.0), Level(64, 4, 8.0), Level(128, 4, 8.0), Level(256, 3, 16.0))
-STRIDE = 1.4  # flow underestimates large displacements, so all but a level's last step go further
+COARSE_LEVELS = (Level(48, 5, 7.0), Level(96, 4, 8.0), Level(128, 2, 8.0))
+FULL_LEVEL = Level(256, 2, 16.0, Window(top=13, side=48))
+# An aligned image may have its face anywhere in the frame.
+ALIGNED_LEVELS = (*COARSE_LEVELS, Level(256, 3, 16.0))
+# Eyelids, nostrils and lips get a last, small correction. A looser prior matches pores and lashes.
+FINE_PRIOR = Prior(sd=0.7, knee=6, slope=2.2, cosines=56, across=0.7, asymmetric=0.6)
+FINE_LEVEL = Level(448, 2, 32.0, Window(top=17, side=32), FINE_PRIOR)
+EARS_PRIOR = Prior(sd=2.5, across=1, asymmetric=0.5)
+EARS_LEVELS = (Level(96, 3, 4.0, prior=EARS_PRIOR), Level(160, 5, 6.0, prior=EARS_PRIOR))
+
 RETRIED = 0.2  # the share of faces, weakest first, that get other starts after the first level
 NUDGE = 12  # frame units: a start this far off is beyond the reach of the first level
 ZOOMS = (0.87, 1, 1.15, 1.32)  # the cascade's box can be a quarter too small, most on dark skin
+CHIN_Y = 205  # a template's point below this is on the chin
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
-BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
-
-# The ellipse that holds a face and its edge, and the height above which a fringe does not count.
-REGION_CENTRE, REGION_RADII = (frame.CENTRE, 134), (88, 108)
-FRINGE_Y = 55
-FULL_WEIGHT = 0.9  # a cell of a region above this is wholly on the face
-CORE_DEPTH = 0.33  # of the way from the region's edge to its middle
-
-
-@dataclass(frozen=True)
-class Panel:
-    """Textures (n, SIZE, SIZE, 3) to match new faces to, and where templates lie in them."""
-
-    textures: np.ndarray
-    marks: Mapping[int, np.ndarray] = field(default_factory=dict)
-
-    def targets(self, size: int, region: np.ndarray) -> Targets:
-        seen = parallel_map(lambda texture: _features(resized(texture, size)), list(self.textures))
-        return Targets(np.array(seen), region)
 
 
 def correspond(
-    matches: Sequence[Match], region: np.ndarray, *, realign: bool, panel: Panel | None = None
+    matches: Sequence[Match],
+    region: np.ndarray,
+    *,
+    realign: bool,
+    panel: Panel | None = None,
+    whole_head: bool = False,
 ) -> list[Match]:
     """Match faces to each other, or to a `panel`. `region` weighs the cells of the grid.
 
-    With `realign`, the placements follow the match and outlines are kept smooth.
+    `realign` is for photographs: the placements follow the match, and the face's parts are where
+    the frame expects them. Their outlines are then smoothed, unless it is the `whole_head` that is
+    matched, with its ears and hairline.
     """
     matches = list(matches)
     if not matches:
         return []
+    levels = [*COARSE_LEVELS, FULL_LEVEL, FINE_LEVEL] if realign else list(ALIGNED_LEVELS)
+    if realign and whole_head:
+        levels += EARS_LEVELS
     label = "Matching faces" if len(matches) > 1 else ""
-    for level in with_progress(LEVELS, label, len(LEVELS)):
-        targets = panel.targets(level.size, region) if panel else None
-        marks = panel.marks if panel else shared_marks(matches)
-        for start in range(0, len(matches), PANEL):
-            part = slice(start, start + PANEL)
-            solver = _Solver(matches[part], level, region, marks)
-            last_targets = solver.run(targets)
-            if level == LEVELS[0]:
-                matches[part] = _retried(solver, last_targets, realign, are_members=panel is None)
-            else:
-                matches[part] = solver.results(core(region, level.size))
+    for level in with_progress(levels, label, len(levels)):
+        matches = _after_level(matches, level, region, realign, panel)
         if realign:
-            matches = parallel_map(_settled, matches)
+            matches = [match.aligned(STEADY_POINTS) for match in matches]
+    if realign:
+        marks = panel.marks if panel else shared_marks(matches)
+        matches = parallel_map(lambda match: _with_its_edge(match, marks, whole_head), matches)
     return [replace(match, shape=frame.unfolded(match.shape)) for match in matches]
 
 
-def face_region() -> np.ndarray:
-    """How much each grid cell counts in a photograph: the face and its edge, less the fringe."""
-    cells = frame.centres(frame.GRID)
-    radius = frame.elliptic_radius(cells, REGION_CENTRE, REGION_RADII)
-    on_the_face = np.clip((1 - radius) * 8, 0, 1)
-    below_the_fringe = np.interp(cells[..., 1], [FRINGE_Y, frame.BROWS_Y], [0, 1])
-    return on_the_face * below_the_fringe.astype(np.float32)
+def _after_level(
+    matches: list[Match], level: Level, region: np.ndarray, realign: bool, panel: Panel | None
+) -> list[Match]:
+    freedom = None
+    if level == FINE_LEVEL:
+        freedom = level.window.fading_to_its_edge()
+    elif level in EARS_LEVELS:
+        freedom = nearness_to_the_edge()
+        region = ears_and_neck() * (freedom > 0)
+    targets = panel.targets(level, region) if panel else None
+    marks = panel.marks if panel else shared_marks(matches)
+    results = []
+    for start in range(0, len(matches), PANEL):
+        part = matches[start : start + PANEL]
+        solver = Solver(part, level, region, marks, freedom=freedom, symmetric=realign)
+        last_targets = solver.run(targets)
+        if level == COARSE_LEVELS[0]:
+            results += _retried(solver, last_targets, realign, are_members=panel is None)
+        elif level.size == frame.SIZE:  # the size at which quality is defined
+            results += solver.results(level.window.pixels_of(core(region, frame.SIZE)))
+        else:
+            results += solver.results()
+    return results
 
 
-def core(region: np.ndarray, size: int) -> np.ndarray:
-    """The pixels of a `size` x `size` texture that are well inside the face."""
-    inside = np.pad(region > FULL_WEIGHT, 1).astype(np.uint8)
-    depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[1:-1, 1:-1]
-    return cv2.resize(depth, (size, size)) > CORE_DEPTH * depth.max()
+def _with_its_edge(match: Match, marks: Mapping[int, np.ndarray], whole_head: bool) -> Match:
+    """A match with a tidy chin, and with its hairline or else a smooth outline.
 
-
-def _features(image: np.ndarray) -> np.ndarray:
-    return features(image, skin=len(image) < frame.SIZE)  # at full size it would only blur the lips
-
-
-def _settled(match: Match) -> Match:
-    match = match.aligned(STEADY_POINTS)
+    Where a user's template has placed the chin or the hairline, that stands.
+    """
+    in_reference = marks.get(len(match.marks_in_frame()), np.empty((0, 2)))
+    if not (in_reference[:, 1] > CHIN_Y).any():
+        match = replace(match, shape=with_even_chin(match.shape))
+    if whole_head:
+        return with_hairline(match, in_reference)
     return replace(match, shape=with_smooth_edge(match.shape))
 
 
-class _Solver:
-    """Faces at one level, and the flow that takes them to their targets."""
-
-    def __init__(
-        self,
-        matches: list[Match],
-        level: Level,
-        region: np.ndarray,
-        marks: Mapping[int, np.ndarray],
-    ) -> None:
-        self.matches, self.level, self.region, self.marks = matches, level, region, marks
-        self.shapes = np.array([match.shape for match in matches])
-        # These three hold features: of each photograph, of its texture, and of what it should be.
-        self.views = parallel_map(lambda match: _features(match.view(level.size)), matches)
-        self.textures = np.empty((len(matches), level.size, level.size, CHANNELS), np.float32)
-        self.blends = self.textures
-
-    def run(self, panel: Targets | None, without: np.ndarray | None = None) -> Targets:
-        """Flow towards a `panel`, less the member that `without` names, or else to each other.
-
-        Returns what the faces were matched to in the last round.
-        """
-        faces = range(len(self.matches))
-        batches = [faces[start : start + BATCH] for start in faces[::BATCH]]
-        strides = [STRIDE] * (self.level.rounds - 1) + [1.0]
-        for stride in strides:
-            parallel_map(self._warp, faces)
-            if panel is None:
-                targets = Targets(self.textures, self.region)
-                self.blends = targets.of_members()
-            else:
-                targets = panel
-                self.blends = panel.of(self.textures, without)
-            parallel_map(partial(self._step, stride=stride), batches)
-            if panel is None:
-                self.shapes -= self.shapes.mean(axis=0)
-        return targets
-
-    def results(self, inside: np.ndarray) -> list[Match]:
-        """The matches, with their quality before the last step, over the pixels `inside`."""
-        qualities = _correlations(self.textures, self.blends, inside)
-        return [
-            replace(match, shape=shape, quality=float(quality))
-            for match, shape, quality in zip(self.matches, self.shapes, qualities, strict=True)
-        ]
-
-    def _warp(self, face: int) -> None:
-        points = frame.pixel_map(self.shapes[face], self.level.size)
-        frame.sampled(self.views[face], points, out=self.textures[face])
-
-    def _evidence(self, face: int) -> np.ndarray:
-        match, shape = self.matches[face], self.shapes[face]
-        weights = self.level.weight * self.region * match.seen(shape)
-        sums = flow.evidence(self.textures[face], self.blends[face], weights)
-        given = match.marks_in_frame()
-        if len(given) in self.marks:
-            flow.add_marks(sums, shape, self.region, self.marks[len(given)], given)
-        return sums
-
-    def _step(self, faces: range, stride: float) -> None:
-        sums = np.array([self._evidence(face) for face in faces])
-        rows = slice(faces.start, faces.stop)
-        self.shapes[rows] = flow.improved(self.shapes[rows], sums, stride, self.level.size)
-
-
-def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    pixels = np.flatnonzero(inside)
-    seen, wanted = probes(textures, pixels), probes(targets, pixels)
-    for rows in (seen, wanted):
-        rows[:, COLOUR::CHANNELS] = 0  # it says little about the fit: skin matches skin anywhere
-    lengths = np.sqrt(np.vecdot(seen, seen) * np.vecdot(wanted, wanted))
-    return np.vecdot(seen, wanted) / (lengths + 1e-9)
-
-
-def _retried(solver: _Solver, targets: Targets, realign: bool, are_members: bool) -> list[Match]:
+def _retried(solver: Solver, targets: Targets, realign: bool, are_members: bool) -> list[Match]:
     """A level's results, once the weakest have been given other starts to escape a false match."""
     inside = resized(solver.region, solver.level.size) > FULL_WEIGHT
     matches = solver.results(inside)
@@ -199,7 +130,7 @@ def _retried(solver: _Solver, targets: Targets, realign: bool, are_members: bool
         starts += other_starts
         owners += [face] * len(other_starts)
 
-    trial = _Solver(starts, solver.level, solver.region, solver.marks)
+    trial = Solver(starts, solver.level, solver.region, solver.marks)
     trial.run(targets, without=np.array(owners) if are_members else None)
     attempts = zip(owners, trial.results(inside), strict=True)
     for face, attempt in sorted(attempts, key=lambda pair: pair[1].quality):

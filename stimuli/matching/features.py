@@ -9,6 +9,7 @@ import numpy as np
 # The channels of an image of features. The edge's direction takes the last two.
 CHANNELS = 4
 LUMINANCE, COLOUR, DIRECTION = 0, 1, slice(2, 4)
+SINE = 3
 
 # Logarithms make contrast independent of exposure and skin tone. The offsets quieten dark noise.
 _LOG_LUMA = np.log(np.arange(256, dtype=np.float32) + 20)
@@ -39,6 +40,13 @@ def features(image: np.ndarray, *, skin: bool = False) -> np.ndarray:
         yellowness = _blur(log_green - cv2.LUT(blue, _LOG_COLOUR), sigma=0.9)
         colour += _likeness_to_cheeks([redness, yellowness, luma])
     return cv2.merge([luminance, colour, *_edge_direction(luma)])
+
+
+def mirrored(images: np.ndarray) -> np.ndarray:
+    """The features (n, H, W, 4) that the mirror images would have."""
+    flipped = np.array([cv2.flip(image, 1) for image in images])
+    flipped[..., SINE] *= -1
+    return flipped
 
 
 def _blur(image: np.ndarray, sigma: float) -> np.ndarray:

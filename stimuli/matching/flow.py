@@ -5,6 +5,7 @@ draw a shape into their span.
 """
 
 import math
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -17,28 +18,42 @@ XX, XY, YY, XT, YT, TT = range(6)
 BOX_STEP = 4  # cells: this many are a whole number of pixels at every level
 MARK_WEIGHT = 16.0  # a clicked point counts as if its error had an SD of a quarter of a unit
 
-COSINES = 40  # each way: the shortest wave is 13 units, about the height of an eye
 PIXELS_PER_COSINE = 3  # a small image has no evidence of more
-SHAPE_SD = 5.0  # of a displacement, in units of the frame
-KNEE, SLOPE = 3, 2.6  # the spectrum falls beyond the third cosine. Less slope makes lumpy outlines
-ACROSS, ASYMMETRIC = 0.6, 0.4  # faces differ less in x than in y, and are nearly symmetric
 ITERATIONS = 10  # of conjugate gradients: more change nothing that the next round would not
+# The gradient is mostly the target's. A face's own hairs and pores would only hold it in place.
+TARGET_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Prior:
+    """How large and how smooth a field is expected to be."""
+
+    sd: float = 5.0  # of a displacement, in units of the frame
+    knee: float = 3  # the spectrum falls beyond this cosine
+    slope: float = 2.6  # of that fall. Less slope makes lumpy outlines
+    cosines: int = 40  # each way: the shortest wave is 13 units, about the height of an eye
+    across: float = 0.6  # faces differ less in x than in y
+    asymmetric: float = 0.4  # and they are nearly symmetric
+
+
+FACE_PRIOR = Prior()
 
 
 def evidence(texture: np.ndarray, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Lucas and Kanade's sums XX to YT, as (5, GRID, GRID), for two images of features.
+    """Lucas and Kanade's sums XX to YT, as (5, n, n), for two images of features.
 
-    Cells count by their `weights`, and less where the two disagree, as under a fringe or a beard.
+    The images show the same n x n cells of the grid as `weights`. Cells count by those, and less
+    where the two images disagree, as under a fringe or a beard.
     """
     size = len(target)
-    sums = np.zeros((TT + 1, GRID, GRID), np.float32)
+    sums = np.zeros((TT + 1, *weights.shape), np.float32)
     if (weights > 0).any():
         cells, pixels = _box_around(weights > 0, size)
-        both = texture[pixels] + target[pixels]
+        both = cv2.addWeighted(texture[pixels], 1 - TARGET_SHARE, target[pixels], TARGET_SHARE, 0)
         change = texture[pixels] - target[pixels]
-        scale = size / SIZE / 4  # to the two images' mean gradient, per unit of the frame
-        dx = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=scale)
-        dy = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=scale)
+        pixels_per_unit = size / len(weights) * GRID / SIZE
+        dx = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=pixels_per_unit / 2)
+        dy = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=pixels_per_unit / 2)
         pairs = ((dx, dx), (dx, dy), (dy, dy), (dx, change), (dy, change), (change, change))
         height, width = weights[cells].shape
         pooled = [
@@ -58,7 +73,7 @@ def _box_around(used: np.ndarray, size: int) -> tuple[tuple[slice, slice], tuple
         first = start // BOX_STEP * BOX_STEP
         end = math.ceil((start + length) / BOX_STEP) * BOX_STEP
         cells.append(slice(first, end))
-        pixels.append(slice(first * size // GRID, end * size // GRID))
+        pixels.append(slice(first * size // len(used), end * size // len(used)))
     return (cells[0], cells[1]), (pixels[0], pixels[1])
 
 
@@ -74,17 +89,17 @@ def add_marks(
 
 
 @cache
-def _prior(count: int) -> tuple[np.ndarray, np.ndarray]:
+def _spectrum(prior: Prior, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Cosines (GRID, count), and the SD of their products, (2, count, count), in x and y."""
-    frequency = np.arange(COSINES)
+    frequency = np.arange(prior.cosines)
     cosines = np.cos(np.pi * np.outer(np.arange(GRID) + 0.5, frequency) / GRID)
     cosines /= np.linalg.norm(cosines, axis=0)
-    spectrum = (1 + (frequency[:, None] ** 2 + frequency**2) / KNEE**2) ** (-SLOPE / 2)
-    spectrum *= SHAPE_SD * GRID / np.linalg.norm(spectrum)
+    spectrum = (1 + (frequency[:, None] ** 2 + frequency**2) / prior.knee**2) ** (-prior.slope / 2)
+    spectrum *= prior.sd * GRID / np.linalg.norm(spectrum)
     # A symmetric face's displacement is odd about its midline in x, and even in y.
     is_odd = frequency % 2 == 1
-    sd_x = spectrum * np.where(is_odd, 1, ASYMMETRIC) * ACROSS
-    sd_y = spectrum * np.where(is_odd, ASYMMETRIC, 1)
+    sd_x = spectrum * np.where(is_odd, 1, prior.asymmetric) * prior.across
+    sd_y = spectrum * np.where(is_odd, prior.asymmetric, 1)
     sd = np.array([sd_x, sd_y], np.float32)
     return cosines[:, :count].astype(np.float32), sd[:, :count, :count].copy()
 
@@ -106,13 +121,16 @@ def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.einsum("nijk,nijk->n", first, second).reshape(-1, 1, 1, 1) + np.float32(1e-20)
 
 
-def improved(shapes: np.ndarray, sums: np.ndarray, stride: float, size: int) -> np.ndarray:
+def improved(
+    shapes: np.ndarray, sums: np.ndarray, stride: float, size: int, prior: Prior = FACE_PRIOR
+) -> np.ndarray:
     """Shapes (n, GRID, GRID, 2) after `stride` Gauss-Newton steps on `evidence` at `size`.
 
     The unknowns are the cosines' coefficients, in units of their prior SD. The normal equations
     are solved for all faces at once, by conjugate gradients with their diagonal as preconditioner.
     """
-    cosines, sd = _prior(min(COSINES, size // PIXELS_PER_COSINE))
+    count = min(prior.cosines, size // PIXELS_PER_COSINE)
+    cosines, sd = _spectrum(prior, count)
     xx_and_yy = sums.take([XX, YY], axis=1)
     xy = sums[:, XY, None]
     xt_and_yt = sums[:, XT : YT + 1]

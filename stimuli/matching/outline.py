@@ -31,10 +31,10 @@ def fit_outline(textures: np.ndarray, seen: np.ndarray) -> np.ndarray:
 
     `seen` (SIZE, SIZE) is the share of the photographs that reach to each place.
     """
-    adult = _adult_radii()
-    radii = adult + OFFSETS[_best_path(_edge_scores(textures, adult))]
+    adult = adult_radii()
+    radii = adult + OFFSETS[best_path(_edge_scores(textures, adult), BEND_COST)]
     radii -= _retreat(radii, textures, seen)
-    return _outline(_smoothed(radii, sigma=2.5) - INSET)
+    return points_at(_smoothed(radii, sigma=2.5) - INSET)
 
 
 def _rays(radii: np.ndarray) -> np.ndarray:
@@ -43,7 +43,7 @@ def _rays(radii: np.ndarray) -> np.ndarray:
     return (frame.FACE_CENTRE + radii[..., None] * directions[:, None]).astype(np.float32)
 
 
-def _outline(radii: np.ndarray) -> np.ndarray:
+def points_at(radii: np.ndarray) -> np.ndarray:
     """The points (angles, 2) at one radius for each angle."""
     return _rays(radii[:, None])[:, 0]
 
@@ -54,7 +54,8 @@ def _smoothed(radii: np.ndarray, sigma: float) -> np.ndarray:
     return three_turns.reshape(3, -1)[1]
 
 
-def _adult_radii() -> np.ndarray:
+def adult_radii() -> np.ndarray:
+    """The outline of a typical adult."""
     x = HALF_X * frame.PUPIL_DISTANCE
     y = HALF_Y * frame.PUPIL_DISTANCE + frame.PUPILS_Y - frame.FACE_CENTRE[1]
     return _smoothed(np.interp(np.abs(ANGLES), np.arctan2(x, -y), np.hypot(x, y)), sigma=3)
@@ -66,9 +67,9 @@ def _edge_scores(textures: np.ndarray, adult: np.ndarray) -> np.ndarray:
     mean = np.mean([features(texture) for texture in sample], axis=0)
     points = _rays(adult[:, None] + OFFSETS)
     along_rays = frame.sampled(mean, points)
-    heights = _outline(adult)[:, 1]
+    heights = points_at(adult)[:, 1]
 
-    tangents = np.gradient(frame.as_complex(_outline(adult)))
+    tangents = np.gradient(frame.as_complex(points_at(adult)))
     across = np.angle(tangents) + np.pi / 2
     doubled_directions = frame.as_complex(along_rays[..., DIRECTION])
     scores = (doubled_directions * np.exp(-2j * across)[:, None]).real
@@ -81,10 +82,10 @@ def _edge_scores(textures: np.ndarray, adult: np.ndarray) -> np.ndarray:
     return scores
 
 
-def _best_path(scores: np.ndarray) -> np.ndarray:
+def best_path(scores: np.ndarray, bend_cost: float) -> np.ndarray:
     """For each row, the column of the smooth path with the highest total score (Viterbi)."""
     columns = np.arange(scores.shape[1])
-    bend_costs = BEND_COST * (columns[:, None] - columns) ** 2
+    bend_costs = bend_cost * (columns[:, None] - columns) ** 2
     totals = np.zeros(len(columns))
     came_from = []
     for row in scores:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -54,13 +55,16 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings) -> MatchedSet
     else:
         region = face_region()
 
-    matches = correspond(matches_of(members), region, realign=realign)
+    match_faces = partial(
+        correspond, region=region, realign=realign, whole_head=settings.whole_head
+    )
+    matches = match_faces(matches_of(members))
     named_points = _named_points(matches, settings.aligned)
     if realign:
         matches, named_points = _reframed(matches, named_points)
     panel = Panel(np.array(parallel_map(Match.texture, matches)), shared_marks(matches))
     others = [faces[row].match for row in other_rows]
-    matches += correspond(others, region, realign=realign, panel=panel)
+    matches += match_faces(others, panel=panel)
 
     match_at = dict(zip(member_rows + other_rows, matches, strict=True))
     faces = with_matches(faces, [match_at[row] for row in range(len(faces))])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from facespace.parallel import parallel_map
-from facespace.stimuli.matching.features import CHANNELS
+from facespace.stimuli.matching.features import CHANNELS, mirrored
 from facespace.stimuli.space.images import resized
 
 # The most that one face weighs in a blend. Two photographs of one face would otherwise chase each
@@ -38,9 +38,17 @@ def _capped(weights: np.ndarray, most: float) -> np.ndarray:
 
 
 class Targets:
-    """Ridge regressions on a panel's features (n, size, size, 4), within a `region` of the grid."""
+    """Ridge regressions on a panel's features (n, size, size, 4), within a `region` of the images.
 
-    def __init__(self, panel: np.ndarray, region: np.ndarray) -> None:
+    `with_mirror_images` doubles the panel, which makes the targets of a small set less noisy.
+    """
+
+    def __init__(
+        self, panel: np.ndarray, region: np.ndarray, *, with_mirror_images: bool = False
+    ) -> None:
+        self.member_count = len(panel)
+        if with_mirror_images:
+            panel = np.concatenate([panel, mirrored(panel)])
         self.panel = panel
         self.size = panel.shape[1]
         stride = max(1, self.size // PROBE_SIZE)
@@ -65,18 +73,24 @@ class Targets:
 
     def of_members(self) -> np.ndarray:
         """Each member's target, from the others."""
-        return self._blends(self._weights(self.gram, without=np.arange(len(self.panel))))
+        members = np.arange(self.member_count)
+        return self._blends(self._weights(self.gram[members], without=members))
 
     def _weights(self, products: np.ndarray, without: np.ndarray | None) -> np.ndarray:
         weights = products @ self.inverse
-        if without is not None:  # exactly the regression on the rest of the panel
-            unwanted = weights[np.arange(len(weights)), without]
-            weights -= (unwanted / self.inverse.diagonal()[without])[:, None] * self.inverse[
-                without
-            ]
+        if without is not None:
+            weights -= self._part_owed_to(without, weights)
         most = MAX_WEIGHT if self.size >= PROBE_SIZE else MAX_COARSE_WEIGHT
         twice_the_mean = 2 / len(self.panel)
         return _capped(weights, max(most, twice_the_mean)).astype(np.float32)
+
+    def _part_owed_to(self, members: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """What each row of `weights` loses in the exact regression without its one of `members`."""
+        images = members[:, None] + np.arange(0, len(self.panel), self.member_count)
+        among_them = self.inverse[images[:, :, None], images[:, None, :]]
+        unwanted = np.take_along_axis(weights, images, axis=1)
+        amounts = np.linalg.solve(among_them, unwanted[..., None])
+        return (amounts * self.inverse[images]).sum(axis=1)
 
     def _blends(self, weights: np.ndarray) -> np.ndarray:
         members = self.panel.reshape(len(self.panel), -1)

@@ -1,0 +1,229 @@
+"""One level of the match: rounds of flow that take faces to their targets at one resolution."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+import cv2
+import numpy as np
+
+from facespace.parallel import parallel_map
+from facespace.stimuli.matching import flow
+from facespace.stimuli.matching.features import CHANNELS, COLOUR, LUMINANCE, features
+from facespace.stimuli.matching.match import Match
+from facespace.stimuli.matching.targets import Targets, probes
+from facespace.stimuli.photos.reading import Patch
+from facespace.stimuli.space import frame
+from facespace.stimuli.space.frame import GRID
+
+STRIDE = 1.4  # flow underestimates large displacements, so all but a level's last step go further
+BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
+MAX_MIRRORED = 40  # faces: a larger set gains nothing from their mirror images
+# A face's edge is lighter than hair and darker than a wall, so luminance misleads there.
+FACE_RADII, TOWARDS_THE_EDGE, LUMINANCE_AT_THE_EDGE = (75, 97), (0.8, 0.95), 0.3
+CELL = frame.SIZE // GRID  # in units of the frame
+
+
+@dataclass(frozen=True)
+class Window:
+    """A square of the grid's cells, midway between its left and right."""
+
+    top: int = 0
+    side: int = GRID
+
+    @property
+    def cells(self) -> tuple[slice, slice]:
+        left = (GRID - self.side) // 2
+        return slice(self.top, self.top + self.side), slice(left, left + self.side)
+
+    def of(self, shape: np.ndarray) -> np.ndarray:
+        """This part of a shape, as if it filled the frame."""
+        return shape[self.cells] * np.float32(GRID / self.side)
+
+    def pixels_of(self, image: np.ndarray) -> np.ndarray:
+        """This part of an image that has a pixel for each unit of the frame."""
+        rows, columns = self.cells
+        return image[
+            CELL * rows.start : CELL * rows.stop, CELL * columns.start : CELL * columns.stop
+        ]
+
+    def fading_to_its_edge(self) -> np.ndarray:
+        """For each cell of the grid: 1 in the window, 0 beyond it, and a slope two cells wide."""
+        from_the_start = np.arange(self.side) + 0.5
+        slope = np.minimum(np.minimum(from_the_start, from_the_start[::-1]) / 2, 1)
+        shares = np.zeros((GRID, GRID), np.float32)
+        shares[self.cells] = np.outer(slope, slope)
+        return shares
+
+    def texture(self, match: Match, size: int) -> np.ndarray:
+        """This part of a match's texture, as (size, size, 3)."""
+        rows, columns = self.cells
+        to_frame = frame.scaling(self.side / GRID, CELL * columns.start, CELL * rows.start)
+        return match.patch.sample(match.placement @ to_frame, size, self.of(match.shape))
+
+
+@dataclass(frozen=True)
+class Level:
+    size: int  # the pixels across the whole frame
+    rounds: int
+    weight: float  # of the images, against smoothness
+    window: Window = Window()  # the part of the frame that is looked at
+    prior: flow.Prior = flow.FACE_PRIOR
+
+    @property
+    def pixels(self) -> int:
+        """Across the window."""
+        return self.size * self.window.side // GRID
+
+    def features(self, match: Match) -> np.ndarray:
+        """Those of a match's texture, in the window."""
+        is_coarse = self.size < frame.SIZE  # at full size, likeness to skin would blur the lips
+        seen = features(self.window.texture(match, self.pixels), skin=is_coarse)
+        if is_coarse:
+            seen[..., LUMINANCE] *= _luminance_weights(self.pixels)
+        return seen
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Textures (n, SIZE, SIZE, 3) to match new faces to, and where templates lie in them."""
+
+    textures: np.ndarray
+    marks: Mapping[int, np.ndarray] = field(default_factory=dict)
+
+    def matches(self) -> list[Match]:
+        """Each texture, as a face that has the reference's shape."""
+        return [Match(Patch(texture, np.eye(3)), np.eye(3)) for texture in self.textures]
+
+    def targets(self, level: Level, region: np.ndarray) -> Targets:
+        seen = parallel_map(level.features, self.matches())
+        return Targets(np.array(seen), region[level.window.cells])
+
+
+class Solver:
+    """Faces at one level, and the flow that takes them to their targets.
+
+    `region` weighs the cells of the grid, and `marks` are where templates lie in the reference.
+    With `freedom`, the flow only adds to the shapes that the faces come with, in each cell by that
+    share. The prior is then on what is added. `symmetric` faces may be matched to mirror images.
+    """
+
+    def __init__(
+        self,
+        matches: Sequence[Match],
+        level: Level,
+        region: np.ndarray,
+        marks: Mapping[int, np.ndarray],
+        *,
+        freedom: np.ndarray | None = None,
+        symmetric: bool = False,
+    ) -> None:
+        self.matches, self.level, self.region, self.marks = matches, level, region, marks
+        self.freedom = freedom
+        self.is_mirrored = symmetric and len(matches) <= MAX_MIRRORED
+        self.starts = np.array([match.shape for match in matches])
+        self.unknowns = self.starts.copy() if freedom is None else np.zeros_like(self.starts)
+        # These three hold features: of each texture at the start and now, and of what it should be.
+        self.first_textures = np.array(parallel_map(level.features, matches))
+        self.textures = self.blends = self.first_textures
+
+    def run(self, panel: Targets | None, without: np.ndarray | None = None) -> Targets:
+        """Flow towards a `panel`, less the member that `without` names, or else to each other.
+
+        Returns what the faces were matched to in the last round.
+        """
+        faces = range(len(self.matches))
+        batches = [faces[start : start + BATCH] for start in faces[::BATCH]]
+        region = self.region[self.level.window.cells]
+        warped = np.empty_like(self.first_textures)
+        for number in range(self.level.rounds):
+            if number > 0:
+                self.textures = warped
+                parallel_map(self._warp, faces)
+            stride = STRIDE if number < self.level.rounds - 1 else 1.0
+            if panel is None:
+                targets = Targets(self.textures, region, with_mirror_images=self.is_mirrored)
+                self.blends = targets.of_members()
+                stride *= 1 - 1 / len(faces)  # the others come to meet it: in a pair, halfway
+            else:
+                targets = panel
+                self.blends = panel.of(self.textures, without)
+            parallel_map(partial(self._step, stride=stride), batches)
+            if panel is None:
+                self._remove_the_mean()
+        return targets
+
+    def results(self, inside: np.ndarray | None = None) -> list[Match]:
+        """The matches. With pixels `inside`, they get their quality there, before the last step."""
+        matches = [replace(match, shape=self._shape(row)) for row, match in enumerate(self.matches)]
+        if inside is None:
+            return matches
+        qualities = _correlations(self.textures, self.blends, inside)
+        return [
+            replace(match, quality=float(quality))
+            for match, quality in zip(matches, qualities, strict=True)
+        ]
+
+    def _shape(self, face: int) -> np.ndarray:
+        if self.freedom is None:
+            return self.unknowns[face]
+        return self.starts[face] + self.freedom[..., None] * self.unknowns[face]
+
+    def _remove_the_mean(self) -> None:
+        """Keep the reference at the average shape, of the mirror images too if they count."""
+        mean = self.unknowns.mean(axis=0)
+        if self.is_mirrored:
+            mean = (mean + np.fliplr(mean) * np.array([-1, 1], np.float32)) / 2
+        self.unknowns -= mean
+
+    def _warp(self, face: int) -> None:
+        start = self.starts[face]
+        change = _in_the_reference(self._shape(face) - start, start)
+        points = frame.pixel_map(self.level.window.of(change), self.level.pixels)
+        frame.sampled(self.first_textures[face], points, out=self.textures[face])
+
+    def _evidence(self, face: int) -> np.ndarray:
+        match, shape, cells = self.matches[face], self._shape(face), self.level.window.cells
+        weights = self.level.weight * self.region * match.seen(shape)
+        sums = np.zeros((flow.TT, GRID, GRID), np.float32)
+        sums[:, *cells] = flow.evidence(self.textures[face], self.blends[face], weights[cells])
+        given = match.marks_in_frame()
+        if len(given) in self.marks:
+            flow.add_marks(sums, shape, self.region, self.marks[len(given)], given)
+        if self.freedom is not None:
+            sums[: flow.XT] *= self.freedom**2
+            sums[flow.XT :] *= self.freedom
+        return sums
+
+    def _step(self, faces: range, stride: float) -> None:
+        sums = np.array([self._evidence(face) for face in faces])
+        rows, level = slice(faces.start, faces.stop), self.level
+        self.unknowns[rows] = flow.improved(
+            self.unknowns[rows], sums, stride, level.size, level.prior
+        )
+
+
+@cache
+def _luminance_weights(size: int) -> np.ndarray:
+    radius = frame.elliptic_radius(frame.centres(size), frame.FACE_CENTRE, FACE_RADII)
+    return np.interp(radius, TOWARDS_THE_EDGE, [1, LUMINANCE_AT_THE_EDGE]).astype(np.float32)
+
+
+def _in_the_reference(change: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    """A small `change` of a shape, as the steps in its texture that reach the same places."""
+    across = cv2.Sobel(shape, -1, 1, 0, ksize=1, scale=1 / (2 * CELL))
+    down = cv2.Sobel(shape, -1, 0, 1, ksize=1, scale=1 / (2 * CELL))
+    x_by_x, y_by_x = 1 + across[..., 0], across[..., 1]
+    x_by_y, y_by_y = down[..., 0], 1 + down[..., 1]
+    area = np.maximum(x_by_x * y_by_y - x_by_y * y_by_x, frame.MIN_AREA)
+    x, y = change[..., 0], change[..., 1]
+    return cv2.merge([(y_by_y * x - x_by_y * y) / area, (x_by_x * y - y_by_x * x) / area])
+
+
+def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    pixels = np.flatnonzero(inside)
+    seen, wanted = probes(textures, pixels), probes(targets, pixels)
+    for rows in (seen, wanted):
+        rows[:, COLOUR::CHANNELS] = 0  # it says little about the fit: skin matches skin anywhere
+    lengths = np.sqrt(np.vecdot(seen, seen) * np.vecdot(wanted, wanted))
+    return np.vecdot(seen, wanted) / (lengths + 1e-9)
