@@ -8,24 +8,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from facespace.stimuli.matching.mouth_corners import find_corners
 from facespace.stimuli.matching.mouth_view import (
     ROWS_PER_UNIT,
     MouthView,
-    X,
     Y,
     along,
-    blurred,
     from_below,
     slope,
 )
-
-# Where corners lie on faces at large, as (mean, SD).
-CORNER_X, CORNER_Y, CORNER_TILT = (30, 7), (-2, 10), (0, 3)
-CORNER_HEIGHT = 6  # a corner's shadow is no taller than this
-CORNER_FADE = 4  # and it fades into the cheek within this distance
-CLEAR_HEIGHT, CLEAR_WIDTH = 8, 9  # beyond that is no shadow, as there is beyond a gap in the teeth
-CORNER_LEEWAY = 2  # a cavity begins no higher than this above the corners
-PLAIN_DARKNESS = 0.2  # how much it counts that a corner is dark, beside that it is a thin shadow
 
 # An edge is the line between the corners, plus some of each of three shapes.
 ACROSS = np.linspace(-1, 1, 33)
@@ -36,16 +27,21 @@ MIDDLE = np.abs(ACROSS) < 0.6
 UPPER_DEPTHS, LOWER_DEPTHS = np.arange(-14, 8, 0.5), np.arange(-1, 26, 0.5)
 SHOULDER_SIZES, SKEW_SIZES = np.array([-3, -1.5, 0, 1.5, 3]), np.array([-1, 0, 1])
 ROUNDNESS = 0.1  # the shoulders of a typical lower edge, as a share of its depth
-BENDING_COST = 0.03
+BENDING_COST = 0.03  # for each squared unit of shoulders or skew
 MIN_GAP = 3.5  # curves any closer would be the two sides of one line
 
 # A slope or a crease of this size counts half as much as the very strongest.
 CLEAR_SLOPE, CLEAR_REDDENING, CLEAR_CREASE = 0.15, 0.06, 0.04
 CREASE_TO_TEETH = 0.5  # from the shadow line at a lip's edge to where teeth begin
 # What each unit of the opening's height is worth, beside edges that score up to about 1 a cue.
-TEETH_WORTH, LIP_WORTH, CAVITY_WORTH = 0.05, -0.05, 0.4
-CLEAR_REDNESS = 0.1
-BLACK_RANGE = (-1.5, -0.7)  # a cavity is no more than a half to a quarter as bright as the skin
+PALLOR_WORTH, CAVITY_WORTH = 0.05, 0.4
+CLEAR_PALLOR = 0.1  # teeth are at least this much less red than skin, and lips this much more
+
+# Distances below the line between the corners.
+OVER_THE_MOUTH, ABOVE_THE_LIP = np.arange(-8, 20)[:, None], np.arange(-18, -8)[:, None]
+CORNER_LEEWAY = 2  # a cavity begins no higher than this above that line
+
+BLACK_RANGE = (-1.5, -0.7)  # the darkest of a mouth is a quarter to a half as bright as skin
 # Ranges of darkness, over which colour is lost and over which a pixel comes to count as cavity.
 SHADOW, CAVITY, CAVITY_BESIDE_DARK_LIPS = (0.25, 0.5), (0.5, 0.75), (0.8, 1.1)
 # The weights of an edge's cues: paler inwards, a crease, brighter inwards, darker into a cavity.
@@ -78,7 +74,7 @@ def likeliest_edges(view: MouthView, *, dark_lips: bool = False) -> Edges:
     """
     left, right = find_corners(view)
     x, chord = np.linspace(left, right, len(ACROSS)).T
-    mouth = chord + np.arange(-8, 20)[:, None]
+    mouth = chord + OVER_THE_MOUTH
     black = np.clip(np.percentile(along(view.brightness, x, mouth), 0.5), *BLACK_RANGE)
     darkness = view.brightness / np.float32(black)
     cavity = ramp(darkness, *(CAVITY_BESIDE_DARK_LIPS if dark_lips else CAVITY))
@@ -100,26 +96,6 @@ def likeliest_edges(view: MouthView, *, dark_lips: bool = False) -> Edges:
     return Edges(x, upper, np.maximum(lowers[best_lower], upper), darkness, as_upper, as_lower)
 
 
-def find_corners(view: MouthView) -> tuple[np.ndarray, np.ndarray]:
-    """The left and the right (x, y) at which the mouth's shadow ends."""
-    shade = -blurred(view.fine_brightness, across=1.2, down=0.8)
-    column = np.ones((CORNER_HEIGHT * ROWS_PER_UNIT + 1, 1), np.uint8)
-    thin_shade = cv2.morphologyEx(shade, cv2.MORPH_TOPHAT, column)
-    shadow = PLAIN_DARKNESS * shade + (1 - PLAIN_DARKNESS) * thin_shade
-    box = np.ones((CLEAR_HEIGHT * ROWS_PER_UNIT + 1, CLEAR_WIDTH), np.uint8)
-    shadow_nearby = cv2.dilate(shadow, box)
-
-    best_x, best_scores = [], []  # of each row, on each side
-    for side in (-1, 1):
-        fading = shadow - np.roll(shadow_nearby, -side * (CORNER_FADE + CLEAR_WIDTH // 2), axis=1)
-        scores = np.log(np.maximum(fading, 0.01)) - _surprise(side * X, CORNER_X)
-        best_x.append(X[scores.argmax(axis=1)])
-        best_scores.append(scores.max(axis=1) - _surprise(Y, CORNER_Y))
-    pair_scores = best_scores[0][:, None] + best_scores[1] - _surprise(Y[:, None] - Y, CORNER_TILT)
-    left, right = np.unravel_index(pair_scores.argmax(), pair_scores.shape)
-    return np.array([best_x[0][left], Y[left]]), np.array([best_x[1][right], Y[right]])
-
-
 def typical(values: np.ndarray) -> float:
     """The median over the middle of the mouth, of a value for each point of an edge."""
     return float(np.median(values[MIDDLE]))
@@ -128,11 +104,6 @@ def typical(values: np.ndarray) -> float:
 def ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
     """0 up to `start`, and 1 from `end` on."""
     return np.clip((values - start) / (end - start), 0, 1)
-
-
-def _surprise(values: np.ndarray, normal: tuple[float, float]) -> np.ndarray:
-    mean, sd = normal
-    return ((values - mean) / sd) ** 2 / 2
 
 
 def _strength(values: np.ndarray, clear: float) -> np.ndarray:
@@ -151,11 +122,10 @@ def _worth_of_colour(
     view: MouthView, darkness: np.ndarray, x: np.ndarray, chord: np.ndarray
 ) -> np.ndarray:
     """Teeth are less red than skin, and lips more. Shadows have no colour to go by."""
-    above_the_lip = chord[MIDDLE] + np.arange(-18, -8)[:, None]
+    above_the_lip = chord[MIDDLE] + ABOVE_THE_LIP
     skin = min(0.0, float(np.median(along(view.redness, x[MIDDLE], above_the_lip))))
-    redness = np.clip((view.redness - skin) / CLEAR_REDNESS, -1, 1)
-    worth = np.where(redness > 0, LIP_WORTH * redness, -TEETH_WORTH * redness)
-    return worth * (1 - ramp(darkness, *SHADOW))
+    pallor = np.clip((skin - view.redness) / CLEAR_PALLOR, -1, 1)
+    return PALLOR_WORTH * pallor * (1 - ramp(darkness, *SHADOW))
 
 
 def _edge_scores(view: MouthView, cavity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from facespace.stimuli.matching.mouth_view import MouthView, along
 
 STEP = 0.5
 OUTWARDS = np.arange(-4, 8, STEP)  # the offsets that are tried, away from the opening
-STIFFNESS = 0.6  # the cost of an offset's squared change from one point to the next
+STIFFNESS = 1.5  # the cost of an offset's squared change from one point to the next
 SMOOTHING = 1.5  # in points
 
 # The best edge is often the tips of the upper teeth. Whatever has their colour is inside as well.
@@ -19,7 +19,7 @@ TELLING_REDNESS = (0.05, 0.2)  # of the lip over the teeth: from no guide to a s
 TEETH_TO_LIP = (0.2, 0.5)  # the part of the way between their colours over which likeness ends
 MIN_TEETH_SHARE = 0.25  # of the opening, to know their colour by
 LIP_DEPTHS = np.arange(7)[:, None]
-RIM = 0.5  # the lower lip begins this far below the middle of the crease that teeth make with it
+RIM = 0.3  # the lower lip begins this far below the middle of the crease that teeth make with it
 
 
 def traced(view: MouthView, edges: Edges) -> Edges:
@@ -50,7 +50,8 @@ def _likeness_to_teeth(view: MouthView, edges: Edges, curves: np.ndarray) -> np.
     towards_the_lip = (along(view.redness, edges.x, curves) - teeth) / contrast
     in_the_light = 1 - ramp(along(edges.darkness, edges.x, curves), *SHADOW)
     as_pale = 1 - ramp(towards_the_lip, *TEETH_TO_LIP)
-    return as_pale * in_the_light * ramp(contrast, *TELLING_REDNESS)
+    trust = np.interp(contrast, TELLING_REDNESS, [0, 1])
+    return as_pale * in_the_light * trust
 
 
 def _best_offsets(scores: np.ndarray) -> np.ndarray:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
 from facespace.stimuli.matching.match import Match, no_displacement
@@ -82,19 +80,23 @@ class Mouth:
 
 
 def mouths(**choices):
-    usual = {
-        "half_width": st.floats(24, 35),
-        "y": st.floats(164, 176),
-        "smile": st.floats(-2, 4),
-        "skin": st.sampled_from(SKINS),
-        "light": st.sampled_from(LIGHTS),
-    }
-    return st.builds(Mouth, **usual | choices)
+    """Forty seeded random mouths. A tuple is a range, and a list holds alternatives."""
+    usual = {"half_width": (24, 35), "y": (164, 176), "smile": (-2, 4)}
+    choices = usual | {"skin": SKINS, "light": LIGHTS} | choices
+    random = np.random.default_rng(1996)
+
+    def one_of(choice):
+        if isinstance(choice, tuple):
+            return random.uniform(*choice)
+        return choice[random.integers(len(choice))]
+
+    for _ in range(40):
+        yield Mouth(**{name: one_of(choice) for name, choice in choices.items()})
 
 
 def assert_finds(mouth, match=None):
     lips = find_opening(match or mouth.match())
-    assert lips is not None
+    assert lips is not None, mouth
     assert np.all(np.diff(lips.x) > 0)
     assert np.all(lips.lower >= lips.upper)
     assert np.array_equal(lips.lower[[0, -1]], lips.upper[[0, -1]])
@@ -103,33 +105,20 @@ def assert_finds(mouth, match=None):
     assert np.abs(lips.lower - mouth.lower(lips.x)).mean() < 1.25
 
 
-@given(mouths(gap=st.floats(6, 15), moustache=st.booleans(), grey=st.booleans()))
-def test_the_edges_around_teeth_are_found(mouth):
-    assert_finds(mouth)
+def test_the_edges_around_teeth_are_found():
+    for mouth in mouths(gap=(6, 15), moustache=[False, True], grey=[False, True]):
+        assert_finds(mouth)
 
 
-@given(
-    mouths(
-        gap=st.floats(14, 24),
-        smile=st.floats(-8, -2),
-        teeth=st.sampled_from([(0, 0), (0, 5)]),
-        lower_teeth=st.sampled_from([0, 3]),
-    )
-)
-def test_a_wide_open_mouth_is_found_with_or_without_teeth(mouth):
-    assert_finds(mouth)
+def test_a_wide_open_mouth_is_found_with_or_without_teeth():
+    for mouth in mouths(gap=(14, 24), smile=(-8, -2), teeth=[(0, 0), (0, 5)], lower_teeth=[0, 3]):
+        assert_finds(mouth)
 
 
-@given(
-    mouths(
-        gap=st.just(0),
-        lips=st.sampled_from([BARE, LIPSTICK]),
-        moustache=st.booleans(),
-        grey=st.booleans(),
-    )
-)
-def test_a_closed_mouth_has_no_opening(mouth):
-    assert find_opening(mouth.match()) is None
+def test_a_closed_mouth_has_no_opening():
+    either = [False, True]
+    for mouth in mouths(gap=[0], lips=[BARE, LIPSTICK], moustache=either, grey=either):
+        assert find_opening(mouth.match()) is None, mouth
 
 
 @pytest.mark.parametrize(
