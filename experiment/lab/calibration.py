@@ -61,6 +61,20 @@ def recall(screen: int, size: tuple[int, int]) -> Calibration:
         ) from None
 
 
+def last_remembered(screen: int) -> Calibration:
+    """What this screen was last used with, at any resolution. It needs no display."""
+    pattern = _path(screen, (0, 0))
+    beginning = pattern.name.removesuffix("0x0.json")
+    files = list(pattern.parent.glob(f"{beginning}*.json"))
+    if not files:
+        return Calibration()
+    latest = max(files, key=lambda file: file.stat().st_mtime)
+    try:
+        return Calibration.model_validate_json(latest.read_bytes())
+    except ValidationError:  # a session on that screen will say so
+        return Calibration()
+
+
 def remember(screen: int, size: tuple[int, int], calibration: Calibration) -> None:
     path = _path(screen, size)
     path.parent.mkdir(parents=True, exist_ok=True)

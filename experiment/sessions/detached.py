@@ -25,10 +25,11 @@ from facespace.files.drafts import locked
 from facespace.files.names import file_stem
 from facespace.files.text import PathLike, write_atomic
 from facespace.study.family import family_of
-from facespace.study.sessions import Record
+from facespace.study.sessions import FOLDERS, Record
 
 Command = Literal["run", "check"]
-State = Literal["open", "done", "stopped", "failed"]
+# "stopped" is also a check that found a problem. "refused" means that no session began.
+State = Literal["open", "done", "stopped", "refused", "failed"]
 LOOK_AGAIN_S = 0.05
 LOCK_WAIT_S = 10  # others hold it only for an instant, to see whether it is free
 
@@ -141,13 +142,16 @@ def _record(study: PathLike, launch: Launch) -> None:
 
 
 def _carry_out(study: Path, launch: Launch) -> tuple[State, str]:
+    notes: list[facespace.Progress] = []
+    files_before = _session_files(study)
     try:
         if launch.command == "check":
             checkup = facespace.check(study, **launch.options)
             return "stopped" if checkup.problems else "done", str(checkup)
-        outcome = facespace.run(study, **launch.options)
+        outcome = facespace.run(study, **launch.options, progress=notes.append)
     except FacespaceError as error:
-        return "failed", str(error)
+        has_begun = _session_files(study) != files_before
+        return "failed" if has_begun else "refused", str(error)
     except OSError as error:
         return "failed", (
             f"{error.filename or 'A file'}: {error.strerror or error}. Check that no other "
@@ -158,7 +162,11 @@ def _carry_out(study: Path, launch: Launch) -> tuple[State, str]:
         return "failed", _crashed(study, launch)
     is_done = outcome.session is not None and outcome.session.state == "done"
     how_it_ended = str(outcome).splitlines()[0]  # the rest is advice for a terminal
-    return "done" if is_done else "stopped", how_it_ended
+    return "done" if is_done else "stopped", "\n".join([how_it_ended, *map(str, notes)])
+
+
+def _session_files(study: Path) -> dict[Path, int]:
+    return {path: path.stat().st_size for path in (study / FOLDERS["real"]).glob("*.json")}
 
 
 def _main(study: Path) -> None:

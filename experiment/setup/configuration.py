@@ -69,7 +69,7 @@ def configure(
     """
     opened = Study.open(study)
     if not settings:
-        return Configuration(opened.settings, [], _in_words(opened))
+        return Configuration(opened.settings, [], in_words(opened))
 
     with opened.locked():  # no subject starts, and nobody else saves, between check and write
         present = Study(study)
@@ -81,7 +81,7 @@ def configure(
         if not changes.keys() <= RULES:  # a study that was shared without its stimuli has rules
             _refuse_changes_in_mid_study(present, changes)
             Texts(edited)  # refuses a missing picture
-            description = _in_words(edited)
+            description = in_words(edited)
         if changes:
             with writing(present.folder, "configure", adds=True, is_study=True) as draft:
                 draft.update(present.settings_file.name, lambda: _text(present, changes))
@@ -105,11 +105,21 @@ def with_settings(study: Study, settings: Mapping[str, Any]) -> Study:
 
 
 def is_fixed(study: Study) -> bool:
-    """Whether a subject holds a slot, so that what subjects see must stay as it is."""
-    return bool(active(read_sessions(study)))
+    """Whether subjects have seen the study as it now is, so that none of that may change."""
+    return any(s.info.fingerprint == study.fingerprint for s in active(read_sessions(study)))
 
 
-def _in_words(study: Study) -> str:
+def has_experiment(study: Study) -> bool:
+    """A build of very few faces makes a space for the face tools, but no stimuli to show."""
+    if not study.settings_file.is_file():
+        return False
+    if study.has_own_design:
+        return True
+    return study.manifest_file.is_file() and bool(study.levels)
+
+
+def in_words(study: Study) -> str:
+    """The study's design, its trials and its likely length."""
     return describe(Plan(study.design, study.settings.seed), study.settings.experiment)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import string
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
@@ -36,6 +36,7 @@ class PathField(ui.input):
     ) -> None:
         super().__init__(label, value=str(value or ""))
         self._suffixes = suffixes
+        self._on_chosen: Callable[[], Awaitable[None]] | None = None
         self.classes("full-width").props(FIELD_LOOK).props("spellcheck=false")
         with self.add_slot("append"):
             browse = ui.button("Browse", on_click=self._browse).props("flat dense")
@@ -49,6 +50,13 @@ class PathField(ui.input):
         chosen = await choose(self.props["label"], self.path, suffixes=self._suffixes)
         if chosen is not None:
             self.value = str(chosen)
+            if self._on_chosen is not None:
+                await self._on_chosen()
+
+    def on_path_chosen(self, handler: Callable[[], Awaitable[None]]) -> None:
+        """For work that is too slow to do at each letter: after Browse, Enter or leaving."""
+        self._on_chosen = handler
+        self.on("change", handler)
 
 
 async def choose(

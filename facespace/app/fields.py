@@ -1,7 +1,7 @@
 """Showing an error beside the field at fault, with all that was typed left as it is."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -27,14 +27,10 @@ def notice(text: str = "", kind: str = "note") -> ui.label:
 
 
 class Fields:
-    """The fields of one form, by the keyword or setting that each stands for.
+    """The fields of one form, by the keyword or setting that each stands for."""
 
-    `first_refusal` is offered each error before these fields are, and says whether it showed it.
-    """
-
-    def __init__(self, first_refusal: Callable[[FacespaceError], bool] | None = None) -> None:
+    def __init__(self) -> None:
         self.has_error = False
-        self._first_refusal = first_refusal
         self._fields: dict[str, ui.element] = {}
         self._labels: dict[str, str] = {}
         self._message: ui.label | None = None
@@ -74,8 +70,6 @@ class Fields:
     def show(self, error: FacespaceError, otherwise: str | None = None) -> None:
         """Show it by the field that it names. If it names none, by the field of `otherwise`."""
         self.has_error = True
-        if self._first_refusal is not None and self._first_refusal(error):
-            return
         text = SETTING.sub(self._reword, str(error))
         setting = self._known_name(error.setting) or otherwise
         field = self._fields.get(setting or "")
@@ -98,11 +92,14 @@ class Fields:
 
     def _reword(self, setting: re.Match[str]) -> str:
         name = self._known_name(setting["name"])
+        is_example = setting.string[: setting.start()].endswith(("such as ", "as in "))
+        if is_example and setting["value"]:
+            return setting["value"].strip("[]").replace("'", "")
         if name is None:
             return setting[0].strip("`")
         label = f"“{self._labels[name]}”"
         value = setting["value"]
-        if value in (None, "True"):
+        if value in (None, "True", "NAME"):
             return label
         return f"{label} off" if value == "False" else f"{label} set to {value}"
 

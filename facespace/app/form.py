@@ -8,11 +8,13 @@ from typing import Any, Literal, Union, get_args, get_origin
 from nicegui import ui
 from pydantic import ValidationError
 
+from facespace.app.fields import Fields
 from facespace.errors import SETTING, FacespaceError
 from facespace.study.design import level_text
 from facespace.study.settings.base import Section, split_at_commas
 
 UNITS = {"_s": "s", "_deg": "°", "_cm": "cm"}  # by the ending of a setting's name
+MARKED = "First correct the fields that are marked."
 TYPING_PAUSE_MS = 300
 WHOLE_NUMBER = "Type a whole number, such as 10."
 # For the kinds of pydantic error whose own message is meant for programmers.
@@ -39,23 +41,35 @@ class SettingsForm:
     Numbers are typed as text, so that a slip is pointed out, and is never rounded or dropped.
     """
 
-    def __init__(self, saved: Section, on_change: Callable[[], object] | None = None) -> None:
+    def __init__(
+        self,
+        saved: Section,
+        on_change: Callable[[], object] | None = None,
+        errors: Fields | None = None,
+    ) -> None:
+        """`errors` also puts a function's errors beside these fields. Forms may share one."""
         self.saved = saved
         self.fields: dict[str, Any] = {}
+        self.errors = errors or Fields()
         self._model = type(saved)
         self._on_change = on_change
-        self._complaints: dict[str, ui.label] = {}
+        self._is_following = False
+        self._marked: set[str] = set()  # by `changes`, which leaves other errors alone
 
     def add(self, *names: str) -> None:
         """Draw these settings' fields, or else all, in the present container."""
         for name in names or self._model.model_fields:
-            with ui.element("div").classes("w-full").props(f"data-setting={name}"):
+            with ui.element().classes("setting full-width").props(f"data-setting={name}"):
                 field = self._field_for(name)
                 field.value = self._as_shown(name, getattr(self.saved, name))
-                field.on_value_change(lambda name=name: self._edited(name))
-                complaint = ui.label().classes("text-negative text-sm").props("role=alert")
-                ui.label(self._hint(name)).classes("text-xs text-gray-600 pt-1")
-            self.fields[name], self._complaints[name] = field, complaint
+                hint = ui.label(self._hint(name)).classes("caption q-pt-xs")
+            field.props["aria-describedby"] = hint.html_id
+            self.fields[name] = self.errors.add(name, field, self.label(name))
+            field.on_value_change(self._after_a_change)
+
+    def set_visible(self, name: str, visible: bool) -> None:
+        """Show or hide a field, with its hint."""
+        self.fields[name].parent_slot.parent.visible = visible
 
     def label(self, name: str) -> str:
         title = self._model.model_fields[name].title
@@ -63,9 +77,10 @@ class SettingsForm:
 
     def changes(self) -> dict[str, Any] | None:
         """The edited settings, or None once the fields at fault have been marked."""
-        for name in self.fields:
-            self._mark(name, "")
-        typed = {name: self._as_given(name) for name in self.fields if self._is_edited(name)}
+        for name in self._marked:
+            self.fields[name].error = None
+        self._marked.clear()
+        typed = {name: self._as_given(name) for name in self.edited}
         try:
             edited = self._model.model_validate(self.saved.model_dump() | typed)
         except ValidationError as error:
@@ -75,31 +90,28 @@ class SettingsForm:
         values = {name: getattr(edited, name) for name in typed}
         return {name: value for name, value in values.items() if value != getattr(self.saved, name)}
 
-    def show_error(self, error: FacespaceError | str) -> bool:
-        """Put an error beside the first of these fields that it names. False if it names none."""
-        for setting in SETTING.finditer(str(error)):
-            name = setting["name"].rpartition(".")[2]
-            if name in self.fields:
-                self._mark(name, self._with_labels(str(error)))
-                return True
-        return False
+    @property
+    def edited(self) -> list[str]:
+        """The settings whose fields differ from the saved values."""
+        return [name for name in self.fields if self._is_edited(name)]
 
     @property
     def at_fault(self) -> list[str]:
         """The settings whose fields show an error."""
-        return [name for name, complaint in self._complaints.items() if complaint.text]
+        return [name for name, field in self.fields.items() if getattr(field, "error", None)]
 
     def follow(self, saved: Section, *, keep_edits: bool = True) -> None:
         """Take these as the saved values, and show them in the fields that are not being edited."""
         to_show = [name for name in self.fields if not (keep_edits and self._is_edited(name))]
         self.saved = saved
+        self._is_following = True
         for name in to_show:
             self.fields[name].value = self._as_shown(name, getattr(saved, name))
+        self._is_following = False
 
-    def _edited(self, name: str) -> None:
-        self._mark(name, "")
-        if self._on_change is not None:
-            self._on_change()
+    def _after_a_change(self) -> object:
+        is_by_the_user = not self._is_following
+        return self._on_change() if self._on_change and is_by_the_user else None
 
     def _is_edited(self, name: str) -> bool:
         return bool(self.fields[name].value != self._as_shown(name, getattr(self.saved, name)))
@@ -137,7 +149,7 @@ class SettingsForm:
                     field.props["suffix"] = unit
         if not self._choices(name):
             field.props(f"debounce={TYPING_PAUSE_MS}")
-        return field.props("outlined dense hide-bottom-space no-error-icon").classes("w-full")
+        return field.classes("full-width")
 
     def _as_shown(self, name: str, value: Any) -> Any:
         if self._choices(name):
@@ -182,11 +194,8 @@ class SettingsForm:
         # A rule over several settings has no place of its own, but names them.
         named = [*problem["loc"], *re.findall(r"\w+", message.lower()), *self.fields]
         name = next(name for name in named if name in self.fields)
-        self._mark(name, self._with_labels(message))
-
-    def _mark(self, name: str, message: str) -> None:
-        self._complaints[name].text = message
-        field = self.fields[name]
-        if field.props.get("error", False) != bool(message):
-            field.props["error"] = bool(message)
-            field.update()
+        if isinstance(self.fields[name], ui.checkbox):  # it has no room for an error
+            self.errors.show(FacespaceError(self._with_labels(message)))
+        else:
+            self.fields[name].error = self._with_labels(message)
+            self._marked.add(name)

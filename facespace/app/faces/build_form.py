@@ -9,7 +9,6 @@ import facespace
 from facespace.app import recent
 from facespace.app.chooser import TABLE_SUFFIXES, PathField
 from facespace.app.command_box import CommandBox
-from facespace.app.fields import Fields
 from facespace.app.form import SettingsForm
 from facespace.app.shell import Screen, heading
 from facespace.errors import FacespaceError
@@ -35,7 +34,7 @@ class BuildForm:
         self._screen, self._may_build, self._on_built = screen, may_build, on_built
         self._study = screen.home.folder
         self._form = SettingsForm(screen.home.settings.stimuli, self._describe)
-        self.fields = Fields(self._form.show_error)
+        self.fields = self._form.errors
         with ui.card().classes("items-stretch"):
             photos = PathField("Folder of photographs", recent.recall(self._study).photos)
             photos.props["hint"] = PHOTOGRAPHS_HINT

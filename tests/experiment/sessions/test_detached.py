@@ -25,7 +25,7 @@ def test_a_refusal_comes_back_in_words_until_it_is_dismissed(study, sit):
     sit(study, "007", 1)
     detached.launch(study, "run", {"subject": "007"})
     outcome = ended(study)
-    assert outcome.state == "failed" and "`subject` ID '007' is already used" in outcome.message
+    assert outcome.state == "refused" and "`subject` ID '007' is already used" in outcome.message
     detached.dismiss(study)
     assert detached.latest_launch(study) is None
 

@@ -1,0 +1,1 @@
+"""The screens Experiment and Subjects."""

@@ -1,0 +1,103 @@
+"""A form for one section of `study.toml`, which saves its edits and follows those of others."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from nicegui import run, ui
+
+import facespace
+from facespace.app.command_box import CommandBox
+from facespace.app.form import SettingsForm
+from facespace.app.shell import Screen
+from facespace.errors import FacespaceError
+from facespace.study.design import level_text
+
+ASK_BEFORE_LEAVING = "window.onbeforeunload = event => event.preventDefault()"
+LEAVE_FREELY = "window.onbeforeunload = null"
+
+
+class SavedForm(SettingsForm):
+    """`section` is "experiment" or "analysis". `on_change` is called after each edit or save."""
+
+    def __init__(
+        self, screen: Screen, section: str, on_change: Callable[[], Awaitable[None]]
+    ) -> None:
+        super().__init__(getattr(screen.study.settings, section), self._after_an_edit)
+        self.on_fault: Callable[[str], Any] = lambda setting: None  # to bring its field into view
+        self._screen, self._section, self._tell = screen, section, on_change
+        self._started_from: dict[str, Any] = {}  # for each edited setting, what the user saw
+
+    def add_buttons(self) -> ui.element:
+        with ui.element().classes("pane-foot") as foot:
+            self.errors.message_here()
+            with ui.row().classes("items-center"):
+                self._save = ui.button("Save", on_click=self.save)
+                self._discard = ui.button("Discard", on_click=self._discard_edits).props("flat")
+                self._state = ui.label().classes("muted").props("role=status")
+            self._command = CommandBox()
+        self._save.enabled = self._discard.enabled = False
+        return foot
+
+    def read(self) -> None:
+        """Show what others have saved, in the fields that are not being edited."""
+        self.follow(getattr(self._screen.study.settings, self._section))
+
+    async def save(self) -> bool:
+        """Whether the file now has what the form shows."""
+        self.errors.clear()
+        changes = self.changes()
+        if changes:
+            await self._send(changes)
+        elif changes is not None:  # at most the spelling differs, as 1.0 from 1
+            await self._discard_edits()
+        if self.at_fault:
+            self.on_fault(self.at_fault[0])
+        return not self.edited
+
+    async def _send(self, changes: dict[str, Any]) -> None:
+        folder, expected = self._screen.folder, self._started_from
+        try:
+            saved = await run.io_bound(facespace.configure, folder, changes, expected=expected)
+        except FacespaceError as error:
+            self.read()
+            self._started_from = {name: getattr(self.saved, name) for name in changes}
+            self.errors.show(error)
+            return
+        self.follow(getattr(saved.settings, self._section), keep_edits=False)
+        self._show_state("Saved.")
+        await self._tell()
+
+    async def _discard_edits(self) -> None:
+        self.follow(getattr(self._screen.study.settings, self._section), keep_edits=False)
+        self.errors.clear()
+        self._command.visible = False
+        self._show_state("")
+        await self._tell()
+
+    def _after_an_edit(self) -> Awaitable[None]:
+        changes = self.changes()
+        if changes:
+            typed = {name: _as_typed(value) for name, value in changes.items()}
+            self._command.show("configure", study=self._screen.folder, settings=typed)
+        self._show_state("")
+        return self._tell()
+
+    def _show_state(self, when_saved: str) -> None:
+        edited = self.edited
+        self._started_from = {
+            name: self._started_from.get(name, getattr(self.saved, name)) for name in edited
+        }
+        self._save.enabled = self._discard.enabled = bool(edited)
+        self._state.text = "Not saved yet." if edited else when_saved
+        self._save.client.run_javascript(ASK_BEFORE_LEAVING if edited else LEAVE_FREELY)
+
+
+def _as_typed(value: Any) -> str:
+    """A setting's value as `--set` takes it."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return level_text(value).replace("\n", "\\n")
