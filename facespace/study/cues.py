@@ -22,6 +22,31 @@ class CueScore:
     above_guessing: bool
 
 
+@dataclass(frozen=True)
+class StoredVerdict:
+    """What the last build or audit said of one condition. With no cue, only `sentence` is given."""
+
+    condition: str
+    sentence: str
+    evidence: str
+    remedy: str
+
+
+def read_verdicts(study: Study) -> list[StoredVerdict]:
+    """The verdicts in `stimuli/cues.csv`. A study of an older release has none until an audit."""
+    try:
+        verdicts = []
+        for row in parse_records(read_text(study.stimuli / "cues.csv")):
+            condition = f"{row['mode']} {row['components']}".strip()
+            if row["verdict"]:
+                verdicts.append(
+                    StoredVerdict(condition, row["verdict"], row["evidence"], row["remedy"])
+                )
+    except (FileNotFoundError, KeyError):
+        return []
+    return verdicts
+
+
 def guessing_limit(faces: int) -> float:
     """The share of pairs that a guessing observer stays below, in 19 of 20 conditions."""
     return 0.5 + BEST_OF_TWO_TESTS_Z * 0.5 / faces**0.5

@@ -50,15 +50,15 @@ def measure_files(
             "Name one of its subfolders."
         )
     sample = files[:: max(1, len(files) // SAMPLED_IMAGES)]
-    width = size_px or min(median_low(read(folder / file).width for file in sample), MAX_WIDTH_PX)
+    width = size_px or min(median_low(_read(folder / file).width for file in sample), MAX_WIDTH_PX)
 
     def face_alone(file: str) -> tuple[dict[str, float], bool]:
-        image, mask = _on_screen(read(folder / file), screen_level)
+        image, mask = _on_screen(_read(folder / file), screen_level)
         mask = _cut_out(image) if mask is None else mask
         return _measures(image, mask, width), mask is not None
 
     def whole(file: str) -> dict[str, float]:
-        image, _ = _on_screen(read(folder / file), screen_level)
+        image, _ = _on_screen(_read(folder / file), screen_level)
         return _measures(image, None, width)
 
     results = dict(zip(files, parallel_map(face_alone, files, "Measuring images"), strict=True))
@@ -75,7 +75,7 @@ def measure_files(
     return Measured(dict(zip(rows, in_steps(list(rows.values())), strict=True)), width, notes)
 
 
-def read(path: Path) -> Image.Image:
+def _read(path: Path) -> Image.Image:
     """An image file, or an error that names it."""
     if not path.is_file():
         raise FacespaceError(f"{path} is missing. Restore it from a backup, or make it again.")

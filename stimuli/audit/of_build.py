@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+import cv2
 import numpy as np
 
 from facespace.errors import FacespaceError
 from facespace.stimuli.audit import findings
-from facespace.stimuli.audit.files import read
 from facespace.stimuli.audit.verdicts import ANSWER, IDENTITY, Adviser, Verdict
 from facespace.stimuli.audit.visibility import in_steps
 from facespace.stimuli.sets.rendering import RenderedFace
@@ -35,16 +36,23 @@ def measure_stored(study: Study, space: Space, display_px: int | None) -> list[R
             stimulus = stimuli.get((space.names[index], picture.mode, picture.components))
             if stimulus is None:
                 raise FacespaceError(f"{study.manifest_file} has been edited. {RESTORE}")
-            path = study.stimuli / stimulus.file
-            image = read(path).convert("RGB" if space.settings.colour else "L")
-            if image.size != (size, size):
-                raise FacespaceError(f"{path} has changed since it was made. {RESTORE}")
-            pictures.append(replace(picture, image=np.asarray(image)))
+            image = _stored_image(study.stimuli / stimulus.file, picture.image.shape)
+            pictures.append(replace(picture, image=image))
             error = errors[stimulus.file]
             rows.append({"mode": picture.mode, "components": picture.components, "error": error})
         return RenderedFace.of(pictures, rows, display_px or size)
 
     return for_each_face(space, study.levels, measure, "Measuring stimuli")
+
+
+def _stored_image(path: Path, shape: tuple[int, ...]) -> np.ndarray:
+    """OpenCV reads a build's own files faster than the reader of users' images."""
+    mode = cv2.IMREAD_COLOR_RGB if len(shape) == 3 else cv2.IMREAD_GRAYSCALE
+    has_content = path.is_file() and path.stat().st_size > 0
+    image = cv2.imdecode(np.fromfile(path, np.uint8), mode) if has_content else None
+    if image is None or image.shape != shape:
+        raise FacespaceError(f"{path} is missing, damaged or of another size. {RESTORE}")
+    return image
 
 
 def build_verdicts(space: Space, faces: Sequence[RenderedFace]) -> list[Verdict]:

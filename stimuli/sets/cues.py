@@ -103,6 +103,8 @@ def place_and_colour(picture: Picture) -> dict[str, float]:
 
 def as_shown(picture: Picture, size: tuple[int, int]) -> Picture:
     """A picture at another width and height, resized as a session does."""
+    if size == picture.alpha.shape[::-1]:
+        return picture
     image = Image.fromarray(picture.image).resize(size, Image.Resampling.LANCZOS)
     method = cv2.INTER_AREA if size[0] < picture.alpha.shape[1] else cv2.INTER_CUBIC
     alpha = cv2.resize(picture.alpha, size, interpolation=method)

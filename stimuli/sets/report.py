@@ -11,6 +11,7 @@ from facespace.stimuli.sets.manifest import Row, table_text
 from facespace.stimuli.sets.rendering import RenderedFace
 from facespace.stimuli.space.images import encode, resized
 from facespace.stimuli.space.stored import Space
+from facespace.stimuli.who import who_is_who
 from facespace.study.cues import CUES, guessing_limit
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
@@ -42,6 +43,10 @@ def write_report(
 ) -> list[Row]:
     """Add `report.html` and `cues.csv` to a draft of the study, and return the latter's rows."""
     conditions = cues.audit_rows([face.displayed_rows for face in faces])
+    verdicts = build_verdicts(space, faces)
+    for row, verdict in zip(conditions[-len(verdicts) :], verdicts, strict=True):
+        evidence = " ".join(finding.evidence for finding in verdict.findings)
+        row.update(verdict=verdict.sentence, evidence=evidence, remedy=verdict.remedy)
     columns = list(conditions[-1])  # the first row, ORIG's, has no choices
     draft.write("stimuli/cues.csv", table_text(columns, conditions))
 
@@ -53,7 +58,8 @@ def write_report(
         record=space.record,
         reference=encode(reference),
         conditions=conditions,
-        verdicts=build_verdicts(space, faces),
+        verdicts=verdicts,
+        who_is_who=who_is_who(space),
         people=_people_with_several_faces(space),
         cues=CUES,
         visibility=cues.VISIBILITY,

@@ -13,12 +13,12 @@ from facespace.stimuli.sets.writer import SetWriter, tool_folder, writing_set
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.images import encode, resized
+from facespace.stimuli.space.masks import HALF
 from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
 from facespace.wording import some
 
 MAX_PERCENT = 500  # far beyond anything that looks like a face
-HALF_OPAQUE = 127  # a mask above this is inside the face
 DARKEST, LIGHTEST = -0.5, 255.5  # a texture beyond these cannot be rounded to 8 bits
 # For each column of the manifest: the value above which the user is told, and the words.
 NOTICEABLE = {
@@ -29,14 +29,14 @@ NOTICEABLE = {
 
 
 class Easel:
-    """Adds faces to a set as PNG files, with the study's mask and luminance matching."""
+    """Adds faces to a set as PNG files, with the study's mask and finishing."""
 
     def __init__(self, space: Space, writer: SetWriter) -> None:
         self.writer = writer
         self.made = writer.made
         self.renderer = space.renderer
         self._finish = finishing(space)
-        self._inside = space.mask > HALF_OPAQUE
+        self._inside = space.mask > HALF
         self._fills_the_image = _reaches_edge(self._inside) or space.settings.mask == "none"
 
     def add(self, stem: str, face: Face, /, **description: Any) -> np.ndarray:
@@ -53,7 +53,7 @@ class Easel:
         smoothed = resized(np.linalg.norm(drawn_shape - face.shape, axis=2), len(inside))
         levels = face.texture[inside]
         is_clipped = (levels < DARKEST) | (levels > LIGHTEST)
-        is_cut_off = _reaches_edge(alpha > HALF_OPAQUE) and not self._fills_the_image
+        is_cut_off = _reaches_edge(alpha > HALF) and not self._fills_the_image
         return {
             "smoothed_px": round(float(smoothed[inside].max()), 2),
             "clipped": round(float(is_clipped.mean()), 4),

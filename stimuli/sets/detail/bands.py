@@ -131,5 +131,5 @@ class TypicalBand:
         regional_energy = _in_regions(energy * gain * gain, mask, len(self.energy))
         gain *= (self.regional_energy[part] / regional_energy) ** (REGION_PULL / 2)
         strength = float(np.sqrt((energy * gain * gain)[mask > 0].mean()))
-        gain *= min(self.strength / strength, MAX_SHORTFALL)
+        gain = np.minimum(gain * (self.strength / strength), MAX_SHORTFALL)
         return band * (gain - 1)

@@ -66,7 +66,8 @@ class Detail:
         box = _box_around(picture.alpha, max(MIN_BOX_STEP_PX, 2 ** len(self.typical_bands)))
         part = replace(picture, image=picture.image[box], alpha=picture.alpha[box])
         mask = well_inside(part.alpha, rim_px(size))
-        if cv2.countNonZero(mask) < MIN_FACE_PIXELS:
+        levels = grey(part.image)[mask > 0]
+        if len(levels) < MIN_FACE_PIXELS or levels.min() == levels.max():  # it has no detail
             return picture
         weight = _weight(part.alpha, size)
         surface = _without_outline(grey(part.image), weight, size)

@@ -14,6 +14,8 @@ import facespace
 from facespace import FacespaceError
 from facespace.stimuli.audit import findings
 from facespace.stimuli.audit.visibility import MEASURES
+from facespace.study.cues import read_verdicts
+from facespace.study.folder import Study
 
 FACES = 12
 
@@ -168,3 +170,22 @@ def test_a_builds_audit_measures_the_files_as_they_are(small_study, tmp_path):
     for path in study.glob("stimuli/SHP/*_SHP5.png"):
         Image.open(path).point(lambda level: level * 0.8).save(path)
     assert "luminance" in found(study / "stimuli")["SHP 5"]
+    stored = {verdict.condition: verdict for verdict in read_verdicts(Study(study))}
+    assert "luminance" in stored["SHP 5"].sentence.lower()
+    assert "--match-luminance" in stored["SHP 5"].remedy
+
+    path.unlink()
+    with pytest.raises(FacespaceError, match=f"{path.name} is missing"):
+        facespace.audit(study)
+
+
+def test_a_study_with_no_reconstructions_has_a_report_and_a_verdict(small_heads, tmp_path):
+    (tmp_path / "photos").mkdir()
+    for name in ("head001.png", "head004.png"):
+        shutil.copy(small_heads / name, tmp_path / "photos")
+    facespace.build(tmp_path / "photos", tmp_path / "study", aligned=True, size=64)
+    result = facespace.audit(tmp_path / "study")
+    assert [verdict.condition for verdict in result.verdicts] == ["All 2 originals"]
+    page = result.report.read_text("utf-8")
+    assert "There are no reconstructions" in page and "2 faces are 2 people" in page
+    assert "<script" not in page
