@@ -62,7 +62,7 @@ class Built:
     def _doubts(self) -> list[str]:
         record = self.space.record
         lines = [f"Left out {file}: {reason}" for file, reason in record.excluded.items()]
-        present = {photograph.sha256 for photograph in (*record.photographs, *record.left_out)}
+        present = {photograph.sha256 for photograph in record.entries}
         for sha256, correction in record.corrections.items():
             if sha256 not in present:
                 lines.append(

@@ -118,7 +118,7 @@ def _undone_parts(undo: str | None) -> Sequence[str]:
 
 def _find(record: Record, corrections: Corrections, photograph: PathLike) -> Entry:
     """The build's entry for a file, by its content, or for a name."""
-    entries: list[Entry] = [*record.photographs, *record.left_out]
+    entries = record.entries
     path = Path(photograph)
     if path.is_file():
         return _find_by_content(entries, path)

@@ -18,7 +18,7 @@ SOURCES = {
 def with_people(record: Record) -> Record:
     """The record, with a person for each photograph. The user's word comes before the build's."""
     given = record.given_people
-    faces = [each.face for each in (*record.photographs, *record.left_out)]
+    faces = [each.face for each in record.entries]
     listed = sorted((face for face in faces if face in given), key=given.__getitem__)
     together = [pair for pair in pairwise(listed) if given[pair[0]] == given[pair[1]]]
     together += _corrected_pairs(record, "same_as")
@@ -39,7 +39,7 @@ def with_people(record: Record) -> Record:
 
 def _corrected_pairs(record: Record, relation: str) -> list[Pair]:
     """The faces that corrections link as `same_as`, or as `not_same_as`."""
-    face_with = {each.sha256: each.face for each in (*record.photographs, *record.left_out)}
+    face_with = {each.sha256: each.face for each in record.entries}
     pairs = []
     for sha256, correction in record.corrections.items():
         for other in getattr(correction, relation):

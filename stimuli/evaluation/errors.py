@@ -104,9 +104,12 @@ def testing_errors(pca: Components) -> np.ndarray:
         _, scores = pca.fold(face, most)
         return remaining((from_the_others_mean**2).sum(), scores**2, max_k=most)
 
+    def errors_of_person(person: object) -> dict[int, np.ndarray]:  # whose faces share a fold
+        return {face: errors_of(face) for face in np.flatnonzero(pca.people == person).tolist()}
+
     errors = np.empty((pca.count, most + 1))
-    for face in np.argsort(pca.people, kind="stable"):  # a person's faces share a fold
-        errors[face] = errors_of(face)
+    for of_person in parallel_map(errors_of_person, np.unique(pca.people).tolist()):
+        errors[list(of_person)] = list(of_person.values())
     return errors / pca.variances.sum()
 
 

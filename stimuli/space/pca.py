@@ -165,7 +165,7 @@ class Components:
         total = len(self.scatter)
         # Leaving out m faces moves no component down by more than m places.
         lowest = self.scatter[count + len(scores) - 1 :].max(initial=0)
-        near = np.count_nonzero(self.scatter > FAR_SHARE * lowest)
+        near = int(np.count_nonzero(self.scatter > FAR_SHARE * lowest))
         if near + (FAR_DEGREE + 1) * len(scores) >= total:
             return np.eye(total)
         far_scatter = self.scatter[near:]

@@ -70,6 +70,11 @@ class Record(BaseModel):
     left_out: list[LeftOut] = []  # the photographs among the `excluded`
     corrections: Corrections = {}  # as this build applied them
 
+    @property
+    def entries(self) -> list[Photograph | LeftOut]:
+        """Every photograph, used or not."""
+        return [*self.photographs, *self.left_out]
+
 
 @dataclass(frozen=True, eq=False)
 class Space:
