@@ -17,6 +17,9 @@ from facespace.files.text import write_atomic
 from facespace.study.sessions import Record
 
 RULER_SHARE = 0.5  # of the window's width, which a 30 cm ruler covers on most screens
+RULER_STROKE_PX = 6
+TYPING_POLL_S = 0.02
+TEST_MONITOR_CM = 30  # the width that PsychoPy makes up
 
 
 class Calibration(Record):
@@ -57,7 +60,8 @@ def recall(screen: int, size: tuple[int, int]) -> Calibration:
         return Calibration()
     except (ValidationError, FacespaceError):
         raise FacespaceError(
-            f"{path} is not a valid calibration. Measure the screen again, with `calibrate=True`."
+            f"{path} is not a valid calibration. Measure the screen again with `calibrate=True`, "
+            "as in: facespace check --calibrate"
         ) from None
 
 
@@ -92,7 +96,7 @@ def psychopy_monitor(name: str, size: tuple[int, int]) -> tuple[Any, Calibration
         raise FacespaceError(f"PsychoPy has no monitor {name!r} (it has: {listed}). {remedy}")
     monitor = monitors.Monitor(name)
     width_cm, distance_cm = monitor.getWidth(), monitor.getDistance()
-    if name == "testMonitor" and width_cm == 30:
+    if name == "testMonitor" and width_cm == TEST_MONITOR_CM:
         raise FacespaceError(f"PsychoPy's testMonitor holds made-up values. {remedy}")
     pixels = tuple(monitor.getSizePix() or size)
     if pixels not in (size, (2 * size[0], 2 * size[1])):  # Retina screens go by either
@@ -109,7 +113,8 @@ def measure_width(window: Window, keyboard: Keyboard) -> float:
     line_px = round(window.size_px[0] * RULER_SHARE)
     question = "Measure this line with a ruler, from end to end.\nHow long is it in centimetres?"
     factor = window.screen_px[0] / line_px
-    return _ask(window, keyboard, question, "screen_width_cm", window.bar(line_px, 6), factor)
+    line = window.bar(line_px, RULER_STROKE_PX)
+    return _ask(window, keyboard, question, "screen_width_cm", line, factor)
 
 
 def measure_distance(window: Window, keyboard: Keyboard) -> float:
@@ -136,4 +141,4 @@ def _ask(
         if keyboard.typed != shown:
             shown = keyboard.typed
             window.show(scene + window.text(f"{shown}_ cm\n\n{complaint}", y=-0.3))
-        keyboard.pause(time.perf_counter() + 0.02)
+        keyboard.pause(time.perf_counter() + TYPING_POLL_S)

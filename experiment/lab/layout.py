@@ -15,6 +15,7 @@ from facespace.study.settings.experiment import ExperimentSettings
 
 GAP = 0.1  # between two images, as a share of an image's width
 MIN_IMAGE_PX = 32
+FIRST_ROW = 2  # of a table, below its header
 # Shares of the window's height that stay free above and below the images, for a line of text, and
 # for a row of boxes with its labels.
 LINE_ROOM, BOXES_ROOM = 0.09, 0.18
@@ -39,7 +40,7 @@ def room_needed(study: Study) -> Needs:
     design, settings = study.design, study.settings.experiment
     aspects = _aspects(study)
     cell, adaptor, tallest = (0.0, 0.0), (0.0, 0.0), ""
-    for row, condition in enumerate([*design.conditions, *design.practice], 2):
+    for row, condition in enumerate([*design.conditions, *design.practice], FIRST_ROW):
         for column, file in condition.images.items():
             if column == "adaptor":
                 scale = settings.adaptor_scale
@@ -53,12 +54,13 @@ def room_needed(study: Study) -> Needs:
     trial = fullest_trial(design, settings)
     places = {picture.place for picture in trial.stimulus.pictures}
     has_text = settings.question_text or any(option.label for option in trial.options)
+    text_room = LINE_ROOM if has_text else 0
     return Needs(
         columns=2 if "left" in places else 1,
         rows=2 if "top" in places else 1,
         cell=cell,
         adaptor=adaptor,
-        text_room=BOXES_ROOM if trial.clickable else LINE_ROOM if has_text else 0,
+        text_room=BOXES_ROOM if trial.clickable else text_room,
         tallest=tallest,
     )
 

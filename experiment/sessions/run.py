@@ -171,8 +171,10 @@ def _check_options(subject: str | None, resume: bool, pilot: bool, age: int | No
 def _check_images(study: Study) -> None:
     """Every file is as it was made, and every condition's images are among those files."""
     stimuli = study.stimulus_set
-    shown = [file for condition in study.design.conditions for file in condition.images.values()]
-    for file in dict.fromkeys([*stimuli.checksums, *shown]):
+    files = list(stimuli.checksums)
+    for condition in study.design.conditions:
+        files += condition.images.values()
+    for file in dict.fromkeys(files):
         stimuli.content(file)
 
 

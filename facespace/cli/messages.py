@@ -17,7 +17,8 @@ def with_options(message: str, command: str) -> str:
     them is one of `study.toml`, and keeps its name.
     """
     commands = typer.main.get_command(app).commands  # type: ignore[attr-defined]
-    options = {p.name: p for p in commands[command].params if p.param_type_name == "option"}
+    parameters = commands[command].params
+    options = {each.name: each for each in parameters if each.param_type_name == "option"}
 
     def reword(setting: re.Match[str]) -> str:
         is_in_a_file = "study.toml" in message and "." in setting["name"]

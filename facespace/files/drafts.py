@@ -134,7 +134,9 @@ def _undo(home: Path, draft: Path) -> None:
 
 
 def _remove_empty_folders(home: Path, files: list[str]) -> None:
-    folders = {folder for file in files for folder in Path(file).parents[:-1]}
+    folders: set[Path] = set()
+    for file in files:
+        folders.update(Path(file).parents[:-1])  # the last is `home` itself
     for folder in sorted(folders, reverse=True):  # inner ones first
         with suppress(OSError):
             (home / folder).rmdir()

@@ -15,6 +15,7 @@ from facespace.errors import UnreadableImage
 USUAL_BITS = (8, 10, 12, 14, 16)
 MAX_FRACTION = 2  # floating-point values up to this are fractions of white, with some overshoot
 TOP_OF_14_BITS = 64  # once 16 bits are rounded to the 8 that Pillow keeps of colour
+MAX_UNDERSHOOT = 0.1  # of white, below black
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*")
 
 
@@ -66,7 +67,7 @@ def _scaled(values: np.ndarray) -> Image.Image:
     is_floating = values.dtype.kind == "f"
     values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
     white = 1 if is_floating and values.max() <= MAX_FRACTION else _white_of_whole_numbers(values)
-    if values.min() < -0.1 * white or values.max() > MAX_FRACTION * white:
+    if values.min() < -MAX_UNDERSHOOT * white or values.max() > MAX_FRACTION * white:
         raise UnreadableImage(
             f"its values run from {values.min():.4g} to {values.max():.4g}, so black and white "
             "are unknown. Export it again with 8 or 16 bits."

@@ -33,9 +33,12 @@ def unescape(cell: str) -> str:
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     """Rows of cells as lines of CSV."""
-    lines: list[str] = []  # the writer quotes a stray CR only if its own lines end with one
-    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(escape, row) for row in rows)
-    return "".join(f"{line[:-2]}\n" for line in lines)
+    # The writer quotes a stray CR only if its own lines end with CR LF. So each line is taken as
+    # it is written, and given a plain LF.
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append))
+    writer.writerows(map(escape, row) for row in rows)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def for_spreadsheet(table: str) -> str:
@@ -54,11 +57,17 @@ def frame_for_spreadsheet(frame: "pd.DataFrame") -> str:
 
 def write_records(path: Path, columns: Sequence[str], rows: Iterable[Mapping[Any, Any]]) -> None:
     """Write a whole table. For a data frame, pass `list(frame), frame.to_dict("records")`."""
-    write_atomic(path, csv_text([columns, *([row.get(c) for c in columns] for row in rows)]))
+    lines: list[Sequence[Any]] = [columns]
+    for row in rows:
+        lines.append([row.get(column) for column in columns])
+    write_atomic(path, csv_text(lines))
 
 
 def parse_records(text: str) -> list[dict[str, str]]:
     """The rows of a table that `csv_text` wrote."""
-    rows = csv.DictReader(io.StringIO(text, newline=""), restval="")
-    names = rows.fieldnames or ()
-    return [{unescape(name): unescape(row[name]) for name in names} for row in rows]
+    reader = csv.DictReader(io.StringIO(text, newline=""), restval="")
+    names = reader.fieldnames or ()
+    records = []
+    for row in reader:
+        records.append({unescape(name): unescape(row[name]) for name in names})
+    return records

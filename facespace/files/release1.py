@@ -58,14 +58,16 @@ def written_by_release_1(command: str, folder: Path) -> dict[str, str]:
     if command == "tools":
         return _listed_in_manifest(folder)
     if command == "landmarks" and (folder / ".written").is_file():
-        written = (folder / ".written").read_text().split()
+        written = (folder / ".written").read_text("utf-8").split()
         templates = _as_they_are(folder, ["*.tem"])
         return {name: digest for name, digest in templates.items() if digest in written}
     return {}
 
 
 def _found(folder: Path, patterns: list[str]) -> list[str]:
-    paths = [path for pattern in patterns for path in folder.glob(pattern)]
+    paths: list[Path] = []
+    for pattern in patterns:
+        paths += folder.glob(pattern)
     return [path.relative_to(folder).as_posix() for path in paths]
 
 

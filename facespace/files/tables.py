@@ -37,7 +37,7 @@ class EmptyTable(FacespaceError):
 
 @dataclass(frozen=True)
 class _Header:
-    """A row that may be the header. `rank` says how well it fits."""
+    """A row that may be the header. `rank` is its score, and then its count of expected names."""
 
     index: int
     rank: tuple[Any, ...]
@@ -70,7 +70,7 @@ def read_table(
     _check_megabytes(path, path.stat().st_size)
     is_workbook = path.suffix.lower() in WORKBOOKS
     grids = _sheets(path) if is_workbook else {"": _split_text(path, expected)}
-    grids = {name: grid for name, grid in grids.items() if any(map(any, grid))}
+    grids = {name: grid for name, grid in grids.items() if any(any(row) for row in grid)}
     if not grids:
         raise EmptyTable(f"{path} is empty. Give a table with a header and rows.")
 
@@ -105,8 +105,13 @@ def _best_header(
         if names or filled[index] >= usual_width:
             score = prefer(_table_below(grid, index)) if prefer else 0
             headers.append(_Header(index, (score, names)))
-    # Of rows with as many expected names, a title such as "Face" is narrower than the header.
-    return max(headers, key=lambda h: (h.rank, filled[h.index] if h.rank[1] else 0))
+
+    def merit(header: _Header) -> tuple[Any, ...]:
+        """Of rows with as many expected names, a title such as "Face" is the narrower."""
+        _, expected_names = header.rank
+        return header.rank, filled[header.index] if expected_names else 0
+
+    return max(headers, key=merit)
 
 
 def _table_below(grid: Grid, top: int) -> pd.DataFrame:
@@ -188,7 +193,9 @@ def _separator(text: str, expected: Collection[str]) -> str:
     lines = text[:SAMPLE_CHARACTERS].splitlines()[:HEADER_ROWS]
 
     def fit(separator: str) -> tuple[int, int]:
-        rows = [[cell.strip(' "') for cell in line.split(separator)] for line in lines]
+        rows = []
+        for line in lines:
+            rows.append([cell.strip(' "') for cell in line.split(separator)])
         names = max((_names_in(row, expected) for row in rows), default=0)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         return names, max(widths.values(), default=0)
@@ -231,4 +238,6 @@ def _cell_as_shown(cell: Any) -> str:
     if cell.value is None:
         return ""
     is_padded = type(cell.value) is int and set(cell.number_format or "") == {"0"}
-    return str(cell.value).zfill(len(cell.number_format) if is_padded else 0)
+    if is_padded:  # the format 000 shows 7 as 007
+        return str(cell.value).zfill(len(cell.number_format))
+    return str(cell.value)

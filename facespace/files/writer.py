@@ -159,15 +159,17 @@ class Draft:
 
 def _present(folder: Path, names: set[str]) -> list[str]:
     """The names that exist inside `folder`, as the disk spells them, and once for each file."""
-    present: dict[str, list[str]] = {}
+    present: list[str] = []
+    by_key: dict[str, list[Path]] = {}
     for name in sorted(names):
         is_inside = not Path(name).anchor and ".." not in Path(name).parts
         path = as_on_disk(folder, name)
         if is_inside and path.exists():
-            alike = present.setdefault(name_key(name), [])
-            if not any(path.samefile(folder / other) for other in alike):
-                alike.append(path.relative_to(folder).as_posix())
-    return [name for alike in present.values() for name in alike]
+            alike = by_key.setdefault(name_key(name), [])
+            if not any(path.samefile(other) for other in alike):
+                alike.append(path)
+                present.append(path.relative_to(folder).as_posix())
+    return present
 
 
 def _cannot_write(path: Path, error: OSError) -> FacespaceError:

@@ -132,9 +132,9 @@ class Session:
     @cached_property
     def trials(self) -> list[dict[str, str]]:
         """The completed trials. A last line that a crash cut short is not one."""
-        whole = self.parts[0]
+        whole_rows, _ = self.parts
         with suppress(UnicodeDecodeError, csv.Error):
-            return parse_records(whole.decode("utf-8-sig"))
+            return parse_records(whole_rows.decode("utf-8-sig"))
         raise FacespaceError(
             f"{self.log} is no longer a UTF-8 table: it may have been saved from a spreadsheet. "
             "Restore it from a backup, or save it as CSV UTF-8."
@@ -145,12 +145,14 @@ class Session:
         """The log's whole rows, and the torn rest. A row that lacks only its line end is whole."""
         content = self.log.read_bytes() if self.log.exists() else b""
         end = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
-        columns = content.splitlines()[0].count(b",") + 1 if end else 0
-        last_line = content[end:]
-        if last_line.endswith(f",{self.info.kind}".encode()):  # `kind` is the last column
+        ended_lines, last_line = content[:end], content[end:]
+        has_last_cell = last_line.endswith(f",{self.info.kind}".encode())  # `kind` comes last
+        if ended_lines and has_last_cell:
+            columns = ended_lines.splitlines()[0].count(b",") + 1
             cells = next(csv.reader([last_line.decode(errors="replace")]))
-            end = len(content) if len(cells) == columns else end
-        return content[:end], content[end:]
+            if len(cells) == columns:
+                return content, b""
+        return ended_lines, last_line
 
     @property
     def planned(self) -> int:
@@ -160,8 +162,11 @@ class Session:
     @property
     def completed(self) -> int:
         """The trials so far, without practice. Lines are counted, as parsing is slow."""
-        rows = sum(bool(line.strip(b",; \0")) for line in self.parts[0].splitlines()[1:])
-        return max(0, rows - int(self.info.settings.get("practice_trials", 0)))
+        whole_rows, _ = self.parts
+        below_header = whole_rows.splitlines()[1:]
+        rows = [line for line in below_header if line.strip(b",; \0")]
+        practice_trials = int(self.info.settings.get("practice_trials", 0))
+        return max(0, len(rows) - practice_trials)
 
     @property
     def state(self) -> Literal["done", "partial", "withdrawn"]:
