@@ -43,7 +43,7 @@ def dissect(faces: list[Placed], matched: MatchedSet, settings: StimulusSettings
     """The shapes and textures of a set's fit and framed `faces`."""
     mask, named_points, head = matched.mask, matched.named_points, None
     if settings.whole_head and not settings.aligned:
-        faces, head = as_whole_heads(faces, resized(mask, frame.SIZE), matched.region, crown=None)
+        faces, head = as_whole_heads(faces, resized(mask, frame.SIZE), crown=None)
         named_points = frame.apply(heads.FROM_FACE_FRAME, named_points)
         mask = head.face_mask(settings.size)
     pupil_distance = math.dist(*named_points[:2])
@@ -68,7 +68,7 @@ def dissect_new(faces: list[Placed], space: Space) -> list[Face]:
         return []
     settings, mouth = space.settings, space.mouth
     if space.head:
-        faces, _ = as_whole_heads(faces, space.head.outline, space.region, space.head.crown)
+        faces, _ = as_whole_heads(faces, space.head.outline, space.head.crown)
     pupil_distance = space.pupil_distance
     shapes, textures, _ = _sampled(faces, mouth, pupil_distance, edge_of(space.mask), settings)
     if mouth:

@@ -201,8 +201,13 @@ def encode_sources(
     unmatched = with_matches(faces, starts)
 
     def matched(faces: list[Placed]) -> list[Placed]:
-        realign = not settings.aligned
-        matches = correspond(matches_of(faces), space.region, realign=realign, panel=panel)
+        matches = correspond(
+            matches_of(faces),
+            space.region,
+            realign=not settings.aligned,
+            panel=panel,
+            whole_head=settings.whole_head,
+        )
         return with_matches(faces, matches)
 
     faces = matched(unmatched)

@@ -27,14 +27,14 @@ RIM = 0.6  # units of the background that move too, so that no edge of the head 
 
 
 def as_whole_heads(
-    faces: Sequence[Placed], outline: np.ndarray, region: np.ndarray, crown: np.ndarray | None
+    faces: Sequence[Placed], outline: np.ndarray, crown: np.ndarray | None
 ) -> tuple[list[Placed], HeadReference]:
     """Faces in the wide frame, each with its matte. With no `crown` given, it is their mean."""
     mattes = parallel_map(lambda face: _matte(face, outline), faces, "Cutting out heads")
     crowns = [crown_of(matte.coverage) for matte in mattes]
     if crown is None:
         crown = np.mean(crowns, axis=0)
-    widener = Widener(region, crown)
+    widener = Widener(crown)
     wide_faces = []
     for face, matte, own_crown in zip(faces, mattes, crowns, strict=True):
         shape = widener.widened(face.match.shape, own_crown)

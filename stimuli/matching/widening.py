@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.sparse.linalg import SuperLU, splu
 
 from facespace.stimuli.matching.match import Match
+from facespace.stimuli.matching.regions import head_region
 from facespace.stimuli.space import frame, heads
 
 PLATE_GRID = 64  # the plate is smooth, so a coarse grid holds it
@@ -44,12 +45,12 @@ def wide_placement(match: Match) -> np.ndarray:
 
 
 class Widener:
-    """Extends shapes beyond the `region` that the flow matched, to a reference's `crown`."""
+    """Extends shapes beyond the region that the flow matched, to a reference's `crown`."""
 
-    def __init__(self, region: np.ndarray, crown: np.ndarray) -> None:
+    def __init__(self, crown: np.ndarray) -> None:
         self._crown_points = BETWEEN_PUPILS + crown[:, None] * _directions()
         self._crown = crown
-        self._trust = np.pad(region[1:-1, 1:-1], 1).astype(np.float32) ** 2
+        self._trust = np.pad(head_region()[1:-1, 1:-1], 1).astype(np.float32) ** 2
         self._face_weights = FACE_WEIGHT * heads.widened_image(self._trust, PLATE_GRID).ravel()
         fading = np.interp(np.abs(CROWN_ANGLES), [FULL_WEIGHT_ANGLE, CROWN_ANGLES[-1]], [1, 0])
         self._crown_weights = CROWN_WEIGHT * fading**2

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.matching.correspondence import Match, Panel, correspond
+from facespace.stimuli.matching.regions import head_region
 from facespace.stimuli.matching.widening import Widener
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame, heads
@@ -62,11 +63,12 @@ class Mirror:
         reflected = patch.sample(self.reflection @ placement, frame.SIZE)
         start = Match(Patch(reflected, IDENTITY), IDENTITY)
         panel = Panel(np.array([patch.sample(placement, frame.SIZE)]))
-        (match,) = correspond([start], space.region, realign=False, panel=panel)
+        region = head_region() if space.head else space.region
+        (match,) = correspond([start], region, realign=False, panel=panel)
         asymmetry = match.shape
         if space.head:
             crown = space.head.crown
-            asymmetry = Widener(space.region, crown).widened(asymmetry, crown[::-1])
+            asymmetry = Widener(crown).widened(asymmetry, crown[::-1])
 
         # A partner's partner should be the point itself, so the match meets its inverse halfway.
         grid = frame.centres(self._grid).reshape(-1, 2)
