@@ -1,37 +1,49 @@
 """Timing and crash safety of `facespace run`, as another process sees them.
 
     python benchmarks/timing.py
+    python benchmarks/timing.py --app
 
 It needs Linux with Xvfb, a quiet machine, and about ten minutes. A subject who sees only the
 screen and presses real keys sits the paper's session and each of the five tasks. Then a session,
 and a pair of staircases, are killed at random moments and resumed.
-The exit code is 1 if a target is missed.
+With --app it measures only RT error, with the app closed and with it open in Chromium, in about
+three minutes. The exit code is 1 if a target is missed.
 
 Xvfb has no vertical sync, so this measures the software, not a monitor or a keyboard.
 """
 
 import argparse
+import shutil
 import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
+import psutil
+from playwright.sync_api import sync_playwright
 
 from facespace.experiment.tasks import TASKS
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.app.conftest import QUIET_FLAGS, running_app, wait_until_live
+from tests.app.sitting import booth_of, seated
 from tests.experiment import colours
 from tests.experiment.outsider import PATIENCE_S, find_faces, is_text, make_study, outsider
 from tests.experiment.scripted import schedule_of, steps_of
 
 RUN = ("--subject", "outsider", "--screen-width-cm", 53, "--distance-cm", 57)
 FRAME_MS = 1000 / 60
+APP_TASK, APP_TRIALS = "choice", 40  # in each of four sessions
+NO_WORSE_MS = 0.2
+IDLE_LOAD = 0.02
 Result = tuple[str, str, bool]  # the measure, its value, and whether it meets the target
 
 
@@ -47,8 +59,11 @@ def watch(subject: Any, shows_cross: bool) -> float:
     raise TimeoutError("The screen did not change.")
 
 
-def rt_error(name: str, rows: list[dict[str, str]], rts_s: list[float]) -> Result:
-    errors = 1000 * (np.array([float(row["rt"]) for row in rows]) - rts_s)
+def errors_ms(rows: list[dict[str, str]], rts_s: list[float]) -> np.ndarray:
+    return 1000 * (np.array([float(row["rt"]) for row in rows]) - rts_s)
+
+
+def rt_error(name: str, errors: np.ndarray) -> Result:
     median, sd = np.median(errors), errors.std(ddof=1)
     value = f"median {median:+.2f} ms, SD {sd:.2f} ms"
     return f"{name} (within 1 ms, SD to 0.5)", value, abs(median) <= 1 and sd <= 0.5
@@ -73,16 +88,19 @@ def watch_for_colour(subject: Any, x: int, y: int, *, comes: bool) -> float:
     raise TimeoutError("The screen did not change.")
 
 
-def own_task(subject: Any, folder: Path, task: str, trials: int) -> list[Result]:
-    rows, random = colours.rows_for(task, trials), Random(0)
-    study = colours.colour_study(folder, task, rows, settings={"fixation_s": 0.4})
-    subject.start("run", study, *RUN)
-    colours.begin(subject, task)
+def colour_study(folder: Path, task: str, trials: int) -> Path:
+    rows = colours.rows_for(task, trials)
+    return colours.colour_study(folder, task, rows, settings={"fixation_s": 0.4})
+
+
+def answer_trials(subject: Any, task: str, trials: int) -> tuple[list[Any], list[float]]:
+    """Each trial's face and response, and its true RT."""
+    random = Random(0)
     x, y = subject.size[0] // 2, subject.size[1] // 2
     x -= 0 if task in ("identify", "rate") else 100
     y += 100 if task == "match" else 50
     sent, rts_s = [], []
-    for _ in rows:
+    for _ in range(trials):
         onset = watch_for_colour(subject, x, y, comes=True)
         time.sleep(0.02)
         numbers = [number for number, _ in colours.images_on(subject.shot())]
@@ -91,6 +109,14 @@ def own_task(subject: Any, folder: Path, task: str, trials: int) -> list[Result]
         rts_s.append(timed_press(subject, key) - onset)
         sent.append((f"f{numbers[0] // 2}", response))
         watch_for_colour(subject, x, y, comes=False)
+    return sent, rts_s
+
+
+def own_task(subject: Any, folder: Path, task: str, trials: int) -> list[Result]:
+    study = colour_study(folder, task, trials)
+    subject.start("run", study, *RUN)
+    colours.begin(subject, task)
+    sent, rts_s = answer_trials(subject, task, trials)
     subject.read()
     subject.output()
 
@@ -99,8 +125,76 @@ def own_task(subject: Any, folder: Path, task: str, trials: int) -> list[Result]
     right = sum(a == b for a, b in zip(logged, sent, strict=True))
     return [
         (f"{task}: responses logged right", f"{right} of {trials}", right == trials),
-        rt_error(f"{task}: RT error", session.trials, rts_s),
+        rt_error(f"{task}: RT error", errors_ms(session.trials, rts_s)),
     ]
+
+
+@contextmanager
+def started_from_the_app(subject: Any, study: Path, browser: Any) -> Iterator[psutil.Process]:
+    """Start a session as a user does, and leave the page open. Yields the app's process."""
+    with running_app(study.parent / "app", study, **booth_of(subject)) as app:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.goto(app.address)
+        page.get_by_role("link", name="Subjects").click()
+        page.get_by_label("Subject ID").wait_for()
+        wait_until_live(page)
+        typed = {"Screen width": "53", "Viewing distance": "57", "Subject ID": "outsider"}
+        for label, text in typed.items():
+            page.get_by_label(label, exact=True).fill(text)
+        page.get_by_role("button", name="Start the session").click()
+        with seated(subject, study):
+            yield psutil.Process(app.process.pid)
+        page.close()
+
+
+def beside_the_app(subject: Any, folder: Path, trials: int) -> list[Result]:
+    """Four sessions, in an order that cancels a steady drift."""
+    errors: dict[str, list[float]] = {"closed": [], "open": []}
+    app_cpu_s = open_s = 0.0
+    for number, state in enumerate(("closed", "open", "open", "closed")):
+        study = colour_study(folder / str(number), APP_TASK, trials)
+        with ExitStack() as stack:
+            app = None
+            if state == "open":
+                playwright = stack.enter_context(sync_playwright())
+                chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+                browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_FLAGS)
+                app = stack.enter_context(started_from_the_app(subject, study, browser))
+            else:
+                subject.start("run", study, *RUN)
+            colours.begin(subject, APP_TASK)
+            started, cpu_before_s = time.perf_counter(), cpu_s(app)
+            _, rts_s = answer_trials(subject, APP_TASK, trials)
+            if app is not None:
+                app_cpu_s += cpu_s(app) - cpu_before_s
+                open_s += time.perf_counter() - started
+            subject.read()
+            if app is None:
+                subject.output()
+        [session] = read_sessions(Study(study))
+        errors[state] += list(errors_ms(session.trials, rts_s))
+
+    closed, opened = np.array(errors["closed"]), np.array(errors["open"])
+    shift = np.median(opened) - np.median(closed)
+    spread = opened.std(ddof=1) - closed.std(ddof=1)
+    load = app_cpu_s / open_s
+    return [
+        rt_error("App closed: RT error", closed),
+        rt_error("App open: RT error", opened),
+        (
+            f"Open minus closed (each to {NO_WORSE_MS} ms)",
+            f"median {shift:+.2f} ms, SD {spread:+.2f} ms, {len(opened)} trials each",
+            abs(shift) <= NO_WORSE_MS and spread <= NO_WORSE_MS,
+        ),
+        (f"The app's load (under {IDLE_LOAD:.0%} of a core)", f"{load:.1%}", load < IDLE_LOAD),
+    ]
+
+
+def cpu_s(process: psutil.Process | None) -> float:
+    if process is None:
+        return 0.0
+    times = process.cpu_times()
+    return times.user + times.system
 
 
 def full_session(subject: Any, folder: Path, faces: int) -> list[Result]:
@@ -141,7 +235,7 @@ def full_session(subject: Any, folder: Path, faces: int) -> list[Result]:
     return [
         ("First screen (under 4 s)", f"{first_screen_s:.2f} s", first_screen_s < 4),
         ("Responses logged right", f"{right} of {len(sent)}", right == len(sent)),
-        rt_error("RT error", session.trials, rts_s),
+        rt_error("RT error", errors_ms(session.trials, rts_s)),
         (
             "Fixation minus 1 s (within a 60 Hz frame)",
             f"median {np.median(fixations):+.2f} ms, range {fixations.min():+.2f} to "
@@ -236,10 +330,16 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=60, help="of each own task; 0 skips")
     parser.add_argument("--kills", type=int, default=50, help="0 skips")
     parser.add_argument("--screen", type=int, nargs=2, default=(1920, 1080), metavar="PX")
+    parser.add_argument("--app", action="store_true", help="only compare the app open and closed")
     options = parser.parse_args()
+    if options.app:
+        options.faces = options.trials = options.kills = 0
     results = []
     with tempfile.TemporaryDirectory() as temporary:
         home = Path(temporary)
+        if options.app:
+            with outsider(home, tuple(options.screen)) as subject:
+                results += beside_the_app(subject, home / "app", APP_TRIALS)
         if options.faces:
             with outsider(home, tuple(options.screen)) as subject:
                 results += full_session(subject, home / "timed", options.faces)

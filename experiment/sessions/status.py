@@ -145,13 +145,12 @@ def status(study: PathLike) -> Status:
             *([change] if change else []),
             *_unpaired(opened.folder / FOLDERS["real"]),
         ],
-        running=_running(opened, sessions),
+        running=running_among(opened, [s.path for s in active(sessions) if not s.info.finished]),
     )
 
 
-def _running(study: Study, sessions: list[Session]) -> list[Path]:
+def running_among(study: Study, unfinished: list[Path]) -> list[Path]:
     """The sessions whose lock is held. Under the study's lock, asking gets in nobody's way."""
-    unfinished = [session.path for session in active(sessions) if not session.info.finished]
     if not unfinished or not (study.folder / ".running").is_dir():
         return []
     running = []

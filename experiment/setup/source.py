@@ -79,8 +79,9 @@ def _varying(table: ConditionsTable, columns: Sequence[str]) -> dict[str, list[s
     varying = {}
     for column in columns:
         values = list(dict.fromkeys(cell for cell in table.cells(column) if cell))
-        if None not in map(as_number, values):
-            values.sort(key=lambda value: as_number(value) or 0)
+        numbers = [number for number in map(as_number, values) if number is not None]
+        if len(numbers) == len(values):
+            values = [level_text(number) for number in sorted(set(numbers))]
         if len(values) > 1:
             varying[column] = values
     return varying

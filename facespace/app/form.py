@@ -54,12 +54,14 @@ class SettingsForm:
         self._model = type(saved)
         self._on_change = on_change
         self._is_following = False
+        self._holders: dict[str, ui.element] = {}  # each has a field and its hint
         self._marked: set[str] = set()  # by `changes`, which leaves other errors alone
 
     def add(self, *names: str) -> None:
         """Draw these settings' fields, or else all, in the present container."""
         for name in names or self._model.model_fields:
-            with ui.element().classes("setting full-width").props(f"data-setting={name}"):
+            self._holders[name] = ui.element().classes("full-width").props(f"data-setting={name}")
+            with self._holders[name]:
                 field = self._field_for(name)
                 field.value = self._as_shown(name, getattr(self.saved, name))
                 hint = ui.label(self._hint(name)).classes("caption q-pt-xs")
@@ -68,8 +70,8 @@ class SettingsForm:
             field.on_value_change(self._after_a_change)
 
     def set_visible(self, name: str, visible: bool) -> None:
-        """Show or hide a field, with its hint."""
-        self.fields[name].parent_slot.parent.visible = visible
+        """Show or hide a field, with its hint. What a hidden one holds counts for nothing."""
+        self._holders[name].visible = visible
 
     def label(self, name: str) -> str:
         title = self._model.model_fields[name].title
@@ -93,7 +95,8 @@ class SettingsForm:
     @property
     def edited(self) -> list[str]:
         """The settings whose fields differ from the saved values."""
-        return [name for name in self.fields if self._is_edited(name)]
+        shown = [name for name in self.fields if self._holders[name].visible]
+        return [name for name in shown if self._is_edited(name)]
 
     @property
     def at_fault(self) -> list[str]:

@@ -13,7 +13,7 @@ from facespace.app.command_box import CommandBox
 from facespace.app.experiment.phrases import worded
 from facespace.app.experiment.pictures import PictureChoice, thumbnails
 from facespace.app.experiment.roles import ROLES, RoleChoice
-from facespace.app.fields import Fields
+from facespace.app.fields import Fields, notice
 from facespace.app.form import MARKED, SettingsForm
 from facespace.app.jobs import for_the_user
 from facespace.app.shell import Screen, heading
@@ -30,6 +30,14 @@ from facespace.wording import count
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 USUAL_STAIRCASE_TRIALS = 40
+NO_FACES = (
+    "To show faces made from photographs, first build them on the Faces screen. Go on here only "
+    "if your pictures are finished."
+)
+TOO_FEW_FACES = (
+    "This study has too few faces for the 1996 experiment. Save a set on the Make screen, such as "
+    "a morph, and choose it here."
+)
 
 
 class DesignOptions(Section):
@@ -63,10 +71,14 @@ class _Reading:
 
 
 class Designer:
-    """With `is_again`, the open experiment is made anew. Otherwise a further one is made."""
+    """With `is_again`, the open experiment is made anew. Otherwise a further one is made.
+
+    A study that is still an empty folder becomes the experiment itself.
+    """
 
     def __init__(self, screen: Screen, *, is_again: bool) -> None:
         self._screen, self._is_again = screen, is_again
+        self._is_in_place = is_again or not screen.is_study
         self._errors = Fields()
         self._readings = 0
         self._earlier = screen.study.settings.design if is_again else DesignSettings()
@@ -82,6 +94,10 @@ class Designer:
                     self._buttons()
 
     def _task_and_pictures(self) -> None:
+        if not self._screen.is_study:
+            notice(NO_FACES)
+        elif not has_experiment(self._screen.home):
+            notice(TOO_FEW_FACES)
         heading("1. The task")
         tasks = {name: f"{name.capitalize()}: {task.summary}" for name, task in TASKS.items()}
         self._task = ui.radio(tasks, value=self._earlier.task or "choice").props("dense")
@@ -89,7 +105,9 @@ class Designer:
         self._errors.call("task", "Task")
         heading("2. The pictures")
         self._pictures = PictureChoice(self._screen, self._errors, self.read_source, self._is_again)
-        self._found = ui.label().classes("muted").props("role=status")
+        with ui.row(wrap=False).classes("items-center"):
+            self._found = ui.label().classes("muted col").props("role=status")
+            ui.button("Read again", on_click=self.read_source).props("flat dense")
         self._thumbnails = ui.element().classes("thumbnails")
 
     def _design(self) -> None:
@@ -103,9 +121,9 @@ class Designer:
         )
         self._form = SettingsForm(options, self._describe, self._errors)
         with ui.element().classes("pairs"):
-            self._form.add("repeats", "trials", "responses", "question")
-            if not self._is_again:
+            if not self._is_in_place:
                 self._form.add("name")
+            self._form.add("repeats", "trials", "responses", "question")
         with ui.expansion("Inversion, adaptation and seed").props("dense"):
             with ui.element().classes("pairs q-py-sm"):
                 self._form.add("rotations", "seed")
@@ -158,7 +176,7 @@ class Designer:
             keywords["repeats"] = typed.repeats
         if _has_own_responses(self._task.value):
             keywords["responses"] = typed.responses or ()
-        if self._is_again:
+        if self._is_in_place:
             return keywords | {"study": self._screen.folder}
         return keywords | {"study": folder_for_experiment(self._screen.folder, typed.name or "")}
 

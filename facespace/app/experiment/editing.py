@@ -53,7 +53,8 @@ PAPER_TERMS = {
     "SHP": "Only the shape is rebuilt from principal components. The texture is the face's own.",
     "BTH": "Both shape and texture are rebuilt from principal components.",
     "PIX": "The plain picture is rebuilt from principal components, with no separation of shape.",
-    "REC05": "A reconstruction from 5 principal components. With more, it is nearer the original.",
+    "REC": "REC05 is rebuilt from 5 principal components, the commonest ways in which the faces "
+    "differ. With more of them, it is nearer the original.",
 }
 TERMS = {
     "Counterbalanced": "Subjects get the blocks in different orders, so that practice and "
@@ -80,18 +81,18 @@ class Editor:
             with ui.card().classes("pane"):
                 self._panels(screen.study)
                 self._fixed = notice().classes("q-ma-sm")
-                foot = self._form.add_buttons()
+                self._foot = self._form.add_buttons()
             with ui.card().classes("pane"):
                 self._stage = Stage(self.redraw)
-        self._tabs.on_value_change(lambda: foot.set_visibility(self._needs_buttons()))
+        self._tabs.on_value_change(self._show_buttons)
         self._form.on_fault = lambda setting: self._tabs.set_value(self._tab_of[setting])
         for name, field in self._form.fields.items():
             field.on("focus", partial(self._stage.turn_to, name))
         cover.on_return = self._after_a_window
         screen.watch(self._read, "study.toml", "stimuli/manifest.csv", "sessions/*.json")
 
-    def _needs_buttons(self) -> bool:
-        return self._tabs.value != TRY or bool(self._form.edited)
+    def _show_buttons(self) -> None:
+        self._foot.visible = self._tabs.value != TRY or bool(self._form.edited)
 
     def _panels(self, study: Study) -> None:
         wanted = settings_that_matter(study)
@@ -114,8 +115,8 @@ class Editor:
     def _design_in_words(self, study: Study) -> None:
         self._words = ui.element().classes("design-words")
         with ui.row().classes("caption"):
-            for word, meaning in (TERMS if study.has_own_design else PAPER_TERMS | TERMS).items():
-                term(word, meaning)
+            meanings = TERMS if study.has_own_design else PAPER_TERMS | TERMS
+            self._terms = [term(word, meaning) for word, meaning in meanings.items()]
         if self._remake is not None:
             remake = ui.button("Change the task, pictures or factors", on_click=self._remake)
             remake.props("outline").classes("self-start")
@@ -198,6 +199,9 @@ class Editor:
         with self._words.clear():
             for line in words.splitlines():
                 ui.label(line)
+        for label in self._terms:
+            label.visible = label.text.casefold() in words.casefold()
+        self._show_buttons()
         self._fixed.text = FIXED if fixed else ""
         for name, field in self._form.fields.items():
             is_free = not fixed or name in HARDWARE_SETTINGS or name in self._form.edited

@@ -13,6 +13,7 @@ BUTTONS = {
     "Make new ones with facespace simulate": "Choose Simulate to make new ones",
     "facespace check --calibrate": "“Measure with a ruler”",
     "`calibrate=True`": "“Measure with a ruler”",
+    "The `subject` ID": "The `subject`",
     "Run this command": "Open the app",
     " facespace simulate needs no display.": "",
     "Name a new folder.": "Make a new experiment.",

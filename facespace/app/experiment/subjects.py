@@ -16,7 +16,7 @@ from facespace.app.form import MARKED, SettingsForm
 from facespace.app.shell import Screen, heading
 from facespace.app.terms import term
 from facespace.experiment.sessions.slots import clean_id, matching
-from facespace.experiment.sessions.status import Place, Status
+from facespace.experiment.sessions.status import Place, Status, running_among
 from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.design import Design, level_text
 from facespace.study.sessions import Session
@@ -76,7 +76,7 @@ class _Subjects:
                 self._start_form(status.design)
             with ui.card().classes("pane"):
                 self._slots(status.design)
-        self._elsewhere = ui.timer(ELSEWHERE_S, self._read, active=False)
+        self._elsewhere = ui.timer(ELSEWHERE_S, self._look_elsewhere, active=False)
         self._show(status)
         cover.on_return = self._after_a_session
         screen.watch(self._read, "sessions/*.json", "withdrawals.json", "study.toml")
@@ -99,7 +99,6 @@ class _Subjects:
         with ui.element().classes("pane-foot"):
             self._errors.message_here()
             ui.button("Start the session", icon="play_arrow", on_click=self._start)
-            self._command = CommandBox()
 
     def _slots(self, design: Design) -> None:
         with ui.element().classes("report-tools"):
@@ -133,13 +132,21 @@ class _Subjects:
               @click="$parent.$emit('press', button, props.row.id)" /></q-td>""",
         )
         self._table.on("press", self._press)
+        self._command = CommandBox().classes("q-ma-sm")
 
     async def _read(self) -> None:
         if not self._cover.is_shown:
             status = await run.io_bound(facespace.status, self._screen.folder)
             self._show(status)
 
+    async def _look_elsewhere(self) -> None:
+        """A session that is killed changes no file. Only its lock tells that it has ended."""
+        still = await run.io_bound(running_among, self._screen.study, self._running)
+        if still != self._running:
+            await self._read()
+
     def _show(self, status: Status) -> None:
+        self._running = status.running
         places = status.places
         self._sessions = {session.path.name: session for session in status.sessions}
         self._table.rows = [_row(place, status.design) for place in places]

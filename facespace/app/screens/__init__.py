@@ -15,6 +15,8 @@ SCREENS = [
     Destination(
         "experiment", "Experiment", "science", "What subjects see and do.", experiment.show
     ),
-    Destination("subjects", "Subjects", "groups", "Running sessions.", subjects.show),
+    Destination(
+        "subjects", "Subjects", "groups", "Who has been run, and who is next.", subjects.show
+    ),
     Destination("results", "Results", "insights", "The report and the exports.", results.show),
 ]
