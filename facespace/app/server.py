@@ -18,6 +18,7 @@ from facespace.app.screens import SCREENS
 from facespace.app.shell import add_screens
 from facespace.errors import check_range
 from facespace.files.text import PathLike
+from facespace.parallel import one_thread_each
 from facespace.study.folder import Study
 
 ANY_FREE_PORT = 0
@@ -83,7 +84,8 @@ def open_app(
     if browser:  # some browsers return only when they are closed
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     try:
-        with suppress(KeyboardInterrupt):
+        # The numerical libraries' own threads would spin, and keep the processor from the browser.
+        with suppress(KeyboardInterrupt), one_thread_each():
             server.run(sockets=[listener])
     finally:
         jobs.cancel_all()

@@ -12,6 +12,7 @@ from facespace.app.command_box import CommandBox
 from facespace.app.form import SettingsForm
 from facespace.app.shell import Screen, heading
 from facespace.errors import FacespaceError
+from facespace.stimuli.built import Built
 from facespace.study.settings.stimuli import StimulusSettings
 
 LOOK = ("size", "background", "mask", "colour")
@@ -29,7 +30,7 @@ class BuildForm:
         self,
         screen: Screen,
         may_build: Callable[[], Awaitable[bool]],
-        on_built: Callable[[Any], Awaitable[None]],
+        on_built: Callable[[Built], Awaitable[None]],
     ) -> None:
         self._screen, self._may_build, self._on_built = screen, may_build, on_built
         self._study = screen.home.folder
@@ -102,7 +103,7 @@ class BuildForm:
         if not await self._may_build():
             return
 
-        def work() -> Any:
+        def work() -> Built:
             built = facespace.build(**keywords)
             recent.remember(self._study, photos=keywords["photos"])
             return built

@@ -1,31 +1,25 @@
 """The Faces screen: its three tabs, kept in step with the study on disk."""
 
-from typing import Any
 
 from nicegui import background_tasks, run, ui
 
 import facespace
-from facespace.app import opened, recent
+from facespace.app import recent
 from facespace.app.faces.build_form import BuildForm
 from facespace.app.faces.gallery import Gallery
+from facespace.app.faces.stimuli import StimuliPanel
 from facespace.app.fields import Fields, notice
-from facespace.app.shell import Screen, confirm, heading, waiting
-from facespace.app.terms import term
+from facespace.app.shell import Screen, confirm, waiting
 from facespace.errors import FacespaceError
 from facespace.stimuli.build import refuse_to_change
+from facespace.stimuli.built import Built
 from facespace.stimuli.photos.corrections import CORRECTIONS_FILE
 from facespace.stimuli.review import Review
 from facespace.stimuli.space.stored import Space
-from facespace.stimuli.who import who_is_who
 from facespace.wording import some
 
 RECORD = "space/space.json"
 BUILD, PHOTOGRAPHS, STIMULI = "Build", "Photographs", "Stimuli"
-CUE = (
-    "A difference, such as sharpness or lightness, by which a subject could tell a reconstruction "
-    "from its original without looking at the face."
-)
-MOST_FILES_NAMED = 50
 
 
 def show(screen: Screen) -> None:
@@ -44,7 +38,6 @@ class FacesScreen:
         self._screen = screen
         self._folder = screen.home.folder
         self._fields = Fields()
-        self._build_notes: list[str] = []
         self._latest_reading = 0
         with screen.header:
             self._tabs = ui.tabs().props("dense no-caps active-color=primary").classes("face-tabs")
@@ -64,7 +57,8 @@ class FacesScreen:
                 self._form = BuildForm(screen, self._may_build, self._built)
             with ui.tab_panel(PHOTOGRAPHS):
                 self._gallery = Gallery(screen, self._read)
-            self._stimuli = ui.tab_panel(STIMULI)
+            with ui.tab_panel(STIMULI):
+                self._stimuli = StimuliPanel(screen)
         self._waiting.visible = self._is_built()
         self._panels.visible = not self._is_built()
         self._tabs.on_value_change(self._take_photographs)
@@ -88,7 +82,7 @@ class FacesScreen:
             self._note_whether_frozen()
             self._pending.visible = review.is_pending and not self._frozen.text
             self._gallery.panel.photos = self._form.photos.path
-            self._describe_stimuli(review, space)
+            self._stimuli.show(review, space)
             await self._gallery.show(review, space.record)
         if self._fields.has_error:  # a new build may be the remedy
             self._panels.value = BUILD
@@ -131,30 +125,8 @@ class FacesScreen:
         if self._form.fields.has_error:
             self._panels.value = BUILD
 
-    async def _built(self, built: Any) -> None:
-        self._build_notes = built.notes
+    async def _built(self, built: Built) -> None:
         await self._read()
-        self._panels.value = PHOTOGRAPHS
+        self._stimuli.add_words_of(built)
+        self._panels.value = STIMULI if built.notes else PHOTOGRAPHS
         ui.notify(f"Built from {len(built.space.names):,} faces.", type="positive")
-
-    def _describe_stimuli(self, review: Review, space: Space) -> None:
-        study = self._screen.home
-        self._stimuli.clear()
-        with self._stimuli, ui.card().classes("items-stretch prose-width"):
-            for note in self._build_notes:
-                notice(note, "warning")
-            with ui.row().classes("items-baseline gap-small"):
-                heading("Could anything but the face give the answer away?")
-                term("What is a cue?", CUE).classes("caption")
-            heading("Who is who")
-            for sentence in who_is_who(space):
-                ui.label(sentence)
-            if review.other_files:
-                heading("Files that were not used")
-                for file, reason in list(review.other_files.items())[:MOST_FILES_NAMED]:
-                    ui.label(f"{file}: {reason}")
-            report = opened.file_url(study.stimuli / "report.html")
-            ui.link("Open the stimulus report", report, new_tab=True)
-            ui.label("It is the full record, with every face and table, for a referee.").classes(
-                "caption"
-            )

@@ -13,6 +13,10 @@ LARGEST_PX = 1024  # twice the room that it has, for screens with small pixels
 JPEG_QUALITY = 95  # a PNG file would take longer to pack than the face takes to draw
 
 
+class _Image(ui.element, component="live_face.js"):
+    pass
+
+
 class LiveFace:
     """Draws one picture at a time, and skips those that a later move has outdated."""
 
@@ -20,8 +24,7 @@ class LiveFace:
         self._on_error = on_error
         self._wanted: tuple[Palette, Recipe] | None = None
         self._is_drawing = False
-        self._image = ui.element("img").classes("live-face")
-        self._image.props('alt="The face that the sliders describe"')
+        self._image = _Image()
 
     def show(self, palette: Palette, recipe: Recipe) -> None:
         self._wanted = palette, recipe
@@ -34,7 +37,7 @@ class LiveFace:
             while self._wanted is not None:
                 (palette, recipe), self._wanted = self._wanted, None
                 try:
-                    self._image.props["src"] = await run.io_bound(_as_url, palette, recipe)
+                    self._image.run_method("show", await run.io_bound(_as_url, palette, recipe))
                 except FacespaceError as error:
                     self._on_error(error)
         finally:

@@ -1,5 +1,6 @@
 """The Make screen's layout, the study and labels that it reads, and saving."""
 
+import asyncio
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import facespace
 from facespace.app import opened, recent
 from facespace.app.chooser import TABLE_SUFFIXES, PathField
 from facespace.app.command_box import CommandBox
+from facespace.app.cues import CueAudit
 from facespace.app.fields import Fields
 from facespace.app.make.choices import Choices
 from facespace.app.make.controls import COMPONENTS_AT_A_TIME, Controls
@@ -24,6 +26,7 @@ from facespace.stimuli.tools.palette import Palette
 from facespace.wording import count
 
 RECORD = "space/space.json"
+PAUSE_S = 0.3
 LABELS_IN_A_STUDY = ("labels.csv", DEMO_LABELS)
 
 
@@ -43,6 +46,7 @@ class MakeScreen:
         self._screen = screen
         self._study = screen.home.folder
         self._choices = Choices()
+        self._pause: asyncio.TimerHandle | None = None
         self._fields = Fields()
         self._fields.call("away_from", "from")
         self._fields.call("towards", "to")
@@ -94,6 +98,11 @@ class MakeScreen:
     def _redraw(self) -> None:
         self._fields.clear()
         self._face.show(self._palette, self._choices.recipe())
+        if self._pause is not None:  # a new command during a move would hold the picture up
+            self._pause.cancel()
+        self._pause = asyncio.get_running_loop().call_later(PAUSE_S, self._show_command)
+
+    def _show_command(self) -> None:
         self._command.show("mix", **self._with_study(self._choices.keywords()))
 
     def _labels_button(self) -> None:
@@ -179,11 +188,22 @@ class MakeScreen:
 
     def _tell_of(self, made: Made) -> None:
         folder = made.folder.relative_to(self._study).as_posix()
-        self._tell([f"Saved {count(len(made.files), 'picture')} in {folder}.", *made.notes])
-        with self._outcome, ui.row():
+        self._tell([f"Saved {count(len(made.files), 'picture')} in {folder}."])
+        with self._outcome, ui.row().classes("items-center"):
             if len(made.files) == 1:
                 ui.link("Open the picture", opened.file_url(made.files[0]), new_tab=True)
             ui.link("Use in an experiment", self._screen.url("experiment", images=folder))
+            if len(made.files) > 1:
+                look = ui.button("Look for cues", on_click=lambda: self._audit(made.folder))
+                look.props("flat dense")
+        with self._outcome:
+            for note in made.notes:
+                ui.label(note).classes("caption")
+
+    async def _audit(self, folder: Path) -> None:
+        with self._layout, ui.dialog(value=True), ui.card().classes("set-dialog items-stretch"):
+            audit = CueAudit(self._screen, folder)
+        await audit.look()
 
 
 def _labels_inside(study: Path) -> Path | None:

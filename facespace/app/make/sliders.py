@@ -1,11 +1,9 @@
 """A slider for one amount, with its name, its meaning and a box to type it in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from nicegui import ui
-from nicegui.elements.mixins.disableable_element import DisableableElement
-from nicegui.elements.mixins.value_element import ValueElement
 
 from facespace.app.terms import term
 
@@ -21,15 +19,8 @@ class Scale:
     neutral: float = 0
 
 
-class _PromptSlider(ValueElement, DisableableElement):
-    """NiceGUI's own slider holds each move back for up to 50 ms, which is half the time allowed."""
-
-    LOOPBACK = False
-
-    def __init__(self, scale: Scale, value: float) -> None:
-        super().__init__(tag="q-slider", value=value, throttle=0)
-        self.props.update({"min": scale.low, "max": scale.high, "step": scale.step})
-        self.props("dense selection-color=transparent track-size=3px thumb-size=16px")
+class _SliderAndBox(ui.element, component="amount.js"):
+    pass
 
 
 class AmountSlider:
@@ -45,47 +36,23 @@ class AmountSlider:
     ) -> None:
         self.title = title
         self.scale = scale
+        self.is_enabled = True
         self._on_change = on_change
-        value = scale.neutral if amount is None else amount
         with ui.element().classes("amount"):
             term(title, explanation)
-            self._slider = _PromptSlider(scale, value).on_value_change(self._slid)
-            self._slider.props["aria-label"] = title
-            self._box = ui.number(value=self._in_box(value), step=scale.step, suffix=scale.unit)
-            self._box.props("debounce=300 placeholder=all" if scale.neutral else "debounce=300")
-            self._box.props["aria-label"] = f"{title}, as a number"
-            self._box.on_value_change(self._typed).on("blur", self._show_in_box)
+            self._inputs = _SliderAndBox().on("amount", lambda event: self._changed(event.args))
+        start = scale.neutral if amount is None else amount
+        self._inputs.props.update(title=title, scale=asdict(scale), start=start)
 
     def reset(self) -> None:
-        self._slider.value = self.scale.neutral
+        self._inputs.run_method("reset")
+        self._on_change(None)
 
     def set_enabled(self, is_enabled: bool) -> None:
-        if not is_enabled:
+        if self.is_enabled and not is_enabled:
             self.reset()
-        self._slider.enabled = self._box.enabled = is_enabled
+        self.is_enabled = is_enabled
+        self._inputs.props["disabled"] = not is_enabled
 
-    @property
-    def is_enabled(self) -> bool:
-        return self._slider.enabled
-
-    def _in_box(self, value: float) -> float | None:
-        """A neutral place other than 0 stands for no number at all."""
-        return None if value == self.scale.neutral != 0 else value
-
-    def _from_box(self) -> float:
-        if self._box.value is None:
-            return self.scale.neutral
-        value = min(max(self._box.value, self.scale.low), self.scale.high)
-        return round(value) if self.scale.neutral else value
-
-    def _show_in_box(self) -> None:
-        self._box.value = self._in_box(self._slider.value)
-
-    def _slid(self) -> None:
-        value = self._slider.value
-        if value != self._from_box():
-            self._show_in_box()
-        self._on_change(None if value == self.scale.neutral else value)
-
-    def _typed(self) -> None:
-        self._slider.value = self._from_box()
+    def _changed(self, amount: float) -> None:
+        self._on_change(None if amount == self.scale.neutral else amount)

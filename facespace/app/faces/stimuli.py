@@ -1,0 +1,74 @@
+"""What the last build made: its stimuli, their cues, who is who, and the report."""
+
+from nicegui import ui
+
+from facespace.app import opened
+from facespace.app.cues import CueAudit
+from facespace.app.fields import notice
+from facespace.app.shell import Screen, heading
+from facespace.stimuli.built import Built
+from facespace.stimuli.review import Review
+from facespace.stimuli.space.stored import Space
+from facespace.stimuli.who import who_is_who
+from facespace.wording import count, some
+
+MOST_FILES_NAMED = 50
+NO_RECONSTRUCTIONS = (
+    "There are too few faces for reconstructions. Make needs none, but the 1996 experiment does."
+)
+
+
+class StimuliPanel:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._shown_build: tuple[object, ...] = ()
+        with ui.element().classes("columns"):
+            with ui.card().classes("items-stretch"):
+                self._summary = ui.column().classes("items-stretch")
+                self._last_words = ui.column().classes("items-stretch")
+            with ui.card().classes("items-stretch"):
+                self._cues = CueAudit(screen, screen.home.folder)
+
+    def show(self, review: Review, space: Space) -> None:
+        build = (space.record.source, space.settings, space.people)
+        if build != self._shown_build:  # what was found of the earlier stimuli no longer holds
+            self._cues.forget()
+            self._last_words.clear()
+        self._shown_build = build
+
+        study = self._screen.home
+        self._summary.clear()
+        with self._summary:
+            heading("What was built")
+            pictures = count(len(study.stimulus_set.rows), "picture")
+            ui.label(f"{pictures} of {space.settings.size} px, from {len(space.names):,} faces.")
+            if study.levels:
+                ui.label(f"Each face is reconstructed from {some(study.levels)} components.")
+            else:
+                notice(NO_RECONSTRUCTIONS)
+            with ui.element():
+                report = opened.file_url(study.stimuli / "report.html")
+                ui.link("Open the stimulus report", report, new_tab=True)
+                ui.label("It shows every stimulus, and is the record for a referee.").classes(
+                    "caption"
+                )
+            heading("Who is who")
+            for sentence in who_is_who(space):
+                ui.label(sentence)
+            if review.other_files:
+                self._other_files(review.other_files)
+
+    def _other_files(self, reasons: dict[str, str]) -> None:
+        with ui.expansion(f"{count(len(reasons), 'other file')} not used").props("dense"):
+            for file in list(reasons)[:MOST_FILES_NAMED]:
+                ui.label(f"{file}: {reasons[file]}").classes("caption")
+            if len(reasons) > MOST_FILES_NAMED:
+                ui.label("The stimulus report names the rest.")
+
+    def add_words_of(self, built: Built) -> None:
+        self._last_words.clear()
+        with self._last_words:
+            for note in built.notes:
+                notice(note, "warning")
+            with ui.expansion("All that the build said").props("dense"):
+                ui.label(str(built)).classes("build-words")
