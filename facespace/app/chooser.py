@@ -164,7 +164,7 @@ class _Chooser(ui.dialog):
         act = self._go if is_folder else self.submit
         with ui.item(on_click=lambda: act(path)).classes("items-center gap-small"):
             ui.icon("folder" if is_folder else "description", size="xs").classes("muted")
-            ui.label(path.name)
+            ui.label(path.name.encode(errors="replace").decode())  # Linux allows any bytes
 
 
 def _name_in_any_case(path: Path) -> str:

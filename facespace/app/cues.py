@@ -1,6 +1,7 @@
 """The audit of a study's stimuli or of a set, as a button and its verdicts."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from nicegui import ui
@@ -9,16 +10,12 @@ import facespace
 from facespace.app.command_box import CommandBox
 from facespace.app.fields import Fields, notice
 from facespace.app.shell import Screen, heading
-from facespace.stimuli.audit.audit import Audit
+from facespace.study.cues import StoredVerdict
 from facespace.wording import some
 
 EXPLANATION = (
     "A cue is a difference, such as in sharpness or lightness, by which subjects could tell "
     "pictures apart without looking at the faces."
-)
-MODES = (
-    "The number after a mode is how many components rebuilt the face: TEX its texture, SHP its "
-    "shape, BTH both, and PIX its bare pixels."
 )
 
 
@@ -30,40 +27,48 @@ class CueAudit:
         self._fields = Fields()
         heading("Cues")
         ui.label(EXPLANATION).classes("muted")
+        self._verdicts = ui.column().classes("items-stretch gap-small")
         with ui.row(wrap=False).classes("items-center"):
             ui.button("Look for cues", on_click=self.look).props("outline no-wrap")
             CommandBox().classes("col").show("audit", study=folder)
         self._fields.message_here()
-        self._verdicts = ui.column().classes("items-stretch gap-small")
-
-    def forget(self) -> None:
-        self._verdicts.clear()
 
     async def look(self) -> None:
         audit = await self._screen.run(
             "Looking for cues", lambda: facespace.audit(self._folder), self._fields
         )
-        if audit is not None:
-            self._show(audit)
+        if audit is None:
+            return
+        verdicts = []
+        for verdict in audit.verdicts:
+            evidence = " ".join(finding.evidence for finding in verdict.findings)
+            verdicts.append(
+                StoredVerdict(verdict.condition, verdict.sentence, evidence, verdict.remedy)
+            )
+        self.show(verdicts)
+        with self._verdicts:
+            ui.label(" ".join([*audit.notes, f"Measured at {audit.size_px} px."])).classes("muted")
 
-    def _show(self, audit: Audit) -> None:
+    def show(self, verdicts: Sequence[StoredVerdict]) -> None:
+        """Conditions with the same verdict are told of together, and those with a cue first."""
+        alike: dict[tuple[str, str], list[StoredVerdict]] = {}
+        for verdict in sorted(verdicts, key=lambda verdict: not verdict.remedy):
+            alike.setdefault((verdict.sentence, verdict.remedy), []).append(verdict)
         self._verdicts.clear()
         with self._verdicts:
-            for note in audit.notes:
-                notice(note)
-            if audit.report is not None and len(audit.verdicts) > 1:
-                ui.label(MODES).classes("caption")
-            conditions_of: dict[str, list[str]] = {}
-            for verdict in audit.verdicts:
-                if verdict.findings:
-                    lines = [f"{verdict.condition}: {verdict.sentence}"]
-                    lines += [finding.evidence for finding in verdict.findings]
-                    notice("\n".join([*lines, _with_labels(verdict.remedy)]), "warning")
-                else:
-                    conditions_of.setdefault(verdict.sentence, []).append(verdict.condition)
-            for sentence, conditions in conditions_of.items():
-                notice(f"{some(conditions)}: {sentence}", "good")
-            ui.label(f"Measured at {audit.size_px} px.").classes("caption")
+            for (sentence, remedy), group in alike.items():
+                conditions = some(verdict.condition for verdict in group)
+                with notice(f"{conditions}: {sentence}", "warning" if remedy else "good"):
+                    if remedy:
+                        ui.label(_with_labels(remedy))
+                        self._evidence(group)
+
+    def _evidence(self, verdicts: Sequence[StoredVerdict]) -> None:
+        with ui.element("details").classes("caption"):
+            with ui.element("summary"):
+                ui.label("The evidence")
+            for verdict in verdicts:
+                ui.label(f"{verdict.condition}: {verdict.evidence}")
 
 
 def _with_labels(remedy: str) -> str:
@@ -73,4 +78,5 @@ def _with_labels(remedy: str) -> str:
         name = option[1].replace("-", " ").capitalize()
         return "“Colour” off" if name == "Grey" else f"“{name}”"
 
-    return re.sub(r"--([a-z-]+)", label, remedy)
+    with_commas = re.sub(r"(?<!with)(?<!build) --", ", --", remedy)
+    return re.sub(r"--([a-z-]+)", label, with_commas)

@@ -67,6 +67,7 @@ def open_app(
         title="facespace",
         favicon=ICON,
         language="en-GB",
+        tailwind=False,  # which would be compiled in the browser, on every page
         binding_refresh_interval=None,  # so that an idle app leaves the processor to a session
         reconnect_timeout=RECONNECT_S,
         gzip_middleware_factory=None,

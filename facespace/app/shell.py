@@ -21,6 +21,7 @@ from facespace.study.folder import Study
 T = TypeVar("T")
 
 WATCH_S = 1
+UNNOTICED_S = 0.3  # for a shorter job, a bar would only flash
 PATIENCE_S = 120  # for a screen that reads a large study before it shows anything
 
 
@@ -99,8 +100,11 @@ class Screen:
         except FacespaceError as busy:
             fields.show(busy)
             return None
-        self.job_bar.show_latest()
-        await asyncio.wrap_future(job.future)
+        ended = asyncio.wrap_future(job.future)
+        await asyncio.wait([ended], timeout=UNNOTICED_S)
+        if job.is_running:
+            self.job_bar.show_latest()
+        await ended
         if not client.has_socket_connection:  # the bar will tell the next screen how it ended
             return None
         job.was_seen = True

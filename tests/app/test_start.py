@@ -20,3 +20,21 @@ def test_a_study_is_found_with_the_chooser_by_keyboard(visit, small_study, tmp_p
     expect(chooser.get_by_role("button").filter(has_text="stimuli")).to_be_visible()
     chooser.get_by_role("button", name="Choose this folder").press("Enter")
     expect(page.locator(".study-name")).to_have_text("Müller's <i>faces")
+
+
+def test_a_job_outlives_its_tab_and_is_cancelled_from_another(visit, laptop, tmp_path):
+    demo = tmp_path / "demo"
+    demo.mkdir()
+    first_tab = visit(demo, tab=laptop.new_page())
+    address = first_tab.url
+    first_tab.goto(address.replace("faces?", "?"))
+    first_tab.get_by_label("Folder for the demo", exact=True).fill(str(demo))
+    first_tab.get_by_role("button", name="Make the demo").click()
+    expect(first_tab.locator(".job")).to_contain_text("Making the demo…")
+    first_tab.goto("about:blank")
+
+    second_tab = laptop.new_page()
+    second_tab.goto(address)
+    second_tab.get_by_role("button", name="Cancel").click()
+    expect(second_tab.locator(".job")).to_contain_text("Making the demo: cancelled.")
+    assert not (demo / "report").exists()

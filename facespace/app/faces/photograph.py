@@ -138,7 +138,8 @@ class PhotographPanel:
             with ui.element():
                 heading(shown.face)
                 ui.label(shown.file).classes("caption")
-            notice(shown.verdict.replace("`", ""), TONES[shown.status])
+            verdict = shown.verdict.replace("`", "").replace("facespace correct", "the points here")
+            notice(verdict, TONES[shown.status])
 
     def _offer_actions(self) -> None:
         self._actions.clear()

@@ -1,6 +1,5 @@
 """The Faces screen: its three tabs, kept in step with the study on disk."""
 
-
 from nicegui import background_tasks, run, ui
 
 import facespace
@@ -10,16 +9,19 @@ from facespace.app.faces.gallery import Gallery
 from facespace.app.faces.stimuli import StimuliPanel
 from facespace.app.fields import Fields, notice
 from facespace.app.shell import Screen, confirm, waiting
-from facespace.errors import FacespaceError
-from facespace.stimuli.build import refuse_to_change
 from facespace.stimuli.built import Built
 from facespace.stimuli.photos.corrections import CORRECTIONS_FILE
 from facespace.stimuli.review import Review
 from facespace.stimuli.space.stored import Space
+from facespace.study.sessions import has_real_sessions
 from facespace.wording import some
 
 RECORD = "space/space.json"
 BUILD, PHOTOGRAPHS, STIMULI = "Build", "Photographs", "Stimuli"
+FROZEN = (
+    "Subjects have seen these stimuli, so they must stay as they are. To change them, begin a new "
+    "study."
+)
 
 
 def show(screen: Screen) -> None:
@@ -63,7 +65,7 @@ class FacesScreen:
         self._panels.visible = not self._is_built()
         self._tabs.on_value_change(self._take_photographs)
         background_tasks.create(self._read(), context=self._panels)
-        screen.watch(self._read, RECORD, CORRECTIONS_FILE, "sessions/*.json", folder=self._folder)
+        screen.watch(self._read, RECORD, CORRECTIONS_FILE, "sessions", folder=self._folder)
         screen.watch(self._form.follow_settings, "study.toml", folder=self._folder)
 
     def _is_built(self) -> bool:
@@ -71,7 +73,8 @@ class FacesScreen:
 
     async def _read(self) -> None:
         """Show the study as it is now. Moved points and edited options stay."""
-        if not self._is_built():
+        was_built = self._latest_reading > 0
+        if not was_built and not self._is_built():
             return
         self._latest_reading += 1
         reading = self._latest_reading
@@ -94,16 +97,10 @@ class FacesScreen:
         return facespace.review(self._folder), facespace.open_space(self._folder)
 
     def _note_whether_frozen(self) -> None:
-        try:
-            refuse_to_change(self._screen.home)
-            self._frozen.text = ""
-        except FacespaceError:
-            self._frozen.text = (
-                "Subjects have seen these stimuli, so they must stay as they are. "
-                "To change them, begin a new study."
-            )
-        self._gallery.panel.is_frozen = bool(self._frozen.text)
-        self._form.button.enabled = not self._frozen.text
+        is_frozen = has_real_sessions(self._screen.home)
+        self._frozen.text = FROZEN if is_frozen else ""
+        self._gallery.panel.is_frozen = is_frozen
+        self._form.button.enabled = not is_frozen
 
     async def _take_photographs(self) -> None:
         """A folder that is chosen under Build serves for correcting too, with no new build."""

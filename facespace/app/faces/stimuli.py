@@ -10,9 +10,14 @@ from facespace.stimuli.built import Built
 from facespace.stimuli.review import Review
 from facespace.stimuli.space.stored import Space
 from facespace.stimuli.who import who_is_who
+from facespace.study.cues import read_verdicts
 from facespace.wording import count, some
 
 MOST_FILES_NAMED = 50
+MODES = (
+    "ORIG is the original. TEX has a reconstructed texture, SHP a reconstructed shape, and BTH "
+    "both. PIX is reconstructed from bare pixels. The number is that of the components."
+)
 NO_RECONSTRUCTIONS = (
     "There are too few faces for reconstructions. Make needs none, but the 1996 experiment does."
 )
@@ -31,12 +36,12 @@ class StimuliPanel:
 
     def show(self, review: Review, space: Space) -> None:
         build = (space.record.source, space.settings, space.people)
-        if build != self._shown_build:  # what was found of the earlier stimuli no longer holds
-            self._cues.forget()
+        if build != self._shown_build:  # what was said of the earlier stimuli no longer holds
             self._last_words.clear()
         self._shown_build = build
 
         study = self._screen.home
+        self._cues.show(read_verdicts(study))
         self._summary.clear()
         with self._summary:
             heading("What was built")
@@ -44,6 +49,7 @@ class StimuliPanel:
             ui.label(f"{pictures} of {space.settings.size} px, from {len(space.names):,} faces.")
             if study.levels:
                 ui.label(f"Each face is reconstructed from {some(study.levels)} components.")
+                ui.label(MODES).classes("caption")
             else:
                 notice(NO_RECONSTRUCTIONS)
             with ui.element():
@@ -54,7 +60,7 @@ class StimuliPanel:
                 )
             heading("Who is who")
             for sentence in who_is_who(space):
-                ui.label(sentence)
+                ui.label(sentence.replace("facespace correct", "the tab Photographs"))
             if review.other_files:
                 self._other_files(review.other_files)
 
