@@ -48,6 +48,12 @@ def _recent_studies() -> None:
             with fields.showing_errors():
                 _go_to(Study.open(folder).folder)
 
+    def reopen(folder: Path) -> None:
+        if folder.is_dir() and not Study(folder).settings_file.exists():  # begun, and not yet built
+            _go_to(folder)
+        else:
+            open_study(folder)
+
     async def browse() -> None:
         open_study(await choose("Open a study", _usual_place()))
 
@@ -62,7 +68,7 @@ def _recent_studies() -> None:
             ui.label("The studies that you open will be listed here.").classes("muted")
         for entry in entries:
             with ui.row(wrap=False).classes("full-width items-center gap-small"):
-                with ui.item(on_click=partial(open_study, entry.study)).classes("col recent"):
+                with ui.item(on_click=partial(reopen, entry.study)).classes("col recent"):
                     ui.label(entry.study.name).classes("text-weight-medium")
                     ui.label(str(entry.study.parent)).classes("caption")
                 remove = ui.button(icon="close", on_click=partial(forget, entry.study))
@@ -97,7 +103,7 @@ def _new_folder(place: Path | None, name: str) -> Path:
     if place is None or not place.is_dir():
         raise FacespaceError("`place` must be a folder that exists. Choose one with Browse.")
     folder = place / name
-    if folder.exists() and any(folder.iterdir()):
+    if any(folder.glob("[!.]*")):
         raise FacespaceError(f"{folder} exists already. Open it, or choose another `name`.")
     folder.mkdir(exist_ok=True)
     return folder
