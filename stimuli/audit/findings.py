@@ -49,7 +49,7 @@ def in_pairs(firsts: np.ndarray, seconds: np.ndarray, subject: str) -> list[Find
     """The cues that pick the first image of each pair, which a sentence calls `subject`."""
 
     def z_score(picks: np.ndarray) -> float:  # of the sign test
-        return picks.sum() / math.sqrt(max(np.count_nonzero(picks), 1))
+        return picks.sum() / math.sqrt(max(int(np.count_nonzero(picks)), 1))
 
     return _by_best_rule(firsts, seconds, np.subtract, z_score, subject, "pair")
 
@@ -146,7 +146,7 @@ def among(steps: np.ndarray, names: Sequence[str]) -> list[Finding]:
 
     def extremes(measure: Measure, values: np.ndarray) -> Finding:
         widest = float(np.ptp(values))
-        highest, lowest = names[values.argmax()], names[values.argmin()]
+        highest, lowest = names[int(values.argmax())], names[int(values.argmin())]
         return Finding(
             measure.cue, f"{highest} is {measure.in_words(widest)} than {lowest}.", widest
         )

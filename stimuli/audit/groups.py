@@ -27,7 +27,8 @@ def group_verdicts(
     names = list(groups)
     for name in names[:1] if len(names) == 2 else names:
         others = [other for other in names if other != name]
-        group, rest = groups[name], {}
+        group = groups[name]
+        rest: dict[str, str] = {}
         for other in others:
             rest.update(groups[other])
         subject = f'An image of "{name}"'

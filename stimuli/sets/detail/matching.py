@@ -24,6 +24,8 @@ MIN_BOX_STEP_PX = 16  # the cosine transform is quickest for multiples of a powe
 LIFTS = 2  # neighbouring bands overlap, so one lift falls short
 # Each step misses a little, through the mask, rounding and clipping, and disturbs the others.
 STEPS = ("spectrum", "grain") * 2 + ("spectrum",) + ("sharpness",) * 3
+# Of the way to black or white that a pixel may move. More would blot out pupils and highlights.
+MAX_REACH = 0.5
 LEAST_COVER = 1e-6  # which keeps places far from the face from dividing by zero
 MIN_FACE_PIXELS = 64  # a smaller face has no spectrum to speak of
 
@@ -70,7 +72,9 @@ class Detail:
         if len(levels) < MIN_FACE_PIXELS or levels.min() == levels.max():  # it has no detail
             return picture
         weight = _weight(part.alpha, size)
-        surface = _without_outline(grey(part.image), weight, size)
+        plain = grey(part.image).astype(np.float32)
+        surface = _without_outline(plain, weight, size)
+        lowest, highest = -MAX_REACH * plain, MAX_REACH * (255 - plain)
 
         change = np.zeros_like(surface)
         for _ in range(LIFTS):
@@ -79,6 +83,7 @@ class Detail:
             # The picture is measured as it will be saved, since rounding is a fine detail too.
             luma = grey(_changed(part, change).image)
             change += weight * self._change_of(step, luma, surface + change, mask)
+            change = np.minimum(np.maximum(change, lowest), highest)
             if keep_luminance:
                 change += _back_to_luminance(part, _changed(part, change), surface + change)
 
