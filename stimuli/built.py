@@ -1,10 +1,9 @@
 """What a build made, and what it tells the user."""
 
 from dataclasses import dataclass, field
-from statistics import median
 from typing import Any
 
-from facespace.stimuli.matching.quality import DOUBTFUL_SHARE
+from facespace.stimuli.matching.quality import Standard
 from facespace.stimuli.space.stored import Space
 from facespace.stimuli.who import who_is_who
 from facespace.study.folder import Study
@@ -69,9 +68,9 @@ class Built:
                     f"Your correction of {correction.file} was not applied: that photograph has "
                     "gone or changed."
                 )
-        typical_quality = median(photograph.quality for photograph in record.photographs)
+        standard = Standard([photograph.quality for photograph in record.photographs])
         for photograph in record.photographs:
-            if photograph.quality < DOUBTFUL_SHARE * typical_quality:
+            if standard.is_weak(photograph.quality):
                 lines.append(
                     f"Check {photograph.face}: its match is weak. The stimulus report shows it "
                     "first."

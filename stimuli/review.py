@@ -1,14 +1,13 @@
 """`facespace.review`: how the last build fared with each photograph, weakest first."""
 
 from dataclasses import dataclass
-from statistics import median
 from typing import Literal
 
 import numpy as np
 
 from facespace.files.text import PathLike
 from facespace.stimuli.matching.landmarks import to_photograph
-from facespace.stimuli.matching.quality import DOUBTFUL_SHARE
+from facespace.stimuli.matching.quality import Standard
 from facespace.stimuli.matching.steering import places_in_reference
 from facespace.stimuli.photos.corrections import Correction, Corrections, read_corrections
 from facespace.stimuli.photos.points import MEANINGS, as_array, first_guess, moved_to
@@ -139,7 +138,7 @@ class Reviewer:
             in_wide_frame = frame.apply(heads.FROM_FACE_FRAME, as_array(self._places))
             self._places = moved_to(self._places, in_wide_frame)
         self._outline = _outline_of_the_face(space)
-        self._typical_quality = median(each.quality for each in space.record.photographs)
+        self._standard = Standard([each.quality for each in space.record.photographs])
         self._row_of = {name: row for row, name in enumerate(space.names)}
 
     def matched_points(self, entry: Photograph | LeftOut) -> dict[str, Point]:
@@ -160,7 +159,7 @@ class Reviewer:
             points = first_guess(entry.size) if entry.size else {}
         else:
             row, quality = self._row_of[entry.face], entry.quality
-            status = "weak" if quality < DOUBTFUL_SHARE * self._typical_quality else "good"
+            status = "weak" if self._standard.is_weak(quality) else "good"
             verdict, person = VERDICTS[status], self.space.people[row]
             if entry.doubt:
                 verdict = entry.doubt if status == "good" else f"{verdict} {entry.doubt}"

@@ -20,7 +20,7 @@ from facespace.stimuli.matching.framing import (
 )
 from facespace.stimuli.matching.likeness import find_lookalikes
 from facespace.stimuli.matching.open_mouths import with_closed_mouths
-from facespace.stimuli.matching.quality import faults, has_failed
+from facespace.stimuli.matching.quality import Standard, faults
 from facespace.stimuli.matching.reference import MatchedSet, match_set
 from facespace.stimuli.matching.steering import steered
 from facespace.stimuli.photos.sources import Source, relative_name
@@ -110,23 +110,23 @@ def _match_the_fit(
     has_seen_the_mouths = False
     while True:
         check_enough(len(starts), settings, photos, excluded)
-        matched, places = steered(match_set(starts, settings), settings.aligned)
+        matched, places = steered(match_set(starts, settings), settings)
         if not has_seen_the_mouths:
             has_seen_the_mouths = True
             closed = with_closed_mouths(starts, matched.faces, matched.named_points)
             if closed:
                 starts = closed
                 continue
-        typical_quality = float(np.median([face.match.quality for face in matched.faces]))
+        standard = Standard([face.match.quality for face in matched.faces])
         misled = [
             face.source
             for face in matched.faces
-            if face.source.template and has_failed(face, typical_quality)
+            if face.source.template and standard.has_failed(face)
         ]
         if misled:
             starts = _without_templates(starts, misled, settings, excluded)
             continue
-        unfit = faults(matched.faces, typical_quality, None if settings.aligned else matched.mask)
+        unfit = faults(matched.faces, standard, None if settings.aligned else matched.mask)
         copies = _copies(photos, [face for face in matched.faces if face.source.path not in unfit])
         # Copies match each other so well that, beside them, a few other faces may seem to fail.
         unfit = unfit | copies if matched.members.isdisjoint(copies) else copies
@@ -218,9 +218,9 @@ def encode_sources(
         closed = with_closed_mouths(unmatched, faces, named_points)
         faces = matched(closed) if closed else faces
 
-    typical_quality = float(np.median([member.quality for member in members]))
+    standard = Standard([member.quality for member in members])
     face_mask = space.head.outline if space.head else space.mask
-    excluded |= faults(faces, typical_quality, None if settings.aligned else face_mask)
+    excluded |= faults(faces, standard, None if settings.aligned else face_mask)
     faces = [face for face in faces if face.source.path not in excluded]
     placements = [np.array(member.placement) for member in members]
     if space.head:

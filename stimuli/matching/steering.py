@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from facespace.stimuli.matching.correspondence import Panel, correspond, face_region
+from facespace.stimuli.matching.correspondence import correspond
 from facespace.stimuli.matching.framing import Placed
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.open_mouths import with_lips_closed
 from facespace.stimuli.matching.reference import MatchedSet
+from facespace.stimuli.matching.regions import face_region
+from facespace.stimuli.matching.solver import Panel
 from facespace.stimuli.photos.detection import find_face
 from facespace.stimuli.photos.points import (
     ON_THE_EDGE,
@@ -25,6 +27,7 @@ from facespace.stimuli.photos.starting_face import starting_face
 from facespace.stimuli.photos.unusable import Unusable
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.frame import Point
+from facespace.study.settings.stimuli import StimulusSettings
 
 # How far a point's pull reaches, as an SD in the frame: over an eye, or along the face's edge.
 REACH, REACH_AT_THE_EDGE = 12, 24
@@ -49,7 +52,7 @@ def places_in_reference(textures: np.ndarray, aligned: bool) -> dict[str, Point]
     return moved_to(ON_THE_STARTING_FACE, frame.apply(match.placement, places))
 
 
-def steered(matched: MatchedSet, aligned: bool) -> tuple[MatchedSet, dict[str, Point]]:
+def steered(matched: MatchedSet, settings: StimulusSettings) -> tuple[MatchedSet, dict[str, Point]]:
     """The set, once each corrected face is matched again to the others, and to its points.
 
     This is a second step, because only a finished reference says where those points belong.
@@ -65,13 +68,19 @@ def steered(matched: MatchedSet, aligned: bool) -> tuple[MatchedSet, dict[str, P
     faces = list(matched.faces)
     member_rows = [row for row, face in enumerate(faces) if face.source.path in matched.members]
     textures = matched.panel.textures.copy()
-    places = places_in_reference(textures, aligned)
+    places = places_in_reference(textures, settings.aligned)
     for names, rows in rows_with.items():
         others = [place for place, row in enumerate(member_rows) if row not in rows]
         targets = matched.panel.textures[others] if others else matched.panel.textures
         panel = Panel(targets, {len(names): np.array([places[name] for name in names])})
         starts = [_with_its_points(faces[row]) for row in rows]
-        matches = correspond(starts, matched.region, realign=not aligned, panel=panel)
+        matches = correspond(
+            starts,
+            matched.region,
+            realign=not settings.aligned,
+            panel=panel,
+            whole_head=settings.whole_head,
+        )
         for row, match in zip(rows, matches, strict=True):
             match = _pulled(match, names, places)
             faces[row] = replace(faces[row], match=match)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from facespace.errors import FacespaceError
 
-RESCUE = "its pupils and mouth, with facespace correct or a template"
+RESCUE = "its pupils and mouth, in facespace app, with facespace correct, or as a template"
 
 
 class Unusable(FacespaceError):

@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 import facespace
 from facespace import FacespaceError
 from facespace.stimuli.evaluation.classifier import halves
+from facespace.stimuli.matching.quality import Standard
 from facespace.stimuli.photos.people import grouped
 from facespace.stimuli.sets.people_files import people_in_table
 from facespace.stimuli.tools.directions import named_direction
@@ -177,3 +178,27 @@ def test_smiles_are_kept_with_their_person_and_only_copies_are_dropped(london, t
     built = facespace.build(tmp_path, tmp_path / "study", people="folders")
     assert built.space.people == ["001", "001", "005", "005", "loose"]
     assert "no folder for 1 face" in str(built)
+
+
+def test_one_persons_good_matches_do_not_make_another_persons_look_poor():
+    assert not Standard([0.88, 0.88, 0.48]).is_weak(0.48)
+    assert Standard([0.78] * 99 + [0.48]).is_weak(0.48)
+    assert Standard([0.33, 0.34]).is_weak(0.34)
+
+
+def test_two_faces_build_and_morph_and_say_what_they_are_too_few_for(small_heads, tmp_path, pixels):
+    for name in ("head001.png", "head002.png"):
+        shutil.copy(small_heads / name, tmp_path)
+    study = tmp_path / "study"
+    with pytest.raises(FacespaceError, match="at least 3"):
+        facespace.build(tmp_path, study, aligned=True, components=[1])
+    built = facespace.build(tmp_path, study, aligned=True, size=64)
+    assert built.levels == ()
+    assert "No reconstructions were made" in str(built)
+    facespace.morph(study, "head001", "head002", steps=2)
+    last = pixels(study / "tools/morph/head001_to_head002_001.png")
+    assert np.array_equal(last, pixels(study / "stimuli/ORIG/head002_ORIG.png"))
+    assert len(facespace.components(study, "head001", sd=1).files) == 3
+    for command in (facespace.simulate, facespace.evaluate, facespace.scores):
+        with pytest.raises(FacespaceError, match=r"too few|needs 3"):
+            command(study)
