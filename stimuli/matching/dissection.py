@@ -10,6 +10,7 @@ import numpy as np
 from facespace.distance import grey
 from facespace.parallel import parallel_map
 from facespace.stimuli.matching.framing import Placed
+from facespace.stimuli.matching.mouth_width import with_mouths_at_their_width
 from facespace.stimuli.matching.open_mouths import Teeth, reference_mouth, shape_with_opening
 from facespace.stimuli.matching.reference import MatchedSet
 from facespace.stimuli.matching.whole_heads import as_whole_heads, head_texture
@@ -42,6 +43,8 @@ class Dissected:
 def dissect(faces: list[Placed], matched: MatchedSet, settings: StimulusSettings) -> Dissected:
     """The shapes and textures of a set's fit and framed `faces`."""
     mask, named_points, head = matched.mask, matched.named_points, None
+    if any(face.open_mouth for face in faces):
+        faces = with_mouths_at_their_width(faces, named_points)
     if settings.whole_head and not settings.aligned:
         faces, head = as_whole_heads(faces, resized(mask, frame.SIZE), crown=None)
         named_points = frame.apply(heads.FROM_FACE_FRAME, named_points)

@@ -47,6 +47,12 @@ class Placed:
     open_mouth: OpenMouth | None = None
     matte: Matte | None = None
 
+    @property
+    def opening(self) -> np.ndarray:
+        """The edges (2, n, 2) of its open mouth, in the frame."""
+        assert self.open_mouth is not None
+        return frame.apply(np.linalg.inv(self.match.placement), self.open_mouth.edges)
+
     def as_photographed(self, settings: StimulusSettings) -> Match:
         """The match, with a patch that is unchanged, and as wide and fine as the stimuli need."""
         if settings.size <= frame.SIZE and self.matte is None:

@@ -14,7 +14,7 @@ import numpy as np
 from facespace.parallel import parallel_map
 from facespace.stimuli.matching.framing import OpenMouth, Placed
 from facespace.stimuli.matching.match import Match
-from facespace.stimuli.matching.mouth import find_opening
+from facespace.stimuli.matching.mouth import Lips, find_opening
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import as_bytes
@@ -30,6 +30,7 @@ from facespace.stimuli.space.opening import (
 
 # Lengths are in units of the face's frame.
 SEAM_WIDTH, SEAM_DARKNESS = 0.9, 0.5  # of the shadow between closed lips
+SHADOW_ABOVE, SHADOW_BELOW, SHADOW_BEYOND_CORNERS = 0.5, 0.3, 2.0  # of an opening
 ACROSS_THE_FRAME = np.arange(frame.SIZE, dtype=np.float32)
 LINE_DEGREE = 4  # enough for a lip's bow
 SNAP_REACH = 5.0  # how far from the lips a shape is bent so that they meet on the reference's line
@@ -50,7 +51,7 @@ def with_closed_mouths(
         lips = find_opening(match, named_points)
         if lips is None:
             return start
-        edges = np.array([np.column_stack([lips.x, y]) for y in (lips.upper, lips.lower)], float)
+        edges = _with_their_shadows(lips, pupil_distance / frame.PUPIL_DISTANCE)
         parting = parting_field(edges, pupil_distance, frame.GRID)
         patch = _closed_patch(match, closing_line(edges), parting)
         mouth = OpenMouth(frame.apply(match.placement, edges), match.patch)
@@ -62,11 +63,20 @@ def with_closed_mouths(
     return faces if any(face.open_mouth for face in faces) else None
 
 
+def _with_their_shadows(lips: Lips, unit: float) -> np.ndarray:
+    """The edges (2, n, 2) of an opening and of the shadow around it, which closed lips have too."""
+    from_the_middle = np.linspace(-1, 1, len(lips.x))
+    x = lips.x + SHADOW_BEYOND_CORNERS * unit * from_the_middle
+    depth = unit * np.sqrt(1 - from_the_middle**2)
+    upper, lower = lips.upper - SHADOW_ABOVE * depth, lips.lower + SHADOW_BELOW * depth
+    return np.array([np.column_stack([x, upper]), np.column_stack([x, lower])])
+
+
 def with_lips_closed(face: Placed, points: np.ndarray, pupil_distance: float) -> np.ndarray:
     """Where (n, 2) points of a photograph lie once its mouth is closed."""
     if face.open_mouth is None:
         return points
-    edges, placement = _edges(face), face.match.placement
+    edges, placement = face.opening, face.match.placement
     parting = parting_field(edges, pupil_distance, frame.GRID)
     sides = Sides.of(only_parted(parting), closing_line(edges))
     closed, _ = sides.closed(frame.apply(np.linalg.inv(placement), points))
@@ -83,7 +93,7 @@ def _closed_patch(match: Match, line: np.ndarray, parting: np.ndarray) -> Patch:
     parted = frame.looked_up(parting, points)
     points[..., 1] += np.where(below > 0, 1 - UPPER_SHARE, -UPPER_SHARE) * parted
     closed = frame.sampled(patch.pixels, frame.apply(to_patch, points), cv2.INTER_CUBIC)
-    seam = np.exp(-((below / SEAM_WIDTH) ** 2) / 2) * np.minimum(parted / 2, 1)
+    seam = np.exp(-((below / SEAM_WIDTH) ** 2) / 2) * np.minimum(parted / SEAM_WIDTH, 1)
     return replace(patch, pixels=as_bytes(closed * (1 - SEAM_DARKNESS * seam[..., None])))
 
 
@@ -102,20 +112,14 @@ def reference_mouth(faces: Sequence[Placed], pupil_distance: float) -> Mouth | N
     return Mouth(line, widest)
 
 
-def _edges(face: Placed) -> np.ndarray:
-    """The edges of a face's opening, in its frame."""
-    assert face.open_mouth is not None
-    return frame.apply(np.linalg.inv(face.match.placement), face.open_mouth.edges)
-
-
 def _line_in_reference(face: Placed) -> np.ndarray:
-    return frame.displace(frame.inverted(face.match.shape), closing_line(_edges(face)))
+    return frame.displace(frame.inverted(face.match.shape), closing_line(face.opening))
 
 
 def _parting(face: Placed, pupil_distance: float) -> np.ndarray:
     """How far each place of the reference is parted on this face."""
     shape = face.match.shape
-    on_the_face = parting_field(_edges(face), pupil_distance, frame.SIZE)
+    on_the_face = parting_field(face.opening, pupil_distance, frame.SIZE)
     return frame.looked_up(on_the_face, frame.centres(len(shape)) + shape)
 
 
@@ -132,7 +136,7 @@ def _snapped(face: Placed, line: np.ndarray, pupil_distance: float) -> np.ndarra
     """A face's shape, bent a little so that the reference's `line` lands where its lips meet."""
     shape = face.match.shape
     reach = SNAP_REACH * pupil_distance / frame.PUPIL_DISTANCE
-    own_line = closing_line(_edges(face))
+    own_line = closing_line(face.opening)
     x, y = frame.displace(shape, line).T
     beyond_a_corner = np.maximum(own_line[0, 0] - x, x - own_line[-1, 0]).clip(min=0)
     misses = (heights_at(own_line, x) - y) * np.exp(-((beyond_a_corner / reach) ** 2))
