@@ -130,14 +130,14 @@ class Reviewer:
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        self._places = space.record.places
-        if not self._places:
-            panel = np.array([decode(texture) for texture in space.panel])
-            self._places = places_in_reference(panel, space.settings.aligned)
-        if space.head:
-            in_wide_frame = frame.apply(heads.FROM_FACE_FRAME, as_array(self._places))
-            self._places = moved_to(self._places, in_wide_frame)
         self._outline = _outline_of_the_face(space)
+        from_face_frame = heads.FROM_FACE_FRAME if space.head else np.eye(3)
+        places = space.record.places
+        if not places:
+            panel = np.array([decode(texture) for texture in space.panel])
+            outline = frame.apply(np.linalg.inv(from_face_frame), self._outline)
+            places = places_in_reference(panel, outline, space.settings.aligned)
+        self._places = moved_to(places, frame.apply(from_face_frame, as_array(places)))
         self._standard = Standard([each.quality for each in space.record.photographs])
         self._row_of = {name: row for row, name in enumerate(space.names)}
 

@@ -1,5 +1,6 @@
 """Matching the faces that a user has corrected, so that they follow their named points."""
 
+import cmath
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from facespace.stimuli.matching.correspondence import correspond
 from facespace.stimuli.matching.framing import Placed
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.open_mouths import with_lips_closed
+from facespace.stimuli.matching.outline import INSET
 from facespace.stimuli.matching.reference import MatchedSet
 from facespace.stimuli.matching.regions import face_region
 from facespace.stimuli.matching.solver import Panel
@@ -27,16 +29,20 @@ from facespace.stimuli.photos.starting_face import starting_face
 from facespace.stimuli.photos.unusable import Unusable
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.frame import Point
+from facespace.stimuli.space.masks import edge_of
 from facespace.study.settings.stimuli import StimulusSettings
 
 # How far a point's pull reaches, as an SD in the frame: over an eye, or along the face's edge.
-REACH, REACH_AT_THE_EDGE = 12, 24
+REACH, REACH_AT_THE_EDGE = 12, 34
 
 
-def places_in_reference(textures: np.ndarray, aligned: bool) -> dict[str, Point]:
+def places_in_reference(
+    textures: np.ndarray, outline: np.ndarray, aligned: bool
+) -> dict[str, Point]:
     """Where the named points lie in the average of a panel's `textures`.
 
-    They are known on the starting face, to which that average is matched.
+    They are known on the starting face, to which that average is matched. Those of the edge go on
+    the reference's `outline` (n, 2), so that a point looks wrong just when the outline is.
     """
     average = textures.mean(axis=0, dtype=np.float32).astype(np.uint8)
     placement = np.eye(3)
@@ -49,7 +55,20 @@ def places_in_reference(textures: np.ndarray, aligned: bool) -> dict[str, Point]
     panel = Panel(np.array([starting_face(frame.SIZE)]))
     (match,) = correspond([start], face_region(), realign=True, panel=panel)
     places = frame.displace(match.shape, as_array(ON_THE_STARTING_FACE))
-    return moved_to(ON_THE_STARTING_FACE, frame.apply(match.placement, places))
+    named = moved_to(ON_THE_STARTING_FACE, frame.apply(match.placement, places))
+    if aligned:  # that outline goes round the ears and the neck
+        return named
+    return named | {name: _on_the_edge(named[name], outline) for name in ON_THE_EDGE}
+
+
+def _on_the_edge(place: Point, outline: np.ndarray) -> Point:
+    """The face's edge, which is just outside its outline, in the direction of a place."""
+    centre = complex(*frame.FACE_CENTRE)
+    rays = frame.as_complex(outline) - centre
+    angle = np.angle(complex(*place) - centre)
+    radius = np.interp(angle, np.angle(rays), np.abs(rays), period=2 * np.pi) + INSET
+    edge = centre + cmath.rect(radius, angle)
+    return edge.real, edge.imag
 
 
 def steered(matched: MatchedSet, settings: StimulusSettings) -> tuple[MatchedSet, dict[str, Point]]:
@@ -58,42 +77,48 @@ def steered(matched: MatchedSet, settings: StimulusSettings) -> tuple[MatchedSet
     This is a second step, because only a finished reference says where those points belong.
     Those places are returned too. There are none if no face has points.
     """
-    rows_with: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for row, face in enumerate(matched.faces):
-        if face.source.points:
-            rows_with[tuple(face.source.points)].append(row)
-    if not rows_with:
+    corrected = [row for row, face in enumerate(matched.faces) if face.source.points]
+    if not corrected:
         return matched, {}
+    places = places_in_reference(matched.panel.textures, edge_of(matched.mask), settings.aligned)
 
+    # Eyes, nose and mouth may have been taken for something else, and the flow must start anew.
+    # At the edge, it would only follow the same beard or shadow again.
+    rows_with: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for row in corrected:
+        inner = tuple(name for name in matched.faces[row].source.points if name not in ON_THE_EDGE)
+        if inner:
+            rows_with[inner].append(row)
     faces = list(matched.faces)
     member_rows = [row for row, face in enumerate(faces) if face.source.path in matched.members]
-    textures = matched.panel.textures.copy()
-    places = places_in_reference(textures, settings.aligned)
     for names, rows in rows_with.items():
         others = [place for place, row in enumerate(member_rows) if row not in rows]
         targets = matched.panel.textures[others] if others else matched.panel.textures
         panel = Panel(targets, {len(names): np.array([places[name] for name in names])})
-        starts = [_with_its_points(faces[row]) for row in rows]
         matches = correspond(
-            starts,
+            [_marked(faces[row], names) for row in rows],
             matched.region,
             realign=not settings.aligned,
             panel=panel,
             whole_head=settings.whole_head,
         )
         for row, match in zip(rows, matches, strict=True):
-            match = _pulled(match, names, places)
             faces[row] = replace(faces[row], match=match)
-            if row in member_rows:
-                textures[member_rows.index(row)] = match.texture()
+
+    textures = matched.panel.textures.copy()
+    for row in corrected:
+        names = tuple(faces[row].source.points)
+        faces[row] = replace(faces[row], match=_pulled(_marked(faces[row], names), names, places))
+        if row in member_rows:
+            textures[member_rows.index(row)] = faces[row].match.texture()
     panel = replace(matched.panel, textures=textures)
     return replace(matched, faces=faces, panel=panel), places
 
 
-def _with_its_points(face: Placed) -> Match:
-    """A face's match, marked with its points. An open mouth is matched closed, and so are they."""
-    marks = with_lips_closed(face, as_array(face.source.points), frame.PUPIL_DISTANCE)
-    return replace(face.match, marks=marks)
+def _marked(face: Placed, names: Sequence[str]) -> Match:
+    """A face's match, with some of its points. An open mouth is matched closed, and so are they."""
+    points = np.array([face.source.points[name] for name in names])
+    return replace(face.match, marks=with_lips_closed(face, points, frame.PUPIL_DISTANCE))
 
 
 def _pulled(match: Match, names: Sequence[str], places: Points) -> Match:
