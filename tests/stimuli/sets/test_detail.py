@@ -82,8 +82,9 @@ def test_the_background_is_untouched_and_the_face_stays_itself(london_pictures):
         for plain, matched in zip(plain_face, matched_face, strict=True):
             change = matched.image - plain.image.astype(float)
             assert not change[plain.alpha <= 127].any()
-            coarse_change = ndimage.gaussian_filter(change, 8)[plain.alpha > 127]
-            assert coarse_change.std() < 2  # grey levels, which can just be seen
+            pair = (plain.image, matched.image)
+            coarse = [ndimage.gaussian_filter(image * 1.0, 8)[plain.alpha > 127] for image in pair]
+            assert np.corrcoef(coarse)[0, 1] > 0.99
 
 
 def test_luminance_and_detail_both_hold_in_a_build_and_its_tools(small_heads, tmp_path):
