@@ -2,8 +2,10 @@
 
 import json
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from itertools import count
+from pathlib import Path
 
 from facespace.errors import FacespaceError
 from facespace.files.text import name_key
@@ -42,6 +44,16 @@ def matching(sessions: list[Session], name: str) -> list[Session]:
         if wanted in map(name_key, names):
             found.append(session)
     return found
+
+
+def names_of(sessions: list[Session]) -> dict[Path, str]:
+    """What to call each session, by its path: its ID or, if that is shared, its file's name."""
+    bearers = Counter(name_key(session.info.subject) for session in sessions)
+    names = {}
+    for session in sessions:
+        is_shared = bearers[name_key(session.info.subject)] > 1
+        names[session.path] = session.path.stem if is_shared else session.info.subject
+    return names
 
 
 def find(study: Study, sessions: list[Session], name: str) -> Session:

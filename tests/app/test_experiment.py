@@ -25,7 +25,7 @@ def field(page, label):
 
 
 def pick(page, label, option):
-    page.locator(".q-select", has_text=label).click()
+    page.locator(".q-select", has=page.get_by_text(label, exact=True)).click()
     page.get_by_role("option", name=option).click()
 
 

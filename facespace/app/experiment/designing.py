@@ -138,7 +138,7 @@ class Designer:
                 adaptors.set_options(adaptors.options | {str(path): path.name})
                 adaptors.value = [*adaptors.value, str(path)]
 
-        with ui.row(wrap=False).classes("items-start"):
+        with ui.row(wrap=False):
             adaptors = ui.select(
                 {NO_ADAPTOR: NO_ADAPTOR}, label="Adaptors", multiple=True, value=[]
             )

@@ -13,6 +13,7 @@ from facespace.app.experiment.saving import SavedForm
 from facespace.app.experiment.stage import Stage
 from facespace.app.experiment.window import ScreenForm, WindowCover
 from facespace.app.fields import Fields, notice
+from facespace.app.jobs import for_the_user
 from facespace.app.shell import Screen, heading
 from facespace.app.terms import term
 from facespace.errors import FacespaceError
@@ -117,9 +118,8 @@ class Editor:
         with ui.row().classes("caption"):
             meanings = TERMS if study.has_own_design else PAPER_TERMS | TERMS
             self._terms = [term(word, meaning) for word, meaning in meanings.items()]
-        if self._remake is not None:
-            remake = ui.button("Change the task, pictures or factors", on_click=self._remake)
-            remake.props("outline").classes("self-start")
+        self._change = ui.button("Change the task, pictures or factors", on_click=self._remake)
+        self._change.props("outline").classes("self-start").visible = self._remake is not None
 
     def _group(self, title: str, names: list[str]) -> None:
         if not names:
@@ -188,9 +188,9 @@ class Editor:
             if drawing == self._drawings:  # or else a later edit has overtaken this one
                 self._show_words(words, fixed)
             preview = await run.io_bound(_preview, study.folder, stage.slot, stage.trial, changes)
-        except FacespaceError as error:
+        except (FacespaceError, OSError) as error:
             if drawing == self._drawings:
-                stage.show_problem(str(error))
+                stage.show_problem(str(for_the_user(error)))
             return
         if drawing == self._drawings:
             stage.show(preview, study.design)
@@ -206,6 +206,7 @@ class Editor:
         for name, field in self._form.fields.items():
             is_free = not fixed or name in HARDWARE_SETTINGS or name in self._form.edited
             field.enabled = is_free
+        self._change.visible = self._remake is not None and not fixed
         self._own_text.visible = not fixed and not self._form.fields["instructions"].value
 
 

@@ -7,7 +7,10 @@ from nicegui import run, ui
 
 import facespace
 from facespace.app.command_box import CommandBox
+from facespace.app.experiment.phrases import plain
+from facespace.app.fields import notice
 from facespace.app.form import SettingsForm
+from facespace.app.jobs import for_the_user
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.study.design import level_text
@@ -29,6 +32,7 @@ class SavedForm(SettingsForm):
 
     def add_buttons(self) -> ui.element:
         with ui.element().classes("pane-foot") as foot:
+            self._unreadable = notice(kind="error")
             self.errors.message_here()
             with ui.row().classes("items-center"):
                 self._save = ui.button("Save", on_click=self.save)
@@ -40,7 +44,12 @@ class SavedForm(SettingsForm):
 
     def read(self) -> None:
         """Show what others have saved, in the fields that are not being edited."""
-        self.follow(getattr(self._screen.study.settings, self._section))
+        try:
+            self.follow(getattr(self._screen.study.settings, self._section))
+        except FacespaceError as error:  # somebody is editing the file, and has made a slip
+            self._unreadable.text = plain(error)
+        else:
+            self._unreadable.text = ""
 
     async def save(self) -> bool:
         """Whether the file now has what the form shows."""
@@ -58,17 +67,18 @@ class SavedForm(SettingsForm):
         folder, expected = self._screen.folder, self._started_from
         try:
             saved = await run.io_bound(facespace.configure, folder, changes, expected=expected)
-        except FacespaceError as error:
+        except (FacespaceError, OSError) as error:
             self.read()
             self._started_from = {name: getattr(self.saved, name) for name in changes}
-            self.errors.show(error)
+            self.errors.show(for_the_user(error))
             return
         self.follow(getattr(saved.settings, self._section), keep_edits=False)
         self._show_state("Saved.")
         await self._tell()
 
     async def _discard_edits(self) -> None:
-        self.follow(getattr(self._screen.study.settings, self._section), keep_edits=False)
+        self.follow(self.saved, keep_edits=False)
+        self.read()
         self.errors.clear()
         self._command.visible = False
         self._show_state("")

@@ -1,5 +1,6 @@
 """Subjects: the slots, and starting, resuming and withdrawing."""
 
+from pathlib import Path
 from typing import Any
 
 from nicegui import run, ui
@@ -15,7 +16,8 @@ from facespace.app.fields import Fields, notice
 from facespace.app.form import MARKED, SettingsForm
 from facespace.app.shell import Screen, heading
 from facespace.app.terms import term
-from facespace.experiment.sessions.slots import clean_id, matching
+from facespace.errors import FacespaceError
+from facespace.experiment.sessions.slots import clean_id, names_of
 from facespace.experiment.sessions.status import Place, Status, running_among
 from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.design import Design, level_text
@@ -71,7 +73,7 @@ class _Subjects:
         self._screen, self._cover = screen, cover
         self._errors = Fields()
         self._sessions: dict[str, Session] = {}  # by the name of their files
-        with ui.element().classes("panes").style("--panes: 350px minmax(0, 1fr)"):
+        with ui.element().classes("panes").style("--panes: 330px minmax(0, 1fr)"):
             with ui.card().classes("pane"):
                 self._start_form(status.design)
             with ui.card().classes("pane"):
@@ -113,15 +115,21 @@ class _Subjects:
             titles["group"] = "Group"
         if design.blocked:
             titles["order"] = "Order of blocks"
-        titles |= {"started": "Started", "buttons": ""}
+        titles["buttons"] = ""
         columns = [{"name": name, "field": name, "label": title} for name, title in titles.items()]
         self._table = ui.table(
             rows=[], columns=columns, column_defaults={"align": "left"}, pagination=ROWS_A_PAGE
         )
-        self._table.classes("slots").props("flat dense wrap-cells")
+        self._table.classes("slots").props("flat dense")
+        self._table.add_slot(
+            "body-cell-subject",
+            """<q-td :props="props" class="wraps">{{ props.value }}
+            <div class="caption">{{ props.row.started }}</div></q-td>""",
+        )
         self._table.add_slot(
             "body-cell-state",
-            """<q-td :props="props"><span :class="['state', props.value]">{{ props.value }}</span>
+            """<q-td :props="props" class="wraps">
+            <span :class="['state', props.value]">{{ props.value }}</span>
             <div class="caption">{{ props.row.reason }}</div></q-td>""",
         )
         self._table.add_slot(
@@ -135,9 +143,12 @@ class _Subjects:
         self._command = CommandBox().classes("q-ma-sm")
 
     async def _read(self) -> None:
-        if not self._cover.is_shown:
-            status = await run.io_bound(facespace.status, self._screen.folder)
-            self._show(status)
+        if self._cover.is_shown:
+            return
+        try:
+            self._show(await run.io_bound(facespace.status, self._screen.folder))
+        except FacespaceError as error:
+            self._problems.text = plain(error)
 
     async def _look_elsewhere(self) -> None:
         """A session that is killed changes no file. Only its lock tells that it has ended."""
@@ -149,7 +160,8 @@ class _Subjects:
         self._running = status.running
         places = status.places
         self._sessions = {session.path.name: session for session in status.sessions}
-        self._table.rows = [_row(place, status.design) for place in places]
+        names = names_of(status.sessions)
+        self._table.rows = [_row(place, status.design, names) for place in places]
         self._table.props["hide-pagination"] = len(places) <= ROWS_A_PAGE
         states = [place.state for place in places]
         with self._counts.clear():
@@ -175,10 +187,10 @@ class _Subjects:
     async def _start(self) -> None:
         options = self._options()
         if options is None:
-            self._errors.show(facespace.FacespaceError(MARKED))
+            self._errors.show(FacespaceError(MARKED))
             return
         if not options.get("subject", "").strip():
-            self._errors.show(facespace.FacespaceError("Give this person's `subject`."))
+            self._errors.show(FacespaceError("Give this person's `subject`."))
             return
         with self._errors.showing_errors():
             options["subject"] = clean_id(options["subject"])
@@ -205,9 +217,7 @@ class _Subjects:
         await actions[button](session)
 
     def _named(self, session: Session) -> str:
-        """The ID, unless another session has it too."""
-        alike = matching(list(self._sessions.values()), session.info.subject)
-        return session.info.subject if len(alike) == 1 else session.path.stem
+        return names_of(list(self._sessions.values()))[session.path]
 
     async def _resume(self, session: Session) -> None:
         options = self._options()
@@ -249,14 +259,14 @@ class _Subjects:
         keywords = {"study": self._screen.folder, "subject": self._named(session), "undo": True}
         try:
             self._outcome.text = str(await run.io_bound(facespace.withdraw, **keywords))
-        except facespace.FacespaceError as error:
+        except FacespaceError as error:
             self._problems.text = plain(error)
             return
         self._command.show("withdraw", **keywords)
         await self._read()
 
 
-def _row(place: Place, design: Design) -> dict[str, Any]:
+def _row(place: Place, design: Design, names: dict[Path, str]) -> dict[str, Any]:
     slot, session = place.slot, place.session
     groups = [f.level_label(slot.group[f.name]) for f in design.between if f.name in slot.group]
     is_one_factor = len(design.blocked) == 1
@@ -266,13 +276,13 @@ def _row(place: Place, design: Design) -> dict[str, Any]:
         "slot": slot.number,
         "state": place.state,
         "group": ", ".join(groups),
-        "order": " → ".join(map(block_name, slot.order)),
+        "order": (", " if is_one_factor else "; ").join(map(block_name, slot.order)),
         "started": place.started,
         "buttons": [button for button, states in BUTTONS.items() if place.state in states],
     }
     if session is not None:
         row["id"] = session.path.name
-        row["subject"] = session.info.subject
-        row["trials"] = f"{session.completed} of {session.planned}"
+        row["subject"] = names[session.path]
+        row["trials"] = f"{session.completed}/{session.planned}"
         row["reason"] = session.info.withdrawn
     return row

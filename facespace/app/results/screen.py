@@ -9,13 +9,14 @@ import facespace
 from facespace.analysis.holdings import Holding, holdings
 from facespace.app import opened
 from facespace.app.command_box import CommandBox
-from facespace.app.experiment.phrases import worded
+from facespace.app.experiment.phrases import plain, worded
 from facespace.app.experiment.switcher import say_none_yet, switcher
 from facespace.app.experiment.window import WindowCover
 from facespace.app.fields import Fields, notice
 from facespace.app.results.rules import Rules
 from facespace.app.shell import Screen
 from facespace.app.terms import term
+from facespace.errors import FacespaceError
 from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.sessions import FOLDERS, Kind, has_real_sessions
 
@@ -100,6 +101,7 @@ class _Results:
                 self._report_links = ui.column().classes("items-center text-no-wrap gap-none")
             self._errors.message_here()
             self._stale = notice(kind="warning")
+            self._notes = notice()
         self._report = ui.element().classes("contents")
 
     def _export_panel(self) -> None:
@@ -117,7 +119,11 @@ class _Results:
     async def _read(self) -> None:
         if self._cover.is_shown:
             return
-        self._held = await run.io_bound(holdings, self._screen.folder)
+        try:
+            self._held = await run.io_bound(holdings, self._screen.folder)
+        except FacespaceError as error:
+            self._stale.text = plain(error)
+            return
         self._show()
         if self._tabs.value == "Exclusion rules":
             await self._rules.read()
@@ -156,7 +162,7 @@ class _Results:
             return
         self._report_shown = (kind, version, held.sessions > 0)
         self._errors.clear()
-        self._exported.text = ""
+        self._exported.text = self._notes.text = ""
         self._report_links.clear()
         with self._report.clear():
             if page is None:
@@ -199,8 +205,7 @@ class _Results:
         )
         if results is not None:
             await self._read()
-            for note in results.file_notes:
-                ui.notify(note, multi_line=True, timeout=0, close_button="Close")
+            self._notes.text = "\n".join(results.file_notes)
 
     async def _make_export(self) -> None:
         folder, kind = self._screen.folder, self._kind.value
