@@ -9,11 +9,10 @@ from markupsafe import Markup
 from PIL import Image
 
 from facespace.experiment.lab.texts import language_style
-from facespace.experiment.lab.window import LABEL_SPACING, Box, Scene, Window
+from facespace.experiment.lab.window import LABEL_SPACING, MID_GREY, Box, Scene, Window
 
 USUAL_LETTER_WIDTH = 0.55  # of a letter's height: only to say roughly how much room a text takes
 BASELINE = 0.35  # below the middle of a line, as a share of a letter's height
-MID_GREY = 128
 
 
 @dataclass(frozen=True)

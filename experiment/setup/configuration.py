@@ -22,6 +22,10 @@ RULES = set(AnalysisSettings.model_fields)
 FREE_TO_CHANGE = RULES | HARDWARE_SETTINGS  # no subject sees these
 
 
+class ChangedMeanwhile(FacespaceError):
+    """Saving its `setting` would overwrite an edit that the caller has not seen."""
+
+
 @dataclass(frozen=True)
 class Configuration:
     """A study's `settings`, the names of those that were `changed`, and its design in words."""
@@ -80,7 +84,9 @@ def configure(
         description = ""
         if not changes.keys() <= RULES:  # a study that was shared without its stimuli has rules
             _refuse_changes_in_mid_study(present, changes)
-            Texts(edited)  # refuses a missing picture
+            texts = Texts(edited)  # which refuses a missing picture
+            if "instructions" in changes:
+                texts.refuse_blank_instructions(edited.background)
             description = in_words(edited)
         if changes:
             with writing(present.folder, "configure", adds=True, is_study=True) as draft:
@@ -149,7 +155,7 @@ def _refuse_lost_edits(
     for name in changes:
         if name in expected and expected[name] != present[name]:
             now = "is now not set" if present[name] is None else f"is now {present[name]!r}"
-            raise FacespaceError(
+            raise ChangedMeanwhile(
                 f"`{name}` was changed elsewhere meanwhile, and {now}. Nothing was saved. "
                 "To put yours in its place, save again."
             )
@@ -161,7 +167,8 @@ def _refuse_changes_in_mid_study(study: Study, changes: Mapping[str, Any]) -> No
     if not sessions:
         return
     first = sessions[0].info
-    known = {k: v for k, v in first.settings.items() if k in ExperimentSettings.model_fields}
+    names = ExperimentSettings.model_fields
+    known = {name: value for name, value in first.settings.items() if name in names}
     seen = {"seed": first.seed, **dict(validate(ExperimentSettings, known, sessions[0].path))}
     refused = [
         f"`{name}`"

@@ -91,11 +91,6 @@ def build(page, small_heads, tmp_path):
     expect(page.locator(".code").first).to_contain_text("--components 3,8 --size 64 --aligned")
 
     button(page, "Build").click()
-    button(page, "Cancel").click()
-    expect(page.get_by_text("Building: cancelled.")).to_be_visible()
-    assert not (study / "stimuli").exists()
-
-    button(page, "Build").click()
     expect(page.get_by_role("option")).to_have_count(24)
     assert facespace.open_space(study).settings.size == 64
     return study

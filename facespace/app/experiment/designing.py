@@ -131,17 +131,18 @@ class Designer:
         self._form.fields["rotations"].on_value_change(self.read_source)
 
     def _adaptor_fields(self) -> None:
+        offered = {NO_ADAPTOR: NO_ADAPTOR}  # each choice's title, by its path
+
         async def add() -> None:
             start = self._screen.home.folder / "tools"
             path = await choose("An adaptor", start, suffixes=PICTURE_SUFFIXES)
             if path is not None:
-                adaptors.set_options(adaptors.options | {str(path): path.name})
+                offered[str(path)] = path.name
+                adaptors.set_options(offered)
                 adaptors.value = [*adaptors.value, str(path)]
 
         with ui.row(wrap=False):
-            adaptors = ui.select(
-                {NO_ADAPTOR: NO_ADAPTOR}, label="Adaptors", multiple=True, value=[]
-            )
+            adaptors = ui.select(offered, label="Adaptors", multiple=True, value=[])
             adaptors.props["hint"] = "Pictures to look at before each trial. none is a baseline."
             adaptors.classes("col").on_value_change(self.read_source)
             ui.button("Add a picture", on_click=add).props("flat no-wrap")

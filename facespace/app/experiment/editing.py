@@ -9,6 +9,7 @@ from nicegui import run, ui
 
 import facespace
 from facespace.app.command_box import CommandBox
+from facespace.app.cues import CueAudit
 from facespace.app.experiment.saving import SavedForm
 from facespace.app.experiment.stage import Stage
 from facespace.app.experiment.window import ScreenForm, WindowCover
@@ -112,6 +113,8 @@ class Editor:
                         self._tab_of |= dict.fromkeys(chosen, title)
             with ui.tab_panel(TRY):
                 self._try_panel()
+                if study.has_own_design:  # a build's stimuli are audited on the Faces screen
+                    CueAudit(self._screen, study.folder)
 
     def _design_in_words(self, study: Study) -> None:
         self._words = ui.element().classes("design-words")

@@ -9,7 +9,7 @@ from typing import Any
 
 from nicegui import ui
 
-from facespace.app.chooser import PathField
+from facespace.app.chooser import TABLE_SUFFIXES, PathField
 from facespace.app.fields import Fields
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError, UnreadableImage
@@ -21,7 +21,6 @@ from facespace.study.family import sets_of
 from facespace.wording import some
 
 FOLDER, TABLE = "Any folder of pictures", "A conditions table"
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 THUMBNAILS, THUMBNAIL_PX = 6, 128
 
 

@@ -13,6 +13,7 @@ from facespace.app.form import SettingsForm
 from facespace.app.jobs import for_the_user
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
+from facespace.experiment.setup.configuration import ChangedMeanwhile
 from facespace.study.design import level_text
 
 ASK_BEFORE_LEAVING = "window.onbeforeunload = event => event.preventDefault()"
@@ -50,6 +51,8 @@ class SavedForm(SettingsForm):
             self._unreadable.text = plain(error)
         else:
             self._unreadable.text = ""
+        if self._started_from:  # what the other saved may be just what was typed here
+            self._show_state("")
 
     async def save(self) -> bool:
         """Whether the file now has what the form shows."""
@@ -69,7 +72,8 @@ class SavedForm(SettingsForm):
             saved = await run.io_bound(facespace.configure, folder, changes, expected=expected)
         except (FacespaceError, OSError) as error:
             self.read()
-            self._started_from = {name: getattr(self.saved, name) for name in changes}
+            if isinstance(error, ChangedMeanwhile) and error.setting:  # now the user knows of it
+                self._started_from[error.setting] = getattr(self.saved, error.setting)
             self.errors.show(for_the_user(error))
             return
         self.follow(getattr(saved.settings, self._section), keep_edits=False)

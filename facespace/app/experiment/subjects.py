@@ -219,6 +219,9 @@ class _Subjects:
     def _named(self, session: Session) -> str:
         return names_of(list(self._sessions.values()))[session.path]
 
+    def _whose(self, session: Session) -> dict[str, Any]:
+        return {"study": self._screen.folder, "subject": self._named(session)}
+
     async def _resume(self, session: Session) -> None:
         options = self._options()
         if options is None:
@@ -230,7 +233,7 @@ class _Subjects:
         await self._cover.open("run", options, self._errors)
 
     async def _withdraw(self, session: Session) -> None:
-        keywords = {"study": self._screen.folder, "subject": self._named(session)}
+        keywords = self._whose(session)
         errors = Fields()
 
         async def withdraw() -> None:
@@ -256,7 +259,7 @@ class _Subjects:
             await self._read()
 
     async def _undo(self, session: Session) -> None:
-        keywords = {"study": self._screen.folder, "subject": self._named(session), "undo": True}
+        keywords = self._whose(session) | {"undo": True}
         try:
             self._outcome.text = str(await run.io_bound(facespace.withdraw, **keywords))
         except FacespaceError as error:

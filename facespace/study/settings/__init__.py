@@ -60,6 +60,8 @@ def validate(model: type[S], values: Mapping[str, Any], file: Path | str | None 
 
 def _explain(model: type[Section], problem: Mapping[str, Any]) -> str:
     name = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if name == "format_version" and isinstance(problem["input"], str):
+        return "format_version is a number. Remove the quotation marks around it."
     if name == "format_version":
         return f"format_version {problem['input']!r} is unknown. Install a newer facespace."
     if problem["type"] == "extra_forbidden":

@@ -31,6 +31,7 @@ def test_a_refusal_comes_back_in_words_until_it_is_dismissed(study, sit):
 
 
 @pytest.mark.display
+@pytest.mark.not_on_windows("it uses Unix sessions and signals")
 def test_a_second_window_is_refused_and_a_killed_one_is_explained(study, screen, monkeypatch):
     for name, value in screen().env.items():
         monkeypatch.setenv(name, value)
