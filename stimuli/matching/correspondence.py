@@ -5,6 +5,7 @@ most resembles it, so that a beard meets a beard. The mean displacement is taken
 which keeps the reference at the average shape.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,14 @@ from facespace.progress import with_progress
 from facespace.stimuli.matching.flow import Prior
 from facespace.stimuli.matching.hairline import with_hairline
 from facespace.stimuli.matching.match import STEADY_POINTS, Match, shared_marks
-from facespace.stimuli.matching.regions import FULL_WEIGHT, core, ears_and_neck, face_region
+from facespace.stimuli.matching.regions import (
+    EARS_TOP_Y,
+    FULL_WEIGHT,
+    JAW_TOP_Y,
+    core,
+    ears_and_neck,
+    face_region,
+)
 from facespace.stimuli.matching.smooth_edge import (
     nearness_to_the_edge,
     with_even_chin,
@@ -28,18 +36,20 @@ from facespace.stimuli.space.images import resized
 
 __all__ = ["PANEL", "Match", "Panel", "core", "correspond", "face_region"]
 
-# Below 48 px, brows are lost.
-COARSE_LEVELS = (Level(48, 5, 7.0), Level(96, 4, 8.0), Level(128, 2, 8.0))
+# Below 64 px, a moustache or the edge of a lip passes for the line between the lips.
+COARSE_LEVELS = (Level(64, 5, 6.0), Level(96, 3, 8.0), Level(128, 3, 8.0))
 FULL_LEVEL = Level(256, 2, 16.0, Window(top=13, side=48))
 # An aligned image may have its face anywhere in the frame.
 ALIGNED_LEVELS = (*COARSE_LEVELS, Level(256, 3, 16.0))
 # Eyelids, nostrils and lips get a last, small correction. A looser prior matches pores and lashes.
-FINE_PRIOR = Prior(sd=0.7, knee=6, slope=2.2, cosines=56, across=0.7, asymmetric=0.6)
+FINE_PRIOR = Prior(sd=0.7, knee=6, slope=2.2, cosines=56, across=0.7, asymmetric=0.6, iterations=5)
 FINE_LEVEL = Level(448, 2, 32.0, Window(top=17, side=32), FINE_PRIOR)
-EARS_PRIOR = Prior(sd=2.5, across=1, asymmetric=0.5)
-EARS_LEVELS = (Level(96, 3, 4.0, prior=EARS_PRIOR), Level(160, 5, 6.0, prior=EARS_PRIOR))
+# The edge is matched again by itself, to targets that have like hair and like necks.
+EDGE_PRIOR = Prior(sd=2.5, cosines=32, across=1, asymmetric=0.5, iterations=8)
+JAW_LEVEL = Level(192, 2, 20.0, Window(top=20, side=44), EDGE_PRIOR)
+EARS_LEVELS = (Level(96, 3, 4.0, prior=EDGE_PRIOR), Level(160, 5, 6.0, prior=EDGE_PRIOR))
 
-RETRIED = 0.2  # the share of faces, weakest first, that get other starts after the first level
+RETRIED = 0.12  # the share of faces, weakest first, that get other starts after the first level
 NUDGE = 12  # frame units: a start this far off is beyond the reach of the first level
 ZOOMS = (0.87, 1, 1.15, 1.32)  # the cascade's box can be a quarter too small, most on dark skin
 CHIN_Y = 205  # a template's point below this is on the chin
@@ -64,8 +74,8 @@ def correspond(
     if not matches:
         return []
     levels = [*COARSE_LEVELS, FULL_LEVEL, FINE_LEVEL] if realign else list(ALIGNED_LEVELS)
-    if realign and whole_head:
-        levels += EARS_LEVELS
+    if realign:
+        levels += [*EARS_LEVELS, JAW_LEVEL] if whole_head else [JAW_LEVEL]
     label = "Matching faces" if len(matches) > 1 else ""
     for level in with_progress(levels, label, len(levels)):
         matches = _after_level(matches, level, region, realign, panel)
@@ -83,9 +93,10 @@ def _after_level(
     freedom = None
     if level == FINE_LEVEL:
         freedom = level.window.fading_to_its_edge()
-    elif level in EARS_LEVELS:
+    elif level.prior == EDGE_PRIOR:
         freedom = nearness_to_the_edge()
-        region = ears_and_neck() * (freedom > 0)
+        top_y = JAW_TOP_Y if level == JAW_LEVEL else EARS_TOP_Y
+        region = ears_and_neck(top_y) * (freedom > 0)
     targets = panel.targets(level, region) if panel else None
     marks = panel.marks if panel else shared_marks(matches)
     results = []
@@ -123,7 +134,10 @@ def _retried(solver: Solver, targets: Targets, realign: bool, are_members: bool)
         matches = [match.aligned(STEADY_POINTS) for match in matches]
     weakest_first = np.argsort([match.quality for match in matches])
     owners, starts = [], []
-    for face in weakest_first[: max(BATCH, int(len(matches) * RETRIED))]:
+    count = max(BATCH, int(len(matches) * RETRIED))
+    if are_members:  # or the two faces of a pair would each take the other's place
+        count = min(count, math.ceil(len(matches) / 2))
+    for face in weakest_first[:count]:
         other_starts = _reshaped(matches[face])
         if realign:
             other_starts += _resized(matches[face])

@@ -19,7 +19,6 @@ BOX_STEP = 4  # cells: this many are a whole number of pixels at every level
 MARK_WEIGHT = 16.0  # a clicked point counts as if its error had an SD of a quarter of a unit
 
 PIXELS_PER_COSINE = 3  # a small image has no evidence of more
-ITERATIONS = 10  # of conjugate gradients: more change nothing that the next round would not
 # The gradient is mostly the target's. A face's own hairs and pores would only hold it in place.
 TARGET_SHARE = 0.7
 
@@ -34,6 +33,7 @@ class Prior:
     cosines: int = 40  # each way: the shortest wave is 13 units, about the height of an eye
     across: float = 0.6  # faces differ less in x than in y
     asymmetric: float = 0.4  # and they are nearly symmetric
+    iterations: int = 10  # of conjugate gradients. A looser prior needs more
 
 
 FACE_PRIOR = Prior()
@@ -145,7 +145,7 @@ def improved(
     residual = -scores - _analysed(xt_and_yt, cosines) * sd
     direction = preconditioner * residual
     misfit = _dot(residual, direction)
-    for _ in range(ITERATIONS):
+    for _ in range(prior.iterations):
         effect = normal_equations(direction)
         length = misfit / _dot(direction, effect)
         scores += stride * length * direction

@@ -40,8 +40,11 @@ STRAY_COST, BEND_COST = 12.8, 0.02  # of a squared distance from the arch, and o
 HIGHER_SIDE = 0.9  # hair that is lower on one side mostly hangs over the forehead there
 LOCK_WIDTH, SMOOTHING = 5, 1.5  # in ANGLES: a narrower dip is a lock of hair
 FRINGE = 0.12  # a line further than this below the typical one is ever more surely a fringe
-TRUST = 0.9
+# A departure from the typical counts by these shares, as some of it is error.
+TRUST, TRUST_IN_EARS = 0.85, 0.7
 
+# The forehead begins to follow the hairline just above the brows.
+BROW_ANGLES, BROW_RADII = np.radians([0, 30, 65, 90]), [0.46, 0.57, 0.84, 0.87]
 MIN_MARKS, MARKED_WITHIN = 5, 0.12  # a template has a hairline if this many lie this near the arch
 
 
@@ -67,6 +70,7 @@ def with_hairline(match: Match, marks: np.ndarray) -> Match:
 def _moves_to_the_hairline(match: Match) -> np.ndarray:
     """How far each point of the arch is from its place on the face, as (angles, 2)."""
     ears = frame.displace(match.shape, EARS)
+    ears[:, 1] = EARS_Y + TRUST_IN_EARS * (ears[:, 1] - EARS_Y)
     radii = 1 + _beyond_the_typical(_end_of_the_skin(match, ears))
     arch = _arch(EARS, np.ones((len(ANGLES), 1)))[:, 0]
     hairline = _spaced_like(arch, _arch(ears, radii[:, None])[:, 0])
@@ -150,12 +154,10 @@ def _spaced_like(model: np.ndarray, curve: np.ndarray) -> np.ndarray:
 
 @cache
 def _cells() -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's angle, and how far it follows the hairline: not at all on the brows and ears."""
+    """Each cell's angle, and how far it follows the hairline: not at all on brows and ears."""
     cells = frame.centres(frame.GRID)
     angles, radii = _polar(cells)
-    above_the_brows = np.interp(
-        np.abs(angles), np.radians([0, 30, 65, 90]), [0.42, 0.52, 0.8, 0.84]
-    )
+    above_the_brows = np.interp(np.abs(angles), BROW_ANGLES, BROW_RADII)
     shares = np.clip((radii - above_the_brows) / (1 - above_the_brows), 0, 1)
     shares *= np.interp(cells[..., 1], [EARS_Y - 8, EARS_Y + 4], [1, 0])
     return angles, cv2.GaussianBlur(shares, (0, 0), 0.7)

@@ -9,8 +9,9 @@ from facespace.stimuli.space import frame
 FACE_CENTRE, FACE_RADII = (frame.CENTRE, 134), (88, 108)
 FRINGE_Y = 55
 # Ears and neck show where a jaw begins and ends, but hair and collars hide them.
-SURROUND_WEIGHT, SURROUND_TOP_Y = 0.3, 110
-EARS_TOP_Y, EARS_HALF_WIDTH, NECK_HALF_WIDTH = 80, 104, 85
+SURROUND_WEIGHT = 0.3
+EARS_TOP_Y, JAW_TOP_Y = 80, 115
+EARS_HALF_WIDTH, NECK_HALF_WIDTH = 104, 85
 EARS_TO_NECK_Y = (165, 185)
 HAIRLINE_CENTRE, HAIRLINE_RADII = (frame.CENTRE, 100), (92, 100)  # with a little of the hair
 
@@ -23,10 +24,10 @@ def face_region() -> np.ndarray:
     heights = frame.centres(frame.GRID)[..., 1]
     below_the_fringe = np.interp(heights, [FRINGE_Y, frame.BROWS_Y], [0, 1])
     face = _ellipse(FACE_CENTRE, FACE_RADII) * below_the_fringe
-    return np.maximum(face, SURROUND_WEIGHT * ears_and_neck(SURROUND_TOP_Y)).astype(np.float32)
+    return np.maximum(face, SURROUND_WEIGHT * ears_and_neck(JAW_TOP_Y)).astype(np.float32)
 
 
-def ears_and_neck(top_y: float = EARS_TOP_Y) -> np.ndarray:
+def ears_and_neck(top_y: float) -> np.ndarray:
     """The ears, the upper neck and all between them, from a height down."""
     x, y = np.moveaxis(frame.centres(frame.GRID), 2, 0)
     half_width = np.interp(y, EARS_TO_NECK_Y, [EARS_HALF_WIDTH, NECK_HALF_WIDTH])
@@ -37,7 +38,7 @@ def ears_and_neck(top_y: float = EARS_TOP_Y) -> np.ndarray:
 
 def head_region() -> np.ndarray:
     """Where a whole head's shape has been matched: face, ears, upper neck and hairline."""
-    return np.maximum(ears_and_neck(), _ellipse(HAIRLINE_CENTRE, HAIRLINE_RADII))
+    return np.maximum(ears_and_neck(EARS_TOP_Y), _ellipse(HAIRLINE_CENTRE, HAIRLINE_RADII))
 
 
 def core(region: np.ndarray, size: int) -> np.ndarray:

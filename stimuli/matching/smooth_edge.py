@@ -12,18 +12,18 @@ from facespace.stimuli.space import frame
 
 # An outline is smoothed over about these angles, in degrees. A jaw has real corners, but a bump
 # beside the ear is the ear's, and one on a single side is seldom the face's own.
-AT_THE_JAW, AT_THE_TEMPLES, ON_ONE_SIDE = 7.0, 12.0, 16.0
+AT_THE_JAW, AT_THE_TEMPLES, ON_ONE_SIDE = 7.0, 11.0, 13.0
 TEMPLE_Y, JAW_Y = 135, 175  # between these heights, the one gives way to the other
 FOREHEAD_Y = 50  # above this the outline is cut off, not matched, so it tends to the reference's
 FOREHEAD_PULL = 0.3
 
-NECK_ANGLE = np.radians(37)  # from the chin, almost to where the neck's side meets the jaw
+NECK_ANGLE = np.radians(40)  # from the chin, almost to where the neck's side meets the jaw
 CHIN_FOLLOWS_MOUTH = 0.9
 EVENNESS = 0.8
 
 # Between these shares of the outline's radius, a shape begins to follow a change of the outline.
 BLEND_FROM, BLEND_TO = 0.7, 0.97
-AT_THE_BROWS = 0.18  # they reach almost to the edge, so the blend begins this much further out
+AT_THE_BROWS = 0.2  # they reach almost to the edge, so the blend begins this much further out
 BROW_Y, BROW_HEIGHT = 80, 20
 
 

@@ -62,12 +62,15 @@ class Window:
         return match.patch.sample(match.placement @ to_frame, size, self.of(match.shape))
 
 
+WHOLE_FRAME = Window()
+
+
 @dataclass(frozen=True)
 class Level:
     size: int  # the pixels across the whole frame
     rounds: int
     weight: float  # of the images, against smoothness
-    window: Window = Window()  # the part of the frame that is looked at
+    window: Window = WHOLE_FRAME  # the part of the frame that is looked at
     prior: flow.Prior = flow.FACE_PRIOR
 
     @property
@@ -77,10 +80,12 @@ class Level:
 
     def features(self, match: Match) -> np.ndarray:
         """Those of a match's texture, in the window."""
-        is_coarse = self.size < frame.SIZE  # at full size, likeness to skin would blur the lips
-        seen = features(self.window.texture(match, self.pixels), skin=is_coarse)
+        is_coarse = self.size < frame.SIZE
+        # Likeness to skin needs the cheeks in their usual place, and would blur fine lips.
+        with_skin = is_coarse and self.window == WHOLE_FRAME
+        seen = features(self.window.texture(match, self.pixels), skin=with_skin)
         if is_coarse:
-            seen[..., LUMINANCE] *= _luminance_weights(self.pixels)
+            seen[..., LUMINANCE] *= _luminance_weights(self.window, self.pixels)
         return seen
 
 
@@ -123,6 +128,7 @@ class Solver:
         self.is_mirrored = symmetric and len(matches) <= MAX_MIRRORED
         self.starts = np.array([match.shape for match in matches])
         self.unknowns = self.starts.copy() if freedom is None else np.zeros_like(self.starts)
+        self.weights = [level.weight * region * match.seen() for match in matches]
         # These three hold features: of each texture at the start and now, and of what it should be.
         self.first_textures = np.array(parallel_map(level.features, matches))
         self.textures = self.blends = self.first_textures
@@ -184,7 +190,7 @@ class Solver:
 
     def _evidence(self, face: int) -> np.ndarray:
         match, shape, cells = self.matches[face], self._shape(face), self.level.window.cells
-        weights = self.level.weight * self.region * match.seen(shape)
+        weights = self.weights[face]
         sums = np.zeros((flow.TT, GRID, GRID), np.float32)
         sums[:, *cells] = flow.evidence(self.textures[face], self.blends[face], weights[cells])
         given = match.marks_in_frame()
@@ -204,9 +210,10 @@ class Solver:
 
 
 @cache
-def _luminance_weights(size: int) -> np.ndarray:
-    radius = frame.elliptic_radius(frame.centres(size), frame.FACE_CENTRE, FACE_RADII)
-    return np.interp(radius, TOWARDS_THE_EDGE, [1, LUMINANCE_AT_THE_EDGE]).astype(np.float32)
+def _luminance_weights(window: Window, size: int) -> np.ndarray:
+    radius = frame.elliptic_radius(frame.centres(GRID)[window.cells], frame.FACE_CENTRE, FACE_RADII)
+    weights = np.interp(radius, TOWARDS_THE_EDGE, [1, LUMINANCE_AT_THE_EDGE])
+    return cv2.resize(weights.astype(np.float32), (size, size))
 
 
 def _in_the_reference(change: np.ndarray, shape: np.ndarray) -> np.ndarray:

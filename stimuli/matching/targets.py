@@ -9,7 +9,8 @@ from facespace.stimuli.space.images import resized
 # The most that one face weighs in a blend. Two photographs of one face would otherwise chase each
 # other and not the reference; at the coarse levels, though, a good lookalike is worth that risk.
 MAX_WEIGHT, MAX_COARSE_WEIGHT = 0.15, 0.4
-PROBE_SIZE = 128  # enough pixels to judge a likeness
+FINE_SIZE = 128
+PROBE_SIZE = 64  # enough pixels to judge a likeness
 PART_WIDTH = 8192  # a long product is shared between the cores in parts of this many columns
 
 
@@ -80,7 +81,7 @@ class Targets:
         weights = products @ self.inverse
         if without is not None:
             weights -= self._part_owed_to(without, weights)
-        most = MAX_WEIGHT if self.size >= PROBE_SIZE else MAX_COARSE_WEIGHT
+        most = MAX_WEIGHT if self.size >= FINE_SIZE else MAX_COARSE_WEIGHT
         twice_the_mean = 2 / len(self.panel)
         return _capped(weights, max(most, twice_the_mean)).astype(np.float32)
 
