@@ -1,7 +1,7 @@
 """Every photograph of the last build, weakest first, beside the one that is being looked at."""
 
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from nicegui import ui
 
@@ -20,7 +20,8 @@ class FaceList(ui.element, component="face_list.js"):
 
 
 class Gallery:
-    def __init__(self, screen: Screen, on_corrected: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, screen: Screen, on_corrected: Callable[[], object]) -> None:
+        self._on_corrected = on_corrected
         self._space = screen.home.space
         self._photographs: dict[str, Reviewed] = {}
         self._view_urls: dict[str, str] = {}
@@ -33,7 +34,7 @@ class Gallery:
                 self._list.props["rows"] = []
                 find.on_value_change(lambda: self._list.props.update(wanted=find.value or ""))
                 self._summary = ui.label().classes("caption")
-            self.panel = PhotographPanel(screen, self._note_unsaved, on_corrected)
+            self.panel = PhotographPanel(screen, self._note_unsaved, self._take_correction)
 
     async def show(self, review: Review, record: Record) -> None:
         self.panel.review = review
@@ -51,6 +52,18 @@ class Gallery:
         file = self._chosen if self._chosen in self._photographs else review.photographs[0].file
         self._list.run_method("mark", file)
         await self._choose(file)
+
+    async def _take_correction(self, photograph: Reviewed) -> None:
+        """Show it at once, as a new review of a large study takes seconds."""
+        self._photographs[photograph.file] = photograph
+        self._note_unsaved()
+        self._fill_list()
+        self._on_corrected()
+        await self._choose(self._chosen)
+
+    @property
+    def is_pending(self) -> bool:
+        return any(photograph.is_pending for photograph in self._photographs.values())
 
     async def _choose(self, file: str) -> None:
         if file in self._photographs:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from facespace.stimuli.review import Review, Reviewed
 from facespace.wording import some
 
 TONES = {"good": "good", "weak": "warning", "left out": "error"}
+SMALL_COPY = "This is a small copy. For the photograph and its points, give its folder under Build."
 POINTS = (
     "A build matches every pixel of each face to an average face. The outline and the points show "
     "where that match fell. Points that you move steer the next build. Tab reaches each point, and "
@@ -45,7 +47,7 @@ class PhotographPanel:
         self,
         screen: Screen,
         on_edit: Callable[[], object],
-        on_corrected: Callable[[], Awaitable[None]],
+        on_corrected: Callable[[Reviewed], Awaitable[None]],
     ) -> None:
         self._screen, self._on_edit, self._on_corrected = screen, on_edit, on_corrected
         self.photos: Path | None = None
@@ -53,6 +55,7 @@ class PhotographPanel:
         self._edits: dict[tuple[str, str], PointEdits] = defaultdict(PointEdits)
         self._path: Path | None = None  # of the shown photograph, if it is as it was built
         self._editor: PointEditor | None = None
+        self._file = ""  # of the shown photograph
         self._fields = Fields()
         self._stage = ui.element().classes("stage")
         with ui.card().classes("verdict"):
@@ -68,9 +71,13 @@ class PhotographPanel:
 
     async def show(self, photograph: Reviewed, view_url: str | None) -> None:
         """`view_url` is the study's own small picture, for when the photograph is not at hand."""
-        is_another = getattr(self, "shown", photograph).file != photograph.file
+        if photograph.file != self._file:
+            self._file = photograph.file
+            self._fields.clear()
+            self._command.visible = False
+            self._actions.clear()  # or a button of the last photograph would act on this one
         self.shown, self._path = photograph, None
-        url, problem = None, "Choose the folder of photographs under Build, to correct this face."
+        url, problem = None, SMALL_COPY
         if self.photos is not None and photograph.size is not None:
             path = self.photos / photograph.file
             try:
@@ -79,9 +86,6 @@ class PhotographPanel:
                 problem = str(error)
         if self.shown is not photograph:  # the user has gone on to another meanwhile
             return
-        if is_another:
-            self._fields.clear()
-            self._command.visible = False
         if url is None:
             self._show_without_photograph(view_url, problem if photograph.size else "")
         else:
@@ -196,7 +200,11 @@ class PhotographPanel:
                 self._button(f"Take back: not {some(shown.not_same_as, 2)}", undo="not_same_as")
             select = ui.select(others, label="The same person as", with_input=True)
             select.props("options-dense")
-            select.on_value_change(lambda: select.value and self._correct(same_as=select.value))
+            select.on_value_change(self._same_person)
+
+    async def _same_person(self, event: events.ValueChangeEventArguments) -> None:
+        if event.value is not None:
+            await self._correct(same_as=event.value)
 
     def _enable_buttons(self) -> None:
         edits = self.edits_of(self.shown)
@@ -235,8 +243,9 @@ class PhotographPanel:
 
     def _path_or_name(self, file: str) -> Path | str:
         """By its path, a photograph is found by its content."""
-        is_at_hand = self.photos is not None and (self.photos / file).is_file()
-        return self.photos / file if self.photos and is_at_hand else file
+        if self.photos is not None and (self.photos / file).is_file():
+            return self.photos / file
+        return file
 
     async def _correct(self, **correction: Any) -> None:
         photograph = self.shown
@@ -245,8 +254,12 @@ class PhotographPanel:
                 correction[name] = self._path_or_name(correction[name])
         study, which = self._screen.home.folder, self._path or photograph.file
         keywords = {"study": study, "photograph": which, **correction}
-        if await self._screen.run("Saving", lambda: facespace.correct(**keywords), self._fields):
-            if "points" in correction:
-                del self._edits[photograph.file, photograph.sha256]
-            self._command.show("correct", **keywords)
-            await self._on_corrected()
+        corrected = await self._screen.run(
+            "Saving", lambda: facespace.correct(**keywords), self._fields
+        )
+        if corrected is None:
+            return
+        if correction.get("points") == self.edits_of(photograph).points:  # none moved meanwhile
+            del self._edits[photograph.file, photograph.sha256]
+        self._command.show("correct", **keywords)
+        await self._on_corrected(replace(corrected, sha256=photograph.sha256))

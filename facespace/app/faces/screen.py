@@ -58,7 +58,7 @@ class FacesScreen:
             with ui.tab_panel(BUILD):
                 self._form = BuildForm(screen, self._may_build, self._built)
             with ui.tab_panel(PHOTOGRAPHS):
-                self._gallery = Gallery(screen, self._read)
+                self._gallery = Gallery(screen, self._offer_build)
             with ui.tab_panel(STIMULI):
                 self._stimuli = StimuliPanel(screen)
         self._waiting.visible = self._is_built()
@@ -83,15 +83,18 @@ class FacesScreen:
             if reading != self._latest_reading:
                 return
             self._note_whether_frozen()
-            self._pending.visible = review.is_pending and not self._frozen.text
             self._gallery.panel.photos = self._form.photos.path
             self._stimuli.show(review, space)
             await self._gallery.show(review, space.record)
+            self._offer_build()
         if self._fields.has_error:  # a new build may be the remedy
             self._panels.value = BUILD
         self._waiting.visible = False
         self._panels.visible = True
         self._tabs.visible = not self._fields.has_error
+
+    def _offer_build(self) -> None:
+        self._pending.visible = self._gallery.is_pending and not self._frozen.text
 
     def _review(self) -> tuple[Review, Space]:
         return facespace.review(self._folder), facespace.open_space(self._folder)

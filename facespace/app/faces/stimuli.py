@@ -26,7 +26,7 @@ NO_RECONSTRUCTIONS = (
 class StimuliPanel:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
-        self._shown_build: tuple[object, ...] = ()
+        self._build_spoken_of = ""  # the record of the build whose words are shown
         with ui.element().classes("columns"):
             with ui.card().classes("items-stretch"):
                 self._summary = ui.column().classes("items-stretch")
@@ -35,11 +35,8 @@ class StimuliPanel:
                 self._cues = CueAudit(screen, screen.home.folder)
 
     def show(self, review: Review, space: Space) -> None:
-        build = (space.record.source, space.settings, space.people)
-        if build != self._shown_build:  # what was said of the earlier stimuli no longer holds
+        if space.record.model_dump_json() != self._build_spoken_of:
             self._last_words.clear()
-        self._shown_build = build
-
         study = self._screen.home
         self._cues.show(read_verdicts(study))
         self._summary.clear()
@@ -55,9 +52,7 @@ class StimuliPanel:
             with ui.element():
                 report = opened.file_url(study.stimuli / "report.html")
                 ui.link("Open the stimulus report", report, new_tab=True)
-                ui.label("It shows every stimulus, and is the record for a referee.").classes(
-                    "caption"
-                )
+                ui.label("It is the record for a referee.").classes("caption")
             heading("Who is who")
             for sentence in who_is_who(space):
                 ui.label(sentence.replace("facespace correct", "the tab Photographs"))
@@ -72,6 +67,7 @@ class StimuliPanel:
                 ui.label("The stimulus report names the rest.")
 
     def add_words_of(self, built: Built) -> None:
+        self._build_spoken_of = built.space.record.model_dump_json()
         self._last_words.clear()
         with self._last_words:
             for note in built.notes:

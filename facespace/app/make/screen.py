@@ -46,6 +46,7 @@ class MakeScreen:
         self._screen = screen
         self._study = screen.home.folder
         self._choices = Choices()
+        self._given_face_column: str | None = None
         self._pause: asyncio.TimerHandle | None = None
         self._fields = Fields()
         self._fields.call("away_from", "from")
@@ -71,6 +72,9 @@ class MakeScreen:
 
     async def _open(self) -> None:
         """Read the space, and the labels that were last used with it. The choices stay."""
+        remembered = recent.recall(self._study)
+        self._labels.value = str(remembered.labels or _labels_inside(self._study) or "")
+        self._face_column.value = remembered.face_column
         with self._fields.showing_errors():
             space = await run.io_bound(open_space, self._study)
             palette = Palette(space)
@@ -84,6 +88,7 @@ class MakeScreen:
     def _with_labels(self, palette: Palette) -> Palette:
         face_column = self._face_column.value.strip() or None
         labels = optional_labels(palette.space, self._labels.path, face_column)
+        self._given_face_column = face_column
         return Palette(palette.space, labels)
 
     async def _use(self, palette: Palette) -> None:
@@ -113,17 +118,15 @@ class MakeScreen:
 
     def _make_labels_dialog(self) -> ui.dialog:
         self._labels_fields = fields = Fields()
-        remembered = recent.recall(self._study)
         with ui.dialog() as dialog, ui.card().classes("set-dialog"):
             heading("Labels")
             ui.label(
                 "A table with a row for each face: a column of their names, and others such as "
                 "sex or age. It gives the transform its directions, and each group its average."
             ).classes("muted")
-            path = remembered.labels or _labels_inside(self._study)
-            labels = PathField("Table of labels", path, suffixes=TABLE_SUFFIXES)
+            labels = PathField("Table of labels", suffixes=TABLE_SUFFIXES)
             self._labels = fields.add("labels", labels)
-            column = ui.input("Column of names", value=remembered.face_column)
+            column = ui.input("Column of names")
             column.props('hint="Leave this empty, and it is found by its content."')
             self._face_column = fields.add("face_column", column.classes("full-width"))
             fields.message_here()
@@ -154,8 +157,7 @@ class MakeScreen:
         uses_labels = "transform" in keywords or any("=" in name for name in ends)
         keywords = keywords | {"study": self._study}
         if labels is not None and uses_labels:
-            face_column = recent.recall(self._study).face_column or None
-            keywords |= {"labels": labels.path, "face_column": face_column}
+            keywords |= {"labels": labels.path, "face_column": self._given_face_column}
         return keywords
 
     async def _save_picture(self) -> None:
