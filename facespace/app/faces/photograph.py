@@ -42,6 +42,7 @@ class PhotographPanel:
 
     review: Review
     shown: Reviewed
+    _asked_for: Reviewed
 
     def __init__(
         self,
@@ -71,12 +72,7 @@ class PhotographPanel:
 
     async def show(self, photograph: Reviewed, view_url: str | None) -> None:
         """`view_url` is the study's own small picture, for when the photograph is not at hand."""
-        if photograph.file != self._file:
-            self._file = photograph.file
-            self._fields.clear()
-            self._command.visible = False
-            self._actions.clear()  # or a button of the last photograph would act on this one
-        self.shown, self._path = photograph, None
+        self._asked_for = photograph
         url, problem = None, SMALL_COPY
         if self.photos is not None and photograph.size is not None:
             path = self.photos / photograph.file
@@ -84,8 +80,13 @@ class PhotographPanel:
                 url = await run.io_bound(opened.photograph_url, path, photograph.sha256)
             except FacespaceError as error:
                 problem = str(error)
-        if self.shown is not photograph:  # the user has gone on to another meanwhile
+        if self._asked_for is not photograph:  # the user has gone on to another meanwhile
             return
+        # From here nothing waits, so the buttons always act on the photograph that is in view.
+        if photograph.file != self._file:
+            self._fields.clear()
+            self._command.visible = False
+        self.shown, self._file, self._path = photograph, photograph.file, None
         if url is None:
             self._show_without_photograph(view_url, problem if photograph.size else "")
         else:

@@ -133,8 +133,9 @@ def _demo(screen: Screen) -> None:
         "It takes about a minute to make."
     ).classes("muted")
     place = PathField("Folder for the demo", _usual_place() / "facespace demo")
-    fields.add("study", place).on_value_change(lambda: command.show("demo", study=place.path))
+    fields.add("study", place)
     fields.message_here()
     ui.button("Make the demo", on_click=make).props("outline")
     command = CommandBox()
     command.show("demo", study=place.path)
+    place.on_value_change(lambda: command.show("demo", study=place.path))

@@ -42,6 +42,11 @@ def test_one_operation_alone_gives_what_its_own_tool_does(picture, labels):
         picture(facespace.mix, "head001", labels=labels, towards="male", transform=80),
         picture(facespace.transform, "head001", labels=labels, towards="male", percent=80),
     )
+    ends = {"away_from": "head002", "towards": "head003"}
+    assert_same(
+        picture(facespace.mix, "head001", transform=50, **ends),
+        picture(facespace.transform, "head001", percent=50, **ends),
+    )
     assert_same(
         picture(facespace.mix, "average", texture={2: 1.5}),
         picture(facespace.components, "average", texture=2, sd=1.5),
