@@ -30,12 +30,11 @@ from facespace.stimuli.sets.paper_set import write_paper_set
 from facespace.stimuli.sets.report import displayed_size
 from facespace.stimuli.sets.writer import stale_tool_outputs
 from facespace.stimuli.space.stored import LeftOut, Space, open_space
-from facespace.stimuli.who import with_people
+from facespace.stimuli.who import check_levels, with_people
 from facespace.study.folder import Study
 from facespace.study.sessions import has_real_sessions
 from facespace.study.settings import load
 from facespace.study.settings.stimuli import StimulusSettings
-from facespace.wording import count, some
 
 MAX_FACES = 3000
 MAX_VALUES = 2_000_000_000  # faces x pixels x channels: 635 faces at 1024 px in colour
@@ -162,7 +161,7 @@ def _build(
     as_told = {"settings": settings, "corrections": corrections, "given_people": given_people}
     space = replace(space, record=with_people(space.record.model_copy(update=as_told)))
     levels = settings.levels_for(space.most_components)
-    _check_levels(space, levels)
+    check_levels(space, levels)
     with writing(study.folder, "build", is_study=True) as draft:
         for name, content in space.files():
             draft.write(f"{study.space.name}/{name}", content)
@@ -250,22 +249,6 @@ def _space(
     space = separate(photos, found.sources, found.passed_over, settings, digest)
     space.record.left_out = _left_out(photos, distinct.sources, checksum_of, space)
     return space, False
-
-
-def _check_levels(space: Space, levels: Sequence[int]) -> None:
-    """Refuse levels for which there are faces enough, but not once a whole person is left out."""
-    most = space.most_components
-    if not levels or levels[-1] <= most:
-        return
-    person = max(space.rows_of_person, key=lambda person: len(space.rows_of_person[person]))
-    faces = [space.names[row] for row in space.rows_of_person[person]]
-    others = count(len(space.names) - len(faces), "face")
-    remedy = f"give `components` of at most {most}" if most > 0 else "give no `components`"
-    raise FacespaceError(
-        f"Too few faces: {some(faces)} are one person, who is reconstructed from the other "
-        f"{others}, and {count(levels[-1], 'component')} would need {levels[-1] + 1}. Add "
-        f"photographs of other people, or {remedy}."
-    )
 
 
 def _left_out(

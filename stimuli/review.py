@@ -19,6 +19,7 @@ from facespace.stimuli.space.stored import LeftOut, Photograph, Space, open_spac
 from facespace.study.folder import Study
 from facespace.wording import count, some
 
+STATUSES = ("left out", "weak", "good")
 VERDICTS = {
     "good": "The face is matched well.",
     "weak": "The match is weak. If the outline or a point is off, move the points.",
@@ -122,6 +123,7 @@ def review(study: PathLike) -> Review:
     files = {entry.file for entry in entries}
     other_files = {file: why for file, why in record.excluded.items() if file not in files}
     photographs = [reviewer.reviewed(entry, corrections) for entry in entries]
+    photographs.sort(key=lambda each: STATUSES.index(each.status))  # a poor cut-out is weak too
     return Review(photographs, other_files, dict(MEANINGS))
 
 

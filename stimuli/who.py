@@ -1,7 +1,9 @@
 """Who is who in a study: deciding each face's person, and saying so."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
+from facespace.errors import FacespaceError
 from facespace.files.text import name_key
 from facespace.stimuli.photos.people import Pair, grouped
 from facespace.stimuli.space.stored import Record, Space
@@ -61,6 +63,22 @@ def _names_of_people(first_face_of: dict[str, str], given: dict[str, str]) -> di
                 name += " (not listed)"
             name_of[first_face] = name
     return {face: name_of[first_face] for face, first_face in first_face_of.items()}
+
+
+def check_levels(space: Space, levels: Sequence[int]) -> None:
+    """Refuse levels for which there are faces enough, but not once a whole person is left out."""
+    most = space.most_components
+    if not levels or levels[-1] <= most:
+        return
+    person = max(space.rows_of_person, key=lambda person: len(space.rows_of_person[person]))
+    faces = [space.names[row] for row in space.rows_of_person[person]]
+    others = count(len(space.names) - len(faces), "face")
+    remedy = f"give `components` of at most {most}" if most > 0 else "give no `components`"
+    raise FacespaceError(
+        f"Too few faces: {some(faces)} are one person, who is reconstructed from the other "
+        f"{others}, and {count(levels[-1], 'component')} would need {levels[-1] + 1}. Add "
+        f"photographs of other people, or {remedy}."
+    )
 
 
 def who_is_who(space: Space) -> list[str]:
