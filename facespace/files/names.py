@@ -1,6 +1,7 @@
 """Names of files that hold on every system: users' text in them, and their fate in a copy."""
 
 import hashlib
+import os
 import re
 import sys
 import unicodedata
@@ -49,7 +50,7 @@ def without_length_limit(folder: Path) -> Path:
     """The same folder, spelled so that Windows opens paths of any length inside it."""
     if sys.platform != "win32":
         return folder
-    full = str(folder.resolve())
+    full = os.path.normpath(folder.absolute())  # this spelling may hold no ".."
     if full.startswith("\\\\?\\"):
         return Path(full)
     is_on_a_server = full.startswith("\\\\")

@@ -91,7 +91,7 @@ def make_own_study(folder, task, subjects=4, **options):
 def make_study(folder):
     study = Study(folder)
     study.stimuli.mkdir(parents=True)
-    study.settings_file.write_text(settings.load(study.settings_file)[1], encoding="utf-8")
+    study.settings_file.write_bytes(settings.load(study.settings_file)[1].encode())
     rows = [
         {"face": f"f{n}", "mode": mode, "components": k, "file": "a.png", "sha256": "0"}
         | {"error": (n + 1) / k / 10}

@@ -46,7 +46,7 @@ def make_study(folder, faces=3, levels=(5, 15, 98), size=64, colour=False, stimu
 
 def configure(folder, stimuli=None, **task):
     text = settings.load(folder / "study.toml", experiment=task, stimuli=stimuli)[1]
-    (folder / "study.toml").write_text(text, encoding="utf-8")
+    (folder / "study.toml").write_bytes(text.encode())
 
 
 @dataclass

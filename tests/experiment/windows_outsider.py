@@ -14,6 +14,7 @@ from .outsider import Outsider
 
 KEY_CODES = {"space": 0x20, "escape": 0x1B, "Shift_L": 0xA0, "Shift_R": 0xA1, "KP_5": 0x65}
 ARROW_CODES = {"left": 0x25, "up": 0x26, "right": 0x27}
+KEYPAD_SCAN_CODES = {"KP_5": 0x4C}  # Wine cannot look these up
 EXTENDED_KEY, KEY_UP = 1, 2
 MOUSE_DOWN, MOUSE_UP = 2, 4
 
@@ -52,7 +53,8 @@ class WindowsOutsider(Outsider):
     def key(self, name, down):
         code = KEY_CODES.get(name) or ARROW_CODES.get(name) or ord(name.upper())
         flags = (EXTENDED_KEY if name in ARROW_CODES else 0) | (0 if down else KEY_UP)
-        self.system.keybd_event(code, self.system.MapVirtualKeyW(code, 0), flags, 0)
+        scan_code = KEYPAD_SCAN_CODES.get(name) or self.system.MapVirtualKeyW(code, 0)
+        self.system.keybd_event(code, scan_code, flags, 0)
 
     def press(self, *names):
         for name in names:
