@@ -3,7 +3,7 @@
 import io  # noqa: I001
 import sys
 
-# These register their commands, in the order of --help.
+# These register their commands. `jobs` groups them for --help.
 from facespace.cli import application  # noqa: F401
 from facespace.cli import stimuli, audit, experiment, analysis, evaluations, tools  # noqa: F401
 from facespace.cli.common import app

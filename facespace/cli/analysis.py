@@ -184,7 +184,7 @@ def power(
     rt_unit: UnitOption = None,
     rules: SetOption = None,
 ) -> None:
-    """Say how many subjects a group needs: from data, a stated effect, or the 1996 paper."""
+    """Say how many subjects you need: from data, a stated effect, or the 1996 paper."""
     from facespace.analysis.models.power import power
 
     sizes = power(

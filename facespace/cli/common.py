@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
+from facespace.cli.jobs import CommandsByJob
 from facespace.errors import FacespaceError
 
 app = typer.Typer(
+    cls=CommandsByJob,
     help="Face stimuli from photographs, experiments that show them, and their analysis. "
-    "New here? Try: facespace demo",
+    "New here? Try facespace app. Each command has its own --help.",
     context_settings={"terminal_width": 100, "help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     add_completion=False,

@@ -16,7 +16,7 @@ def demo(
     study: Annotated[Path, typer.Argument(help="The folder to make.")] = Path("data/demo"),
 ) -> None:
     """Run a whole study on synthetic heads and simulated subjects."""
-    print(facespace.demo(study, progress=print))
+    print(facespace.demo(study))
 
 
 @app.command()

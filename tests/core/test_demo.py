@@ -19,6 +19,7 @@ def test_the_demo_runs_with_no_screen(cli, tmp_path):
     assert b"SIMULATED DATA" in (study / "report/figure6.svg").read_bytes()
     assert "These are simulated subjects" in result.stdout
     assert "index.html" in result.stdout
+    assert result.stdout.count("2/4 Building the stimuli") == 1
     assert result.stdout.endswith("--subject me --pilot\n")
 
 

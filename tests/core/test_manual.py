@@ -39,6 +39,14 @@ def test_the_python_page_runs_and_names_every_function(tmp_path, monkeypatch):
     assert [name for name in facespace.__all__ if not re.search(rf"\b{name}\b", text)] == []
 
 
+def test_help_lists_every_command_once_under_its_job(cli):
+    listed = cli("--help").stdout
+    names = re.findall(r"^  ([a-z]+)  +[A-Z]", listed, re.MULTILINE)
+    assert sorted(names) == sorted(typer.main.get_command(app).commands)
+    assert re.search(r"^Run subjects:\n  check ", listed, re.MULTILINE)
+    assert "..." not in listed.partition("Start here:")[2], "a summary is cut short"
+
+
 def test_a_wheel_would_hold_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = {
