@@ -107,7 +107,7 @@ class Designer:
         self._pictures = PictureChoice(self._screen, self._errors, self.read_source, self._is_again)
         with ui.row(wrap=False).classes("items-center"):
             self._found = ui.label().classes("muted col").props("role=status")
-            ui.button("Read again", on_click=self.read_source).props("flat dense")
+            self._again = ui.button("Read again", on_click=self.read_source).props("flat dense")
         self._thumbnails = ui.element().classes("thumbnails")
 
     def _design(self) -> None:
@@ -208,7 +208,9 @@ class Designer:
             source = Source(**self._source(typed))
         except FacespaceError:  # no path has been given yet
             self._roles.offer({})
+            self._again.visible = False
             return
+        self._again.visible = self._pictures.setting is not None  # the user may mend such files
         self._found.text = "Reading…"
         is_adaptive = bool(self._roles.columns_that_are("adaptive"))
         try:

@@ -17,7 +17,7 @@ from facespace.app.form import MARKED, SettingsForm
 from facespace.app.shell import Screen, heading
 from facespace.app.terms import term
 from facespace.errors import FacespaceError
-from facespace.experiment.sessions.slots import clean_id, names_of
+from facespace.experiment.sessions.slots import clean_id, matching, names_of
 from facespace.experiment.sessions.status import Place, Status, running_among
 from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.design import Design, level_text
@@ -73,7 +73,7 @@ class _Subjects:
         self._screen, self._cover = screen, cover
         self._errors = Fields()
         self._sessions: dict[str, Session] = {}  # by the name of their files
-        with ui.element().classes("panes").style("--panes: 330px minmax(0, 1fr)"):
+        with ui.element().classes("panes").style("--panes: 350px minmax(0, 1fr)"):
             with ui.card().classes("pane"):
                 self._start_form(status.design)
             with ui.card().classes("pane"):
@@ -199,13 +199,16 @@ class _Subjects:
 
     async def _after_a_session(self, was_refused: bool) -> None:
         """One subject's details must not pass to the next. After a refusal, they stay."""
+        await self._read()
+        typed = self._subject.fields["subject"].value
         if not was_refused:
+            self._display.fields["calibrate"].value = False
+        if not was_refused and matching(list(self._sessions.values()), typed):
             port = (self._subject.changes() or {}).get("trigger_port")
             self._subject.follow(SubjectOptions(), keep_edits=False)
             if port:
                 self._subject.fields["trigger_port"].value = port
         self._display.show_remembered()
-        await self._read()
 
     async def _press(self, event: GenericEventArguments) -> None:
         button, name = event.args

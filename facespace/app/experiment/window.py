@@ -17,6 +17,7 @@ from facespace.experiment.sessions import detached
 from facespace.experiment.sessions.detached import Command, Launch
 from facespace.study.family import family_of
 from facespace.study.settings.base import Section
+from facespace.wording import some
 
 LOOK_S = 1.0  # between looks at a lock, which is all that the app does during a session
 
@@ -188,9 +189,10 @@ class WindowCover:
 
 
 def _refuse_while_busy() -> None:
-    for job in jobs.running():
+    titles = [job.title for job in jobs.running()]
+    if titles:
         raise FacespaceError(
-            f"The app is busy, which could spoil the timing: {job.title}. Wait for that, or "
+            f"The app is busy, which could spoil the timing: {some(titles)}. Wait for that, or "
             "cancel it."
         )
 

@@ -81,6 +81,7 @@ class _Results:
         tabs.on_value_change(self._read)
         self._kind.on_value_change(self._read)
         self._show()
+        cover.on_return = lambda was_refused: self._read()
         sessions = [f"{folder}/*.json" for folder in FOLDERS.values()]
         screen.watch(self._read, *sessions, "study.toml", ".written.json")
 
