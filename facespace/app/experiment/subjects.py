@@ -262,13 +262,14 @@ class _Subjects:
             await self._read()
 
     async def _undo(self, session: Session) -> None:
-        keywords = self._whose(session) | {"undo": True}
+        keywords = self._whose(session)
         try:
-            self._outcome.text = str(await run.io_bound(facespace.withdraw, **keywords))
+            withdrawal = await run.io_bound(facespace.withdraw, **keywords, undo=True)
         except FacespaceError as error:
             self._problems.text = plain(error)
             return
-        self._command.show("withdraw", **keywords)
+        self._outcome.text = str(withdrawal)
+        self._command.show("withdraw", **keywords, undo=True)
         await self._read()
 
 
