@@ -8,6 +8,7 @@ from statistics import mean, stdev
 from facespace.analysis.models.quality import Order, order_counts
 from facespace.analysis.report import stimuli
 from facespace.analysis.report.analysis_methods import analysis_sentences
+from facespace.analysis.report.making import making_sentences
 from facespace.analysis.report.notation import fixed, span
 from facespace.analysis.report.paper import methods as paper
 from facespace.analysis.report.procedure import procedure_sentences
@@ -43,7 +44,7 @@ def _stimuli(data: Data, infos: list[SessionInfo]) -> list[str]:
     sizes = stimuli.size_sentences(study, infos)
     if study.has_own_design:
         example = stimuli.example_pair(study.design) if study.design.task == "choice" else ""
-        return [stimuli.image_count_sentence(study), example, *sizes]
+        return [stimuli.image_count_sentence(study), *making_sentences(study), example, *sizes]
     return [*paper.making_sentences(study), *sizes, *paper.cue_sentences(study, data)]
 
 

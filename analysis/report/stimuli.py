@@ -39,7 +39,7 @@ def study_as_run(data: Data) -> Study | None:
 
 
 def image_count_sentence(study: Study) -> str:
-    """All that is known of images that a lab brought."""
+    """How many images a lab's own study shows."""
     tests: set[str] = set()
     adaptors: set[str] = set()
     for condition in study.design.conditions:

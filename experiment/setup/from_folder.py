@@ -15,6 +15,7 @@ from facespace.files.tables import read_table
 from facespace.files.text import name_key
 from facespace.study.conditions import IMAGE_COLUMNS, ConditionsTable, as_number
 from facespace.study.design import TaskName, level_text
+from facespace.study.origins import ORIGIN_COLUMNS
 from facespace.study.paper import LEVEL_COLUMN, is_original
 from facespace.study.stimulus_set import MANIFEST
 
@@ -112,11 +113,12 @@ def _found_images(folder: Path) -> list[Row]:
 
 def descriptive_columns(images: list[Row]) -> list[str]:
     """The columns that tell the images apart, and those that name the face and the level."""
+    bookkeeping = [*BOOKKEEPING.split(), *ORIGIN_COLUMNS]
     columns = []
     for column in images[0]:
         values = {image[column] for image in images} - {""}
         fewest_values = 1 if column in ("face", *LEVEL_COLUMNS) else 2
-        if column not in BOOKKEEPING.split() and len(values) >= fewest_values:
+        if column not in bookkeeping and len(values) >= fewest_values:
             columns.append(column)
     return columns
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from facespace.errors import FacespaceError, UnreadableImage
+from facespace.experiment.setup.origins import origins_by_checksum
 from facespace.files.images import open_image
 from facespace.files.names import file_stem, whole_name
 from facespace.files.text import name_key
@@ -15,6 +16,7 @@ from facespace.files.writer import Draft
 from facespace.parallel import parallel_map
 from facespace.study.conditions import IMAGE_COLUMNS, NO_ADAPTOR, ConditionsTable
 from facespace.study.design import TaskName
+from facespace.study.origins import Origin
 
 MAX_IMAGES = 20_000
 MID_GREY, OPAQUE = 128, 255
@@ -30,6 +32,7 @@ class Copied:
     width: int
     height: int
     background: int | None
+    origin: Origin
 
 
 def locate_images(table: ConditionsTable, task: TaskName, folder: Path) -> ConditionsTable:
@@ -86,6 +89,7 @@ def copy_images(
             "Use fewer, or choose some with `where`."
         )
     names = _distinct_names(first_row)
+    origins = origins_by_checksum(map(Path, names))
 
     def copy(source: str) -> Copied:
         content = Path(source).read_bytes()
@@ -94,7 +98,8 @@ def copy_images(
         except UnreadableImage as cause:
             raise table.error(first_row[source], f"{source}: {cause}") from None
         sha256 = draft.write(f"stimuli/{names[source]}", content)
-        return Copied(names[source], sha256, image.width, image.height, _background(image))
+        origin = origins.get(sha256, Origin())
+        return Copied(names[source], sha256, image.width, image.height, _background(image), origin)
 
     copied = parallel_map(copy, list(names), "Copying images")
     for column in columns:

@@ -33,6 +33,7 @@ from facespace.study.conditions import (
 )
 from facespace.study.design import Design, TaskName
 from facespace.study.folder import Study
+from facespace.study.origins import ORIGIN_COLUMNS
 from facespace.study.sessions import has_real_sessions
 from facespace.study.settings import validate
 from facespace.study.settings.design import DesignSettings
@@ -214,8 +215,11 @@ def _check_folder(study: Study) -> None:
 
 
 def _write_tables(draft: Draft, table: ConditionsTable, images: list[Copied]) -> None:
-    manifest = [[image.file, image.sha256, image.width, image.height] for image in images]
-    draft.write(f"stimuli/{MANIFEST}", csv_text([["file", "sha256", "width", "height"], *manifest]))
+    manifest: list[list[object]] = [["file", "sha256", "width", "height", *ORIGIN_COLUMNS]]
+    for image in images:
+        origin = [_as_cell(cell) for cell in image.origin]
+        manifest.append([image.file, image.sha256, image.width, image.height, *origin])
+    draft.write(f"stimuli/{MANIFEST}", csv_text(manifest))
     rows = [[_as_cell(cell) for cell in row.values()] for row in table.rows.values()]
     draft.write(f"stimuli/{CONDITIONS_FILE}", csv_text([table.columns, *rows]))
 

@@ -1,0 +1,100 @@
+"""The methods' sentences on how facespace made the images of a lab's own study.
+
+They say what the study's manifest records, and nothing of images that it records nothing for.
+"""
+
+from collections import defaultdict
+
+from facespace.analysis.report.notation import span
+from facespace.study.conditions import as_number
+from facespace.study.folder import Study
+from facespace.study.origins import Origin
+from facespace.wording import some
+
+# What each tool's pictures show.
+SHOWN = {
+    "build": "faces or their reconstructions from principal components",
+    "encode": "faces or their reconstructions from principal components",
+    "average": "averaged faces",
+    "morph": "morphs between two faces",
+    "caricature": "faces that were moved along the line from an average face to themselves",
+    "transform": "faces that were transformed along a dimension",
+    "symmetrise": "faces that were moved along the line to their symmetric versions",
+    "components": "faces that were moved along single principal components, or left unmoved",
+    "random": "random faces from a normal distribution that was fitted to a set of faces",
+    "mix": "faces from its tool “mix”",
+}
+# What 0% and 100% mean. A transform's manifest has words of its own.
+SCALES = {
+    "morph": "0% is the first face and 100% the second",
+    "caricature": "0% is the face itself and −100% the average",
+    "symmetrise": "0% is the face itself and 100% is symmetric",
+}
+MASKS = {
+    "face mask": "had the program's default mask",
+    "oval mask": "had an oval mask",
+    "head mask": "had a mask that kept the whole head",
+    "none mask": "had no mask",
+}
+
+
+def making_sentences(study: Study) -> list[str]:
+    """Empty if facespace made none of the images, or if an earlier release made the study."""
+    total = len(study.stimulus_set.rows)
+    origins = [Origin.from_row(row) for row in study.stimulus_set.rows]
+    known = [origin for origin in origins if origin.tool in SHOWN]
+    if not known:
+        return []
+    by_kind = defaultdict(list)
+    by_build = defaultdict(list)  # images are matched only to those of their own build
+    for origin in known:
+        by_kind[origin.tool, origin.dimension if origin.tool == "transform" else ""].append(origin)
+        if origin.finish:
+            by_build[origin.space, origin.finish].append(origin)
+
+    verb = "was" if len(known) == 1 else "were"
+    sentences = [
+        f"{_share(len(known), total)} {verb} made with facespace, which brings faces into dense "
+        "correspondence and separates shape from texture (Vetter & Troje, 1995)."
+    ]
+    for (tool, _), alike in by_kind.items():
+        sentences.append(f"{_share(len(alike), total)} showed {SHOWN[tool]}.")
+        sentences.append(_amounts(alike))
+    for (_, finish), alike in by_build.items():
+        sentences.append(_finish(finish, len(alike), total))
+    return [sentence for sentence in sentences if sentence]
+
+
+def _share(number: int, total: int) -> str:
+    if number == total:
+        return "The image" if total == 1 else "The images"
+    return f"Of the {total:,} images, {number:,}"
+
+
+def _amounts(alike: list[Origin]) -> str:
+    """How far one tool changed the shape and the texture."""
+    tool, dimension = alike[0].tool, alike[0].dimension
+    scale = f"100% is {dimension}" if tool == "transform" and dimension else SCALES.get(tool)
+    shapes = [as_number(origin.shape_percent) for origin in alike]
+    textures = [as_number(origin.texture_percent) for origin in alike]
+    if scale is None or None in shapes + textures:
+        return ""
+    shape, texture = (span(percents).replace("-", "−") for percents in (shapes, textures))
+    return f"The amount was {shape}% for shape and {texture}% for texture, where {scale}."
+
+
+def _finish(finish: str, number: int, total: int) -> str:
+    """`finish` is a mask, and then any matching, as in "oval mask and matched detail"."""
+    mask, *matchings = finish.split(" and ")
+    if mask not in MASKS:
+        return ""
+    verb = "was" if number == 1 else "were"
+    matched = []
+    if "matched luminance" in matchings:
+        matched += ["mean luminance", "contrast"]
+    if "matched detail" in matchings:
+        matched.append("fine detail")
+    matching = "not matched in luminance, contrast or fine detail"
+    if matched:
+        matching = f"matched in {some(matched)} to the average of the source set's originals"
+    return f"{_share(number, total)} {MASKS[mask]}, and {verb} {matching}."
