@@ -20,7 +20,10 @@ class CommandBox(ui.element):
                 shell = " in PowerShell" if IS_WINDOWS else ""
                 ui.label(f"The same as this command{shell}").classes("caption")
                 self._line = ui.label().classes("code").props("tabindex=0")
-            copy = ui.button(icon="content_copy", on_click=self._copy)
+            copy = ui.button(icon="content_copy", on_click=lambda: ui.notify("Copied"))
+            # Safari allows this only during the click, so it cannot wait for the server.
+            line = f"getHtmlElement({self._line.id}).textContent"
+            copy.on("click", js_handler=f"() => navigator.clipboard.writeText({line})")
             copy.props('flat round size=sm aria-label="Copy the command"')
         self.visible = False
 
@@ -28,10 +31,6 @@ class CommandBox(ui.element):
         """Show `facespace COMMAND` for the keywords that its Python function is called with."""
         self._line.text = typed([*program(), *command_words(command, keywords)])
         self.visible = True
-
-    def _copy(self) -> None:
-        ui.clipboard.write(self._line.text)
-        ui.notify("Copied")
 
 
 @cache

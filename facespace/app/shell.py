@@ -255,5 +255,6 @@ async def _quit() -> None:
             client.content.clear()
             with client.content, ui.column().classes("empty stopped"):
                 ui.label("facespace has stopped. You can close this tab.")
+            client.run_javascript("window.socket.io.reconnection(false)")
     await asyncio.sleep(0.3)  # for the tabs to be told
     app.state.server.should_exit = True

@@ -134,3 +134,14 @@ def test_a_photograph_that_has_changed_cannot_be_corrected(visit, study, photos,
     look_at(page, "head001")
     expect(page.locator(".stage")).to_contain_text("is not the photograph that was built")
     expect(page.locator(".point")).to_have_count(0)
+
+
+def test_stimuli_that_subjects_have_seen_cannot_be_changed(visit, study, photos):
+    page = visit(study, photos=photos)
+    look_at(page, "head001")
+    expect(page.locator(".point")).to_have_count(10)
+    (study / "sessions").mkdir()
+    (study / "sessions" / "P01.csv").write_bytes(b"subject")
+    expect(page.get_by_text("Subjects have seen these stimuli")).to_be_visible()
+    expect(page.locator(".point")).to_have_count(0)
+    expect(page.locator(".verdict").get_by_role("button")).to_have_count(0)

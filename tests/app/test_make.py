@@ -33,7 +33,10 @@ def test_the_live_face_the_saved_picture_and_the_command_agree(visit, study, tmp
     expect(page.get_by_text("Saved 1 picture in tools/mix.")).to_be_visible()
 
     (saved,) = (study / "tools" / "mix").glob("*.png")
-    command = shlex.split(page.locator(".code").inner_text())
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(page, "Copy the command")
+    expect(page.get_by_text("Copied")).to_be_visible()
+    command = shlex.split(page.evaluate("navigator.clipboard.readText()"))
     assert {"--k", "--morph", "--transform", "--shape"} <= set(command)
     subprocess.run([*command, "--out", tmp_path / "again"], check=True)
     assert (tmp_path / "again" / saved.name).read_bytes() == saved.read_bytes()

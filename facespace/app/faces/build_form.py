@@ -108,7 +108,9 @@ class BuildForm:
             recent.remember(self._study, photos=keywords["photos"])
             return built
 
-        built = await self._screen.run("Building", work, self.fields, otherwise="photos")
+        # An error that names no setting is one of the photographs', unless a table is read too.
+        otherwise = None if self._people.visible else "photos"
+        built = await self._screen.run("Building", work, self.fields, otherwise)
         if built is not None:
             self._form.follow(self._screen.home.settings.stimuli, keep_edits=False)
             await self._on_built(built)

@@ -15,17 +15,17 @@ export default {
       </div>
       <div v-if="!shown.length" class="caption q-pa-md">No name holds that.</div>
     </div>`,
-  props: { rows: Array, wanted: String },
+  props: { rows: Array, wanted: String, start: String },
   emits: ["chosen"],
   data: () => ({ chosenFile: null }),
+  watch: { start: { handler: "mark", immediate: true } },
   computed: {
     shown() {
       const wanted = (this.wanted ?? "").trim().toLowerCase();
       return this.rows.filter((row) => `${row.face} ${row.file}`.toLowerCase().includes(wanted));
     },
     place() {
-      const file = this.chosenFile ?? this.rows[0]?.file;
-      return this.shown.findIndex((row) => row.file === file);
+      return this.shown.findIndex((row) => row.file === this.chosenFile);
     },
   },
   methods: {
@@ -35,7 +35,7 @@ export default {
     },
     mark(file) {
       this.chosenFile = file;
-      this.$nextTick(() => this.$el.children[this.place]?.scrollIntoView({ block: "nearest" }));
+      this.$nextTick(() => this.$el?.children[this.place]?.scrollIntoView({ block: "nearest" }));
     },
     onKey(event) {
       const last = this.shown.length - 1;

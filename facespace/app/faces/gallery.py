@@ -50,7 +50,7 @@ class Gallery:
         self._note_unsaved()
         self._fill_list()
         file = self._chosen if self._chosen in self._photographs else review.photographs[0].file
-        self._list.run_method("mark", file)
+        self._list.props["start"] = file
         await self._choose(file)
 
     async def _take_correction(self, photograph: Reviewed) -> None:

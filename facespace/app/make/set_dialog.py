@@ -92,6 +92,10 @@ class SetDialog(ui.dialog):
         for name, number in numbers.items():
             if number is None:
                 raise FacespaceError(f"Type a number for `{name}`.")
+        scale = self._sliders[operation].scale
+        highest = scale.high - 1 if operation == "k" else scale.high  # k's last place is "all"
+        check_range("start", numbers["start"], scale.low, highest)
+        check_range("end", numbers["end"], scale.low, highest)
         check_range("steps", numbers["steps"], 2, MAX_VALUES)
         amounts = continuum(numbers["start"], numbers["end"], int(numbers["steps"]))
         rounded = amounts.round(0 if operation == "k" else DECIMALS) + 0.0  # which turns -0 to 0
