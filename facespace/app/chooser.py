@@ -121,7 +121,10 @@ class _Chooser(ui.dialog):
         self._address.value = str(folder)
         self._filter.value = ""
         self._list()
-        self._address.run_method("focus")
+
+    def _enter(self, folder: Path) -> None:
+        self._go(folder)
+        self._address.run_method("focus")  # as the entry that had the keyboard's focus has gone
 
     def _go_to_typed(self) -> None:
         path = typed_path(self._address.value) or self._folder
@@ -161,7 +164,7 @@ class _Chooser(ui.dialog):
             self._summary.text += f" The first {MOST_LISTED} are listed: use Find for the rest."
 
     def _entry(self, path: Path, is_folder: bool) -> None:
-        act = self._go if is_folder else self.submit
+        act = self._enter if is_folder else self.submit
         with ui.item(on_click=lambda: act(path)).classes("items-center gap-small"):
             ui.icon("folder" if is_folder else "description", size="xs").classes("muted")
             ui.label(path.name.encode(errors="replace").decode())  # Linux allows any bytes

@@ -201,7 +201,7 @@ def _add_screen(destination: Destination, destinations: Sequence[Destination]) -
         ui.on_exception(lambda error: Fields().show(jobs.for_the_user(error)))
         _navigation(screen, destination, destinations)
         with ui.element().classes("beside-navigation"):
-            main = ui.element("main").classes("screen")
+            main = ui.element().classes("screen")
             screen.job_bar = JobBar(screen.open_folder)
         ui.skip_link("Skip to the screen", target=main)
         with main:

@@ -9,15 +9,17 @@ def test_a_study_is_found_with_the_chooser_by_keyboard(visit, small_study, tmp_p
     page.get_by_role("button", name="Open another").press("Enter")
     chooser = page.get_by_role("dialog")
     chooser.get_by_label("Folder", exact=True).fill(str(tmp_path))
-    chooser.get_by_role("button", name="Choose this folder").press("Enter")
+    chooser.get_by_role("button", name="Choose this folder").click()
     expect(page.get_by_role("alert").filter(has_text="is not a study")).to_be_visible()
     expect(chooser).to_have_count(0)
 
     page.get_by_role("button", name="Open another").press("Enter")
     chooser.get_by_label("Folder", exact=True).fill(f'"{tmp_path}"')
     page.keyboard.press("Enter")
+    expect(chooser.get_by_label("Folder", exact=True)).to_have_value(str(tmp_path))
     chooser.get_by_role("button").filter(has_text="Müller's <i>faces").press("Enter")
     expect(chooser.get_by_role("button").filter(has_text="stimuli")).to_be_visible()
+    expect(chooser.get_by_label("Folder", exact=True)).to_be_focused()
     chooser.get_by_role("button", name="Choose this folder").press("Enter")
     expect(page.locator(".study-name")).to_have_text("Müller's <i>faces")
 
