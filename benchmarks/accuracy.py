@@ -26,9 +26,11 @@ from facespace.stimuli.space.stored import Space
 
 INNER = [*range(34), 55, *range(62, 66), *range(67, 109)]  # eyes, base of the nose, brows, lips
 JAW = [111, 114, *range(125, 134)]
+EARS, HAIRLINE = list(range(115, 125)), list(range(134, 145))
 HEAD_PARTS = {"inner": ("eyes", "brows", "nose", "lips"), "jaw": ("jaw",)}
 SEED_EVERY = 10  # every tenth face gives its template, and the others are scored
 FOLDS = 6
+PAIRS = 25
 
 
 def copied(paths: Iterable[Path], folder: Path) -> Path:
@@ -53,6 +55,19 @@ def landmark_errors(study: Path, photos: Sequence[Path], work: Path) -> np.ndarr
             pupil_distance = np.linalg.norm(true[0] - true[1])
             errors[row] = np.linalg.norm(found[photo.stem].points - true, axis=1) / pupil_distance
     return 100 * errors
+
+
+def carried_errors(study: Path, pair: Sequence[Path]) -> np.ndarray:
+    """Percent of the pupil distance, (2, points), when each template is carried to the other."""
+    space = facespace.open_space(study)
+    rows = [space.names.index(photo.stem) for photo in pair]
+    true = [read_template(photo.with_suffix(".tem")).points for photo in pair]
+    errors = []
+    for giver, taker in ((0, 1), (1, 0)):
+        found = to_photograph(space, rows[taker], to_reference(space, rows[giver], true[giver]))
+        pupil_distance = np.linalg.norm(true[taker][0] - true[taker][1])
+        errors.append(np.linalg.norm(found - true[taker], axis=1) / pupil_distance)
+    return 100 * np.array(errors)
 
 
 def head_errors(study: Path, made: Sequence[heads.Head]) -> dict[str, tuple[float, float]]:
@@ -127,7 +142,7 @@ def held_out_errors(
 
 def _print_row(name: str, errors: np.ndarray) -> None:
     inner, jaw = errors[:, INNER].mean(axis=1), errors[:, JAW].mean(axis=1)
-    figures = f"{np.nanmean(inner):.2f} | {np.nanmax(inner):.1f} | {np.nanmean(jaw):.1f}"
+    figures = f"{np.nanmean(inner):.2f} | {np.nanmax(inner):.1f} | {np.nanmean(jaw):.2f}"
     print(f"| {name} | {len(inner)} | {figures} | {np.isnan(inner).sum()} |", flush=True)
 
 
@@ -162,6 +177,25 @@ def _print_small_sets(photos: Sequence[Path], size: int, work: Path) -> None:
     _print_row(f"{set_count} sets of {size}", np.vstack(errors))
 
 
+def _print_pairs(study: Path, photos: Sequence[Path], work: Path) -> None:
+    alone, in_the_set = [], []
+    for number in range(PAIRS):
+        pair = [photos[number], photos[number + len(photos) // 2]]
+        facespace.build(copied(pair, work / f"pair{number}"), work / f"pair{number}-study")
+        alone.append(carried_errors(work / f"pair{number}-study", pair))
+        in_the_set.append(carried_errors(study, pair))
+    _print_row(f"{PAIRS} pairs, each alone", np.vstack(alone))
+    _print_row("Those pairs, within London", np.vstack(in_the_set))
+
+
+def _print_whole_heads(photos: Sequence[Path], work: Path) -> None:
+    facespace.build(copied(photos, work / "photos"), work / "study", mask="head")
+    errors = landmark_errors(work / "study", photos, work)
+    print("\n| Whole heads | Inner | Jaw | Ears | Hairline |\n|---|--:|--:|--:|--:|")
+    means = [np.nanmean(errors[:, points]) for points in (INNER, JAW, EARS, HAIRLINE)]
+    print("| London |", *(f"{mean:.2f} |" for mean in means))
+
+
 def _print_held_out(study: Path, photos: Sequence[Path], work: Path) -> None:
     errors = []
     for fold in range(FOLDS):
@@ -190,10 +224,12 @@ def main(london: Path, variants: Sequence[str], work: Path) -> None:
     _print_groups(london, photos, errors)
     for size in (20, 40):
         _print_small_sets(photos, size, work)
+    _print_pairs(work / "london/study", photos, work)
     for name in variants:
         write_variant(name, photos, work / name / "all")
         changed = sorted((work / name / "all").glob("*.jpg"))
         _print_row(name.replace("_", " ").capitalize(), _measured(changed, work / name))
+    _print_whole_heads(photos, work / "whole")
     _print_held_out(work / "london/study", photos, work)
     _print_heads(work)
 
