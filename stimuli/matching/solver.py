@@ -13,6 +13,7 @@ from facespace.stimuli.matching.features import CHANNELS, COLOUR, LUMINANCE, fea
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.targets import Targets, probes
 from facespace.stimuli.photos.reading import Patch
+from facespace.stimuli.photos.starting_face import starting_face
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.frame import GRID
 
@@ -21,6 +22,8 @@ BATCH = 8  # faces solved together: enough for matrix products to pay, few enoug
 MAX_MIRRORED = 40  # faces: a larger set gains nothing from their mirror images
 # A face's edge is lighter than hair and darker than a wall, so luminance misleads there.
 FACE_RADII, TOWARDS_THE_EDGE, LUMINANCE_AT_THE_EDGE = (75, 97), (0.8, 0.95), 0.3
+MAX_ANCHORED = 4  # faces: so few may be too unlike to find each other without the starting face
+SPARE_ROUNDS = 10  # shared among the faces, as noisy targets take longer to reach
 CELL = frame.SIZE // GRID  # in units of the frame
 
 
@@ -96,12 +99,8 @@ class Panel:
     textures: np.ndarray
     marks: Mapping[int, np.ndarray] = field(default_factory=dict)
 
-    def matches(self) -> list[Match]:
-        """Each texture, as a face that has the reference's shape."""
-        return [Match(Patch(texture, np.eye(3)), np.eye(3)) for texture in self.textures]
-
     def targets(self, level: Level, region: np.ndarray) -> Targets:
-        seen = parallel_map(level.features, self.matches())
+        seen = parallel_map(level.features, [_as_match(texture) for texture in self.textures])
         return Targets(np.array(seen), region[level.window.cells])
 
 
@@ -141,21 +140,28 @@ class Solver:
         faces = range(len(self.matches))
         batches = [faces[start : start + BATCH] for start in faces[::BATCH]]
         region = self.region[self.level.window.cells]
+        rounds, trust, anchor = self.level.rounds, 1.0, None
+        if panel is None:
+            rounds += SPARE_ROUNDS // len(faces)
+            anchor = self._anchor()
         warped = np.empty_like(self.first_textures)
-        for number in range(self.level.rounds):
+        for number in range(rounds):
             if number > 0:
                 self.textures = warped
                 parallel_map(self._warp, faces)
-            stride = STRIDE if number < self.level.rounds - 1 else 1.0
             if panel is None:
-                targets = Targets(self.textures, region, with_mirror_images=self.is_mirrored)
+                targets = Targets(
+                    self.textures, region, with_mirror_images=self.is_mirrored, anchor=anchor
+                )
                 self.blends = targets.of_members()
-                stride *= 1 - 1 / len(faces)  # the others come to meet it: in a pair, halfway
+                # The others are as noisy as a face itself, and come to meet it: in a pair, halfway.
+                trust = 1 - 1 / max(targets.people(), 2)
             else:
                 targets = panel
                 self.blends = panel.of(self.textures, without)
-            parallel_map(partial(self._step, stride=stride), batches)
-            if panel is None:
+            stride = STRIDE if number < rounds - 1 else 1.0
+            parallel_map(partial(self._step, stride=stride, trust=trust), batches)
+            if panel is None and anchor is None:
                 self._remove_the_mean()
         return targets
 
@@ -169,6 +175,13 @@ class Solver:
             replace(match, quality=float(quality))
             for match, quality in zip(matches, qualities, strict=True)
         ]
+
+    def _anchor(self) -> np.ndarray | None:
+        """The starting face's features, if they are to guide a few faces through this level."""
+        is_rough = self.freedom is None and self.level.size < frame.SIZE
+        if not (is_rough and self.is_mirrored and len(self.matches) <= MAX_ANCHORED):
+            return None
+        return self.level.features(_as_match(starting_face(frame.SIZE)))
 
     def _shape(self, face: int) -> np.ndarray:
         if self.freedom is None:
@@ -188,9 +201,9 @@ class Solver:
         points = frame.pixel_map(self.level.window.of(change), self.level.pixels)
         frame.sampled(self.first_textures[face], points, out=self.textures[face])
 
-    def _evidence(self, face: int) -> np.ndarray:
+    def _evidence(self, face: int, trust: float) -> np.ndarray:
         match, shape, cells = self.matches[face], self._shape(face), self.level.window.cells
-        weights = self.weights[face]
+        weights = trust * self.weights[face]
         sums = np.zeros((flow.TT, GRID, GRID), np.float32)
         sums[:, *cells] = flow.evidence(self.textures[face], self.blends[face], weights[cells])
         given = match.marks_in_frame()
@@ -201,12 +214,17 @@ class Solver:
             sums[flow.XT :] *= self.freedom
         return sums
 
-    def _step(self, faces: range, stride: float) -> None:
-        sums = np.array([self._evidence(face) for face in faces])
+    def _step(self, faces: range, stride: float, trust: float) -> None:
+        sums = np.array([self._evidence(face, trust) for face in faces])
         rows, level = slice(faces.start, faces.stop), self.level
         self.unknowns[rows] = flow.improved(
-            self.unknowns[rows], sums, stride, level.size, level.prior
+            self.unknowns[rows], sums, trust * stride, level.size, level.prior
         )
+
+
+def _as_match(texture: np.ndarray) -> Match:
+    """A texture, as a face that has the reference's shape."""
+    return Match(Patch(texture, np.eye(3)), np.eye(3))
 
 
 @cache

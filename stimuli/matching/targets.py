@@ -6,10 +6,11 @@ from facespace.parallel import parallel_map
 from facespace.stimuli.matching.features import CHANNELS, mirrored
 from facespace.stimuli.space.images import resized
 
-# The most that one face weighs in a blend. Two photographs of one face would otherwise chase each
-# other and not the reference; at the coarse levels, though, a good lookalike is worth that risk.
-MAX_WEIGHT, MAX_COARSE_WEIGHT = 0.15, 0.4
-FINE_SIZE = 128
+# Two photographs of one person would hold on to each other, and not go to the reference. So no
+# face weighs more than this in a blend. In a small set that is not enough, so they are left out of
+# each other's blends. What is unlike on a face's two sides correlates less than this between people.
+MAX_WEIGHT, SAME_PERSON = 0.15, 0.42
+ANCHOR_WEIGHT = 1.5  # in faces
 PROBE_SIZE = 64  # enough pixels to judge a likeness
 PART_WIDTH = 8192  # a long product is shared between the cores in parts of this many columns
 
@@ -30,10 +31,13 @@ def _inner_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.sum(parts, axis=0, dtype=float)
 
 
-def _capped(weights: np.ndarray, most: float) -> np.ndarray:
-    """Rows of weights, with what exceeds `most` shared among the row's other members."""
+def _capped(weights: np.ndarray) -> np.ndarray:
+    """Rows of weights, with what is too much for one member shared among the row's others."""
+    is_used = np.abs(weights) > 1e-9
+    twice_the_mean = 2 / is_used.sum(axis=1, keepdims=True)
+    most = np.maximum(MAX_WEIGHT, twice_the_mean)
     excess = np.maximum(weights - most, 0)
-    takes_a_share = (np.abs(weights) > 1e-9) & (excess == 0)
+    takes_a_share = is_used & (excess == 0)
     share = excess.sum(axis=1) / np.maximum(takes_a_share.sum(axis=1), 1)
     return weights + np.where(takes_a_share, share[:, None], -excess)
 
@@ -41,13 +45,19 @@ def _capped(weights: np.ndarray, most: float) -> np.ndarray:
 class Targets:
     """Ridge regressions on a panel's features (n, size, size, 4), within a `region` of the images.
 
-    `with_mirror_images` doubles the panel, which makes the targets of a small set less noisy.
+    Two things make the targets of a small set less noisy. `with_mirror_images` doubles the panel,
+    and the features of an `anchor`, a typical face, are mixed into every target.
     """
 
     def __init__(
-        self, panel: np.ndarray, region: np.ndarray, *, with_mirror_images: bool = False
+        self,
+        panel: np.ndarray,
+        region: np.ndarray,
+        *,
+        with_mirror_images: bool = False,
+        anchor: np.ndarray | None = None,
     ) -> None:
-        self.member_count = len(panel)
+        self.member_count, self.anchor = len(panel), anchor
         if with_mirror_images:
             panel = np.concatenate([panel, mirrored(panel)])
         self.panel = panel
@@ -64,6 +74,7 @@ class Targets:
         spread = gram.trace() / len(gram) + 1e-3
         self.offset = 100 * spread  # a large constant feature makes the weights sum to one
         self.gram = gram + self.offset
+        self.same_person = self._same_person(gram)
         # The ridge is one face's own spread: with less, a blend would copy the face's misalignment.
         self.inverse = np.linalg.inv(self.gram + spread * np.eye(len(gram)))
 
@@ -77,21 +88,36 @@ class Targets:
         members = np.arange(self.member_count)
         return self._blends(self._weights(self.gram[members], without=members))
 
+    def people(self) -> float:
+        """About how many different people the panel shows."""
+        return float(np.sum(1 / self.same_person.sum(axis=1)))
+
+    def _same_person(self, gram: np.ndarray) -> np.ndarray:
+        """Which members (n, n) show one person, as far as their mirror images tell."""
+        count = self.member_count
+        themselves = np.eye(count, dtype=bool)
+        if count == len(self.panel):
+            return themselves
+        asymmetric = gram[:count, :count] - gram[:count, count:]
+        lengths = np.sqrt(np.maximum(asymmetric.diagonal(), 1e-3))
+        are_alike = themselves | (asymmetric / np.outer(lengths, lengths) > SAME_PERSON)
+        has_no_one_else = are_alike.all(axis=1)
+        are_alike[has_no_one_else] = themselves[has_no_one_else]
+        return are_alike
+
     def _weights(self, products: np.ndarray, without: np.ndarray | None) -> np.ndarray:
         weights = products @ self.inverse
         if without is not None:
-            weights -= self._part_owed_to(without, weights)
-        most = MAX_WEIGHT if self.size >= FINE_SIZE else MAX_COARSE_WEIGHT
-        twice_the_mean = 2 / len(self.panel)
-        return _capped(weights, max(most, twice_the_mean)).astype(np.float32)
+            for row, member in zip(weights, without, strict=True):
+                row -= self._part_owed_to(member, row)
+        return _capped(weights).astype(np.float32)
 
-    def _part_owed_to(self, members: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """What each row of `weights` loses in the exact regression without its one of `members`."""
-        images = members[:, None] + np.arange(0, len(self.panel), self.member_count)
-        among_them = self.inverse[images[:, :, None], images[:, None, :]]
-        unwanted = np.take_along_axis(weights, images, axis=1)
-        amounts = np.linalg.solve(among_them, unwanted[..., None])
-        return (amounts * self.inverse[images]).sum(axis=1)
+    def _part_owed_to(self, member: int, weights: np.ndarray) -> np.ndarray:
+        """What some `weights` lose in the exact regression without a member's person."""
+        copies = len(self.panel) // self.member_count
+        images = np.flatnonzero(np.tile(self.same_person[member], copies))
+        amounts = np.linalg.solve(self.inverse[np.ix_(images, images)], weights[images])
+        return amounts @ self.inverse[images]
 
     def _blends(self, weights: np.ndarray) -> np.ndarray:
         members = self.panel.reshape(len(self.panel), -1)
@@ -101,4 +127,8 @@ class Targets:
             np.matmul(weights, members[:, part], out=blends[:, part])
 
         parallel_map(blend, _parts(members.shape[1]))
-        return blends.reshape(-1, *self.panel.shape[1:])
+        targets = blends.reshape(-1, *self.panel.shape[1:])
+        if self.anchor is not None:
+            share = ANCHOR_WEIGHT / (ANCHOR_WEIGHT + self.people() - 1)
+            targets += share * (self.anchor - targets)
+        return targets
