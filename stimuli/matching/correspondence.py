@@ -29,7 +29,7 @@ from facespace.stimuli.matching.smooth_edge import (
     with_even_chin,
     with_smooth_edge,
 )
-from facespace.stimuli.matching.solver import BATCH, Level, Panel, Solver, Window
+from facespace.stimuli.matching.solver import BATCH, MAX_ANCHORED, Level, Panel, Solver, Window
 from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.images import resized
@@ -99,12 +99,15 @@ def _after_level(
         region = ears_and_neck(top_y) * (freedom > 0)
     targets = panel.targets(level, region) if panel else None
     marks = panel.marks if panel else shared_marks(matches)
+    # A few faces make so poor a target that only more detail tells the true match from a false one.
+    are_few = realign and panel is None and len(matches) <= MAX_ANCHORED
+    retried_at = COARSE_LEVELS[1] if are_few else COARSE_LEVELS[0]
     results = []
     for start in range(0, len(matches), PANEL):
         part = matches[start : start + PANEL]
         solver = Solver(part, level, region, marks, freedom=freedom, symmetric=realign)
         last_targets = solver.run(targets)
-        if level == COARSE_LEVELS[0]:
+        if level == retried_at:
             results += _retried(solver, last_targets, realign, are_members=panel is None)
         elif level.size == frame.SIZE:  # the size at which quality is defined
             results += solver.results(level.window.pixels_of(core(region, frame.SIZE)))

@@ -6,7 +6,16 @@ import shutil
 import cv2
 import numpy as np
 import pytest
-from accuracy import INNER, JAW, copied, held_out_errors, landmark_errors
+from accuracy import (
+    EARS,
+    HAIRLINE,
+    INNER,
+    JAW,
+    carried_errors,
+    copied,
+    held_out_errors,
+    landmark_errors,
+)
 from PIL import Image, ImageDraw, ImageOps
 
 import facespace
@@ -18,7 +27,7 @@ from facespace.stimuli.space import frame
 
 pytestmark = pytest.mark.photographs
 
-MAX_INNER_ERROR, MAX_ERROR_OF_A_FACE, MAX_JAW_ERROR = 2.15, 5, 6
+MAX_INNER_ERROR, MAX_ERROR_OF_A_FACE, MAX_JAW_ERROR = 1.95, 3.5, 4.3
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +51,25 @@ def test_landmarks_lie_close_to_those_that_the_sets_authors_placed(london_study,
     assert error[:, INNER].mean() > MAX_INNER_ERROR
     assert error[:, INNER].mean(axis=1).max() > MAX_ERROR_OF_A_FACE
     assert error[:, JAW].mean() > MAX_JAW_ERROR
+
+
+def test_a_pair_alone_is_matched_almost_as_well_as_within_the_set(london_study, photos, tmp_path):
+    alone, within = [], []
+    for number in range(0, 51, 7):
+        pair, study = [photos[number], photos[number + 51]], tmp_path / f"study{number}"
+        facespace.build(copied(pair, tmp_path / f"pair{number}"), study, size=64)
+        alone.append(carried_errors(study, pair)[:, INNER])
+        within.append(carried_errors(london_study, pair)[:, INNER])
+    assert np.mean(alone) < 1.15 * np.mean(within)
+
+
+def test_whole_heads_have_their_ears_and_hairlines_matched(london_study, photos, tmp_path):
+    some = photos[:31]
+    facespace.build(copied(some, tmp_path / "in"), tmp_path / "study", mask="head", size=64)
+    error = landmark_errors(tmp_path / "study", some, tmp_path)
+    faces_only = landmark_errors(london_study, some, tmp_path / "control")
+    assert error[:, EARS].mean() < 0.9 * faces_only[:, EARS].mean()
+    assert error[:, HAIRLINE].mean() < 0.9 * faces_only[:, HAIRLINE].mean()
 
 
 def test_carried_templates_keep_the_seeds_curves(london_study, photos, tmp_path):
