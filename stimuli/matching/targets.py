@@ -6,10 +6,10 @@ from facespace.parallel import parallel_map
 from facespace.stimuli.matching.features import CHANNELS, mirrored
 from facespace.stimuli.space.images import resized
 
-# Two photographs of one person would hold on to each other, and not go to the reference. So no
-# face weighs more than this in a blend. In a small set that is not enough, so they are left out of
-# each other's blends. What is unlike on a face's two sides correlates less than this between people.
-MAX_WEIGHT, SAME_PERSON = 0.15, 0.42
+# Two photographs of one person would hold on to each other, and not go to the reference. So one
+# face weighs little in a blend. In a small set that is not enough, and such a pair is kept apart.
+MAX_WEIGHT = 0.15
+SAME_PERSON = 0.42  # different people's asymmetries correlate less than this
 ANCHOR_WEIGHT = 1.5  # in faces
 PROBE_SIZE = 64  # enough pixels to judge a likeness
 PART_WIDTH = 8192  # a long product is shared between the cores in parts of this many columns
