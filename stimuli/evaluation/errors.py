@@ -14,6 +14,7 @@ from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.evaluation import plots
+from facespace.stimuli.evaluation.folds import Folds
 from facespace.stimuli.evaluation.groups import compare_groups, group_lines, optional_grouping
 from facespace.stimuli.evaluation.projection import components_of, ladder, remaining
 from facespace.stimuli.sets.writer import Made, writing_set
@@ -95,33 +96,20 @@ def training_errors(pca: Components) -> np.ndarray:
     return remaining(1, pca.variances / pca.variances.sum(), max_k=pca.count - 1)
 
 
-def testing_errors(pca: Components) -> np.ndarray:
+def testing_errors(folds: Folds) -> np.ndarray:
     """Each left-out face's term of equation 3, as (faces, k from 0 to the smallest fold's most)."""
-    most = pca.most_components
-
-    def errors_of(face: int) -> np.ndarray:
-        from_the_others_mean = pca.scores[face] - pca.mean_of_others(face)
-        _, scores = pca.fold(face, most)
-        return remaining((from_the_others_mean**2).sum(), scores**2, max_k=most)
-
-    def errors_of_person(person: object) -> dict[int, np.ndarray]:  # whose faces share a fold
-        return {face: errors_of(face) for face in np.flatnonzero(pca.people == person).tolist()}
-
-    errors = np.empty((pca.count, most + 1))
-    for of_person in parallel_map(errors_of_person, np.unique(pca.people).tolist()):
-        errors[list(of_person)] = list(of_person.values())
-    return errors / pca.variances.sum()
+    errors = np.array([folds.errors(face) for face in range(folds.pca.count)])
+    return errors / folds.pca.variances.sum()
 
 
-def image_errors(space: Space, levels: Sequence[int]) -> np.ndarray:
+def image_errors(space: Space, folds: Mapping[str, Folds], levels: Sequence[int]) -> np.ndarray:
     """Equation 3 for the images of left-out faces' BTH reconstructions, as (faces, levels)."""
     renderer, originals = space.renderer, space.originals
-    shape_pca, texture_pca = space.shape_components, space.texture_components
     pictures = [(face, k) for face in space.rows_by_person for k in levels]
 
     def batch_errors(batch: Sequence[tuple[int, int]]) -> list[float]:
-        shapes = combine(_leave_one_out_weights(shape_pca, batch), space.shapes)
-        textures = combine(_leave_one_out_weights(texture_pca, batch), space.textures)
+        shapes = combine(folds["shape"].weights(batch), space.shapes)
+        textures = combine(folds["texture"].weights(batch), space.textures)
         errors = []
         for (face, _), shape, texture in zip(batch, shapes, textures, strict=True):
             image = renderer.warp(shape).draw(texture)
@@ -138,15 +126,9 @@ def image_errors(space: Space, levels: Sequence[int]) -> np.ndarray:
     return by_person[np.argsort(space.rows_by_person)] / space.pixel_variance
 
 
-def _leave_one_out_weights(pca: Components, pictures: Sequence[tuple[int, int]]) -> np.ndarray:
-    """The weights (pictures, n) for pairs of a face and k, which come face by face."""
-    levels_of_face: dict[int, list[int]] = {}
-    for face, k in pictures:
-        levels_of_face.setdefault(face, []).append(k)
-    return np.vstack([pca.leave_one_out(face, levels) for face, levels in levels_of_face.items()])
-
-
-def combined_errors(space: Space, target: float, also: Sequence[int], every_k: bool) -> np.ndarray:
+def combined_errors(
+    space: Space, folds: Mapping[str, Folds], target: float, also: Sequence[int], every_k: bool
+) -> np.ndarray:
     """Image errors (faces, k). A large study gets them at some k, and NaN at the others.
 
     Those k are a ladder, the levels in `also`, and enough to find where they fall to `target`.
@@ -154,11 +136,11 @@ def combined_errors(space: Space, target: float, also: Sequence[int], every_k: b
     count, most = len(space.names), space.most_components
     errors = np.full((count, most + 1), np.nan)
     if every_k or count * space.textures.size <= EVERY_K_VALUES:
-        errors[:, 1:] = image_errors(space, range(1, most + 1))
+        errors[:, 1:] = image_errors(space, folds, range(1, most + 1))
         return errors
 
     levels = sorted({*ladder(most), *also})
-    errors[:, levels] = image_errors(space, levels)
+    errors[:, levels] = image_errors(space, folds, levels)
     good_enough = [k for k in levels if errors[:, k].mean() <= target]
     if not good_enough:
         return errors
@@ -166,7 +148,7 @@ def combined_errors(space: Space, target: float, also: Sequence[int], every_k: b
     too_few = max((k for k in levels if k < enough), default=0)
     while enough - too_few > 1:
         middle = (too_few + enough) // 2
-        errors[:, [middle]] = image_errors(space, [middle])
+        errors[:, [middle]] = image_errors(space, folds, [middle])
         if errors[:, middle].mean() <= target:
             enough = middle
         else:
@@ -226,9 +208,10 @@ def evaluate(
     folder = opened.report if out is None else out
     with reporting_to(progress), writing_set(folder, "evaluate", space) as writer:
         pcas = components_of(space)
-        testing = {name: testing_errors(pca) for name, pca in pcas.items()}
+        folds = {name: Folds(pca) for name, pca in pcas.items()}
+        testing = {name: testing_errors(folds[name]) for name in pcas}
         pixels_best = testing["pixels"][:, -1].mean()
-        testing["combined"] = combined_errors(space, pixels_best, levels, every_k)
+        testing["combined"] = combined_errors(space, folds, pixels_best, levels, every_k)
 
         errors = _curves(pcas, testing)
         faces = _errors_of_faces(space.names, testing, levels)

@@ -8,9 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
-from scipy.linalg import block_diag
-from scipy.linalg.lapack import dlasd4
 
+from facespace.stimuli.space.downdate import Downdate
 from facespace.stimuli.space.face import as_bytes
 
 BLOCK = 1_000_000  # values converted to floating point at a time, so that memory stays small
@@ -71,6 +70,8 @@ class Components:
         The weights on the faces that make each component, at unit length.
     most_components : int
         How many remain, whoever is left out.
+    null : float
+        A scatter that is no larger is rounding error.
     """
 
     def __init__(self, products: np.ndarray, people: Sequence[str] | None = None) -> None:
@@ -78,11 +79,12 @@ class Components:
         self.people = np.arange(self.count) if people is None else np.array(people)
         most_of_one_person = int(np.unique_counts(self.people).counts.max())
         self.most_components = self.count - most_of_one_person - 1
-        self._basis_without = lru_cache(RECENT_FOLDS)(self._basis_without_several)
+        self.basis_without = lru_cache(RECENT_FOLDS)(self._basis_without_several)
         centred = products - products.mean(axis=0)
         centred = centred - centred.mean(axis=1, keepdims=True)
         values, vectors = np.linalg.eigh(centred)  # from the smallest up
-        kept = np.flatnonzero(values > max(NULL * values[-1], 0))[::-1]
+        self.null = max(NULL * values[-1], 0)
+        kept = np.flatnonzero(values > self.null)[::-1]
         self.scatter, vectors = values[kept], vectors[:, kept]
         skews = (vectors**3).sum(axis=0)
         vectors = vectors * np.where(skews < 0, -1, 1)  # a sign that is the same on any computer
@@ -106,41 +108,16 @@ class Components:
         """
         rows = self._same_person(left_out)
         if len(rows) > 1:
-            basis = self._basis_without(tuple(rows), count)
+            basis = self.basis_without(tuple(rows), count)
             return basis, basis @ (self.scores[left_out] - self.mean_of_others(left_out))
         scores = self.scores[left_out]
-        basis = np.zeros((count, len(scores)))
-        if len(scores) > 1:
-            self._downdate(scores, basis)
-        elif count:  # the set has one component at most, which the others have if they vary
-            others = np.delete(self.scores, left_out, axis=0)
-            if others.var() > NULL * self.scatter.sum():
-                basis[0] = 1
         # From the others' mean, the face is n / (n - 1) times as far as from the whole set's.
-        return basis, basis @ scores * self.count / (self.count - 1)
-
-    def _downdate(self, scores: np.ndarray, basis: np.ndarray) -> None:
-        """Fill the rows of `basis` with the components of the set without the face at `scores`.
-
-        Leaving out one face is a rank-one downdate of the scatter, so each component is one root of
-        a secular equation (Bunch, Nielsen and Sorensen, 1978). LAPACK solves updates, so the
-        scatter is subtracted from its largest value.
-        """
-        n, largest = self.count, self.scatter[0]
-        # LAPACK needs distinct poles, and no zero in the vector.
-        poles = np.sqrt(1 - self.scatter / largest + 1e-15 * np.arange(len(scores)))
-        almost_zero = 1e-9 * largest**0.5
-        vector = np.where(np.abs(scores) > almost_zero, scores, almost_zero)
-        length = np.linalg.norm(vector)
-        direction = vector / length
-        strength = n / (n - 1) * length**2 / largest
-        for k in range(min(len(basis), len(scores), n - 2)):
-            poles_minus_root, root, poles_plus_root, _ = dlasd4(k, poles, direction, strength)
-            share_of_largest = 1 - root**2
-            if share_of_largest > NULL:
-                basis[k] = direction / (poles_minus_root * poles_plus_root)
-        lengths = np.linalg.norm(basis, axis=1, keepdims=True)
-        np.divide(basis, lengths, out=basis, where=lengths > 0)
+        stretch = self.count / (self.count - 1)
+        most = min(count, self.count - 2)
+        found = Downdate(self.scatter, scores * np.sqrt(stretch), most, self.null).basis(most)
+        basis = np.zeros((count, len(scores)))
+        basis[: len(found)] = found
+        return basis, basis @ scores * stretch
 
     def _basis_without_several(self, rows: tuple[int, ...], count: int) -> np.ndarray:
         """The first `count` components of the set without the faces at these `rows`."""
@@ -151,7 +128,7 @@ class Components:
         removed = removed @ span
         values, vectors = np.linalg.eigh((span.T * self.scatter) @ span - removed.T @ removed)
         most = min(count, self.count - len(rows) - 1)
-        kept = np.flatnonzero(values > NULL * self.scatter.max(initial=0))[::-1][:most]
+        kept = np.flatnonzero(values > self.null)[::-1][:most]
         basis = np.zeros((count, len(self.scatter)))
         basis[: len(kept)] = (span @ vectors[:, kept]).T
         return basis
@@ -171,7 +148,9 @@ class Components:
         far_scatter = self.scatter[near:]
         polynomials = chebvander(2 * far_scatter / far_scatter[0] - 1, FAR_DEGREE)
         mixtures = np.hstack([polynomials * face[near:, None] for face in scores])
-        return block_diag(np.eye(near), np.linalg.qr(mixtures).Q)
+        span = np.eye(total, near + mixtures.shape[1])
+        span[near:, near:] = np.linalg.qr(mixtures).Q
+        return span
 
     def leave_one_out(self, left_out: int, levels: Sequence[int]) -> np.ndarray:
         """Weights (levels, n) that reconstruct a face from other people's first k components."""

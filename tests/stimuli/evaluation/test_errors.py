@@ -7,12 +7,18 @@ from scipy import stats
 
 import facespace
 from facespace.stimuli.evaluation import errors as evaluation
+from facespace.stimuli.evaluation.folds import Folds
+from facespace.stimuli.evaluation.projection import components_of
 from facespace.stimuli.space.pca import Components
 
 
 @pytest.fixture(scope="module")
 def evaluated(small_study, labels, tmp_path_factory):
     return facespace.evaluate(small_study, labels=labels, out=tmp_path_factory.mktemp("errors"))
+
+
+def folds_of(space):
+    return {name: Folds(pca) for name, pca in components_of(space).items()}
 
 
 def plain_testing_errors(data):
@@ -32,7 +38,8 @@ def plain_testing_errors(data):
 def test_errors_equal_those_of_a_plain_svd(count, length, seed):
     data = np.random.default_rng(seed).normal(5, 1, (count, length))
     pca = Components(data @ data.T)
-    assert evaluation.testing_errors(pca) == pytest.approx(plain_testing_errors(data), abs=1e-6)
+    errors = evaluation.testing_errors(Folds(pca))
+    assert errors == pytest.approx(plain_testing_errors(data), abs=1e-6)
     power = np.linalg.svd(data - data.mean(axis=0), compute_uv=False) ** 2
     expected = [power[k:].sum() / power.sum() for k in range(count)]
     assert evaluation.training_errors(pca) == pytest.approx(expected, abs=1e-9)
@@ -62,7 +69,8 @@ def test_pixel_errors_are_those_of_the_stimuli_on_disk(evaluated, space, stimulu
 def test_a_large_study_gets_some_k_and_the_same_crossing(evaluated, space, monkeypatch):
     monkeypatch.setattr(evaluation, "EVERY_K_VALUES", 0)
     full = evaluated.errors["testing_combined"]
-    some = evaluation.combined_errors(space, (full[12] + full[13]) / 2, [], False).mean(axis=0)
+    target = (full[12] + full[13]) / 2
+    some = evaluation.combined_errors(space, folds_of(space), target, [], False).mean(axis=0)
     known = np.flatnonzero(~np.isnan(some))
     assert {12, 13, 22} < set(known) and len(known) < 16
     assert some[known] == pytest.approx(full[known].to_numpy(), rel=1e-3)
@@ -103,5 +111,6 @@ def test_scores_are_those_of_a_plain_pca(small_study, labels, space, stimulus, t
 @pytest.mark.photographs
 def test_london_needs_few_components_to_match_the_pixels_best(london_study):
     space = facespace.open_space(london_study)
-    best = evaluation.testing_errors(space.pixel_components).mean(axis=0).min()
-    assert evaluation.image_errors(space, [15]).mean() <= best
+    folds = folds_of(space)
+    best = evaluation.testing_errors(folds["pixels"]).mean(axis=0).min()
+    assert evaluation.image_errors(space, folds, [15]).mean() <= best
