@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from facespace.errors import FacespaceError
-from facespace.files.tables import column_key
 from facespace.files.text import name_key
 from facespace.wording import some
+
+if TYPE_CHECKING:  # a tool that is given no labels starts sooner without pandas
+    import pandas as pd
 
 SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 MISSING = {"", "na", "n/a", "nan", "null", "?", "-", ".", *SPREADSHEET_ERRORS}
@@ -30,6 +32,8 @@ def label_value(cell: str) -> str:
 
 def find_column(path: Path, columns: Collection[str], name: str) -> str:
     """The column that a user means: `gender` finds `face_gender`, and `AgeRated` `age_rated`."""
+    from facespace.files.tables import column_key  # here, as it loads pandas
+
     key = column_key(name)
     if key in columns:
         return key
@@ -50,7 +54,7 @@ class Labels:
     path: Path
     names: Sequence[str]  # of all the study's faces
     face_column: str
-    table: pd.DataFrame
+    table: "pd.DataFrame"
     rows: dict[int, list[int]]
     example: str = ""  # how the file names a face, if that is not plain
 

@@ -6,7 +6,6 @@ from facespace.errors import FacespaceError
 from facespace.files.text import PathLike, name_key
 from facespace.stimuli.operations.average import average_of, member
 from facespace.stimuli.sets.face_names import finders_for
-from facespace.stimuli.sets.label_files import read_labels
 from facespace.stimuli.sets.labels import Labels
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.stored import Space
@@ -21,7 +20,11 @@ def as_list(texts: Texts) -> list[str]:
 
 
 def optional_labels(space: Space, path: PathLike | None, face_column: str | None) -> Labels | None:
-    return None if path is None else read_labels(path, space.names, face_column)
+    if path is None:
+        return None
+    from facespace.stimuli.sets.label_files import read_labels  # here, as pandas is slow to load
+
+    return read_labels(path, space.names, face_column)
 
 
 def required(labels: Labels | None, needed_by: str) -> Labels:

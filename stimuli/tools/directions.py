@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from facespace.errors import FacespaceError
 from facespace.stimuli.operations.transform import (
@@ -79,6 +78,8 @@ def _along_scale(
     space: Space, table: Labels, column: str, away_from: str | None
 ) -> tuple[Face, str]:
     """The direction in which a column's numbers grow, and its length in words."""
+    import pandas as pd  # here, as it is slow to load, and only labels need it
+
     values = table.values(column)
     with_points = pd.Series(values).str.replace(",", ".")
     numbers = pd.to_numeric(with_points, errors="coerce").astype(float)
