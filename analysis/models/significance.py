@@ -16,9 +16,10 @@ def varies(residuals: ArrayLike, values: ArrayLike) -> bool:
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """One family's p values with Holm's correction. NaN, for no test, is not counted."""
-    import pingouin  # slow to load, and `export` and `power` do without it
-
-    if np.isnan(p_values).all():
-        return list(p_values)
-    _, corrected = pingouin.multicomp(p_values, method="holm")
+    # pingouin and statsmodels have it too, but load more slowly than the whole analysis runs.
+    corrected = np.array(p_values, float)
+    tests = np.count_nonzero(~np.isnan(corrected))
+    smallest_first = np.argsort(corrected)[:tests]  # NaN is sorted last
+    multiplied = corrected[smallest_first] * np.arange(tests, 0, -1)
+    corrected[smallest_first] = np.minimum(np.maximum.accumulate(multiplied), 1)
     return corrected.tolist()
