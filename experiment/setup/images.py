@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,7 @@ class Copied:
 
 def locate_images(table: ConditionsTable, task: TaskName, folder: Path) -> ConditionsTable:
     """The table with each image's full path. Its own paths lead from `folder`."""
+    finder = _Finder(folder)
     for column in _file_columns(table, task):
         found: dict[str, str] = {}
         for number, row in table.rows.items():
@@ -46,7 +48,7 @@ def locate_images(table: ConditionsTable, task: TaskName, folder: Path) -> Condi
             if column == "adaptor" and name_key(cell) == NO_ADAPTOR:
                 found[cell] = NO_ADAPTOR
                 continue
-            path = _find(folder, cell)
+            path = finder.find(cell)
             if path is None:
                 raise table.error(
                     number,
@@ -62,15 +64,31 @@ def _file_columns(table: ConditionsTable, task: TaskName) -> list[str]:
     return [column for column in (*IMAGE_COLUMNS[task], "adaptor") if column in table.columns]
 
 
-def _find(folder: Path, cell: str) -> Path | None:
-    """A table that works on Windows or a Mac works anywhere: slashes and letter case are free."""
-    path = folder
-    for part in Path(cell.replace("\\", "/")).parts:
-        if path.is_dir() and not (path / part).exists():
-            alike = [entry for entry in path.iterdir() if name_key(entry.name) == name_key(part)]
-            part = alike[0].name if len(alike) == 1 else part
-        path = path / part
-    return Path(path.parent.resolve(), path.name) if path.is_file() else None
+class _Finder:
+    """A table gives the same study on every system: slashes and letter case are free.
+
+    Each file comes back as the disk spells it, or `A.png` and `a.png` would be two images.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._listings: dict[Path, dict[str, list[str]]] = {}
+
+    def find(self, cell: str) -> Path | None:
+        path = self._folder
+        for part in Path(cell.replace("\\", "/")).parts:
+            alike = self._names_in(path).get(name_key(part), [])
+            path = path / (alike[0] if len(alike) == 1 else part)
+        return Path(path.parent.resolve(), path.name) if path.is_file() else None
+
+    def _names_in(self, folder: Path) -> dict[str, list[str]]:
+        """A folder's names, by their `name_key`. It is listed only once."""
+        if folder not in self._listings:
+            names = self._listings[folder] = {}
+            with suppress(OSError):  # it is no folder, or one that may only be passed through
+                for entry in folder.iterdir():
+                    names.setdefault(name_key(entry.name), []).append(entry.name)
+        return self._listings[folder]
 
 
 def copy_images(

@@ -34,6 +34,7 @@ def key_of(page):
     return re.search(r"study=(\w+)", page.url)[1]
 
 
+@pytest.mark.not_on_windows("Wine lists no sockets of another process")
 def test_it_listens_on_the_loopback_address_alone(app):
     connections = psutil.Process(app.process.pid).net_connections()
     listening = [each.laddr for each in connections if each.status == psutil.CONN_LISTEN]
