@@ -22,7 +22,6 @@ from facespace.stimuli.matching.regions import (
     JAW_TOP_Y,
     core,
     ears_and_neck,
-    face_region,
 )
 from facespace.stimuli.matching.smooth_edge import (
     nearness_to_the_edge,
@@ -34,13 +33,10 @@ from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.images import resized
 
-__all__ = ["PANEL", "Match", "Panel", "core", "correspond", "face_region"]
-
 # Below 64 px, a moustache or the edge of a lip passes for the line between the lips.
 COARSE_LEVELS = (Level(64, 5, 6.0), Level(96, 3, 8.0), Level(128, 3, 8.0))
 FULL_LEVEL = Level(256, 2, 16.0, Window(top=13, side=48))
-# An aligned image may have its face anywhere in the frame.
-ALIGNED_LEVELS = (*COARSE_LEVELS, Level(256, 3, 16.0))
+ALIGNED_LEVEL = Level(256, 3, 16.0)  # such an image may have its face anywhere in the frame
 # Eyelids, nostrils and lips get a last, small correction. A looser prior matches pores and lashes.
 FINE_PRIOR = Prior(sd=0.7, knee=6, slope=2.2, cosines=56, across=0.7, asymmetric=0.6, iterations=5)
 FINE_LEVEL = Level(448, 2, 32.0, Window(top=17, side=32), FINE_PRIOR)
@@ -49,8 +45,8 @@ EDGE_PRIOR = Prior(sd=2.5, cosines=32, across=1, asymmetric=0.5, iterations=8)
 JAW_LEVEL = Level(192, 2, 20.0, Window(top=20, side=44), EDGE_PRIOR)
 EARS_LEVELS = (Level(96, 3, 4.0, prior=EDGE_PRIOR), Level(160, 5, 6.0, prior=EDGE_PRIOR))
 
-RETRIED = 0.12  # the share of faces, weakest first, that get other starts after the first level
-NUDGE = 12  # frame units: a start this far off is beyond the reach of the first level
+RETRIED = 0.12  # the share of faces, weakest first, that get other starts after a coarse level
+NUDGE = 12  # frame units: a start this far off is beyond the reach of a coarse level
 ZOOMS = (0.87, 1, 1.15, 1.32)  # the cascade's box can be a quarter too small, most on dark skin
 CHIN_Y = 205  # a template's point below this is on the chin
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
@@ -73,9 +69,7 @@ def correspond(
     matches = list(matches)
     if not matches:
         return []
-    levels = [*COARSE_LEVELS, FULL_LEVEL, FINE_LEVEL] if realign else list(ALIGNED_LEVELS)
-    if realign:
-        levels += [*EARS_LEVELS, JAW_LEVEL] if whole_head else [JAW_LEVEL]
+    levels = _levels(realign, whole_head)
     label = "Matching faces" if len(matches) > 1 else ""
     for level in with_progress(levels, label, len(levels)):
         matches = _after_level(matches, level, region, realign, panel)
@@ -87,9 +81,17 @@ def correspond(
     return [replace(match, shape=frame.unfolded(match.shape)) for match in matches]
 
 
+def _levels(realign: bool, whole_head: bool) -> list[Level]:
+    if not realign:
+        return [*COARSE_LEVELS, ALIGNED_LEVEL]
+    ears = EARS_LEVELS if whole_head else ()
+    return [*COARSE_LEVELS, FULL_LEVEL, FINE_LEVEL, *ears, JAW_LEVEL]
+
+
 def _after_level(
     matches: list[Match], level: Level, region: np.ndarray, realign: bool, panel: Panel | None
 ) -> list[Match]:
+    """The matches after one level. The last levels only add to a part of each shape."""
     freedom = None
     if level == FINE_LEVEL:
         freedom = level.window.fading_to_its_edge()

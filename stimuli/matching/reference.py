@@ -11,10 +11,12 @@ import numpy as np
 from PIL import Image
 
 from facespace.parallel import parallel_map
-from facespace.stimuli.matching.correspondence import PANEL, Panel, correspond, face_region
+from facespace.stimuli.matching.correspondence import PANEL, correspond
 from facespace.stimuli.matching.framing import Placed, matches_of, with_matches
 from facespace.stimuli.matching.match import Match, shared_marks
 from facespace.stimuli.matching.outline import fit_outline
+from facespace.stimuli.matching.regions import face_region
+from facespace.stimuli.matching.solver import Panel
 from facespace.stimuli.photos.detection import find_face
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.photos.starting_face import starting_face

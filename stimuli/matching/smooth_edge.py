@@ -10,16 +10,16 @@ import numpy as np
 from facespace.stimuli.matching.outline import ANGLES, adult_radii, points_at
 from facespace.stimuli.space import frame
 
-# An outline is smoothed over about these angles, in degrees. A jaw has real corners, but a bump
-# beside the ear is the ear's, and one on a single side is seldom the face's own.
-AT_THE_JAW, AT_THE_TEMPLES, ON_ONE_SIDE = 7.0, 11.0, 13.0
-TEMPLE_Y, JAW_Y = 135, 175  # between these heights, the one gives way to the other
+# An outline is smoothed over about these angles, in degrees, at these heights. A jaw has real
+# corners, but a bump beside the ear is the ear's, and a dent in the chin is a crease or a shadow.
+HEIGHTS, SMOOTHED_OVER = (135, 175, 200, 215), (11.0, 7.0, 7.0, 13.0)
+ON_ONE_SIDE = 13.0  # what the other side does not share is seldom the face's own
 FOREHEAD_Y = 50  # above this the outline is cut off, not matched, so it tends to the reference's
-FOREHEAD_PULL = 0.3
+FOREHEAD_PULL = 0.3  # how strongly, where the matched outline has a weight of 1
 
 NECK_ANGLE = np.radians(40)  # from the chin, almost to where the neck's side meets the jaw
-CHIN_FOLLOWS_MOUTH = 0.9
-EVENNESS = 0.8
+# The shares of the way that the chin goes to the mouth, and the jaw's points to even spacing.
+CHIN_FOLLOWS_MOUTH, EVENNESS = 0.9, 0.8
 
 # Between these shares of the outline's radius, a shape begins to follow a change of the outline.
 BLEND_FROM, BLEND_TO = 0.7, 0.97
@@ -116,6 +116,6 @@ def _smoother() -> np.ndarray:
             np.diag(trust + pull) + (bends.T * stiffness) @ bends, np.diag(trust)
         )
 
-    on_both_sides = spline(np.interp(heights, [TEMPLE_Y, JAW_Y], [AT_THE_TEMPLES, AT_THE_JAW]))
+    on_both_sides = spline(np.interp(heights, HEIGHTS, SMOOTHED_OVER))
     on_one_side = spline(np.full(len(ANGLES), ON_ONE_SIDE))
     return on_both_sides @ (same + mirror) / 2 + on_one_side @ (same - mirror) / 2

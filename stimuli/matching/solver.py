@@ -70,6 +70,8 @@ WHOLE_FRAME = Window()
 
 @dataclass(frozen=True)
 class Level:
+    """A resolution at which faces are matched. Its window must hold a whole number of pixels."""
+
     size: int  # the pixels across the whole frame
     rounds: int
     weight: float  # of the images, against smoothness
