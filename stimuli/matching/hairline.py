@@ -53,7 +53,7 @@ def with_hairline(match: Match, marks: np.ndarray) -> Match:
 
     `marks` (n, 2) are where the points of the face's template, if any, lie in the reference.
     """
-    mark_angles, mark_radii = _polar(marks)
+    mark_angles, mark_radii = polar(marks)
     on_the_hairline = (np.abs(mark_radii - 1) < MARKED_WITHIN) & (np.abs(mark_angles) < np.pi / 2)
     if on_the_hairline.sum() >= MIN_MARKS:
         moves = (match.marks_in_frame() - frame.displace(match.shape, marks))[on_the_hairline]
@@ -78,7 +78,7 @@ def _moves_to_the_hairline(match: Match) -> np.ndarray:
     return ndimage.gaussian_filter1d(moves, SMOOTHING, axis=0)
 
 
-def _polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The angles and radii of `points` (..., 2) of the reference."""
     x, y = np.moveaxis(points, -1, 0)
     across, up = (x - frame.CENTRE) / HALF_WIDTH, (EARS_Y - y) / (EARS_Y - TOP_Y)
@@ -156,7 +156,7 @@ def _spaced_like(model: np.ndarray, curve: np.ndarray) -> np.ndarray:
 def _cells() -> tuple[np.ndarray, np.ndarray]:
     """Each cell's angle, and how far it follows the hairline: not at all on brows and ears."""
     cells = frame.centres(frame.GRID)
-    angles, radii = _polar(cells)
+    angles, radii = polar(cells)
     above_the_brows = np.interp(np.abs(angles), BROW_ANGLES, BROW_RADII)
     shares = np.clip((radii - above_the_brows) / (1 - above_the_brows), 0, 1)
     shares *= np.interp(cells[..., 1], [EARS_Y - 8, EARS_Y + 4], [1, 0])

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from facespace.stimuli.matching.hairline import polar
 from facespace.stimuli.space import frame
 
 # The ellipse that holds a face and its edge, and the height above which a fringe does not count.
@@ -13,7 +14,7 @@ SURROUND_WEIGHT = 0.3
 EARS_TOP_Y, JAW_TOP_Y = 80, 115
 EARS_HALF_WIDTH, NECK_HALF_WIDTH = 104, 85
 EARS_TO_NECK_Y = (165, 185)
-HAIRLINE_CENTRE, HAIRLINE_RADII = (frame.CENTRE, 100), (92, 100)  # with a little of the hair
+INTO_THE_HAIR = (1.0, 1.15)  # in radii of the hairline: the weight falls between these
 
 FULL_WEIGHT = 0.9  # a cell of a region above this is wholly on the face
 CORE_DEPTH = 0.33  # of the way from the region's edge to its middle
@@ -21,9 +22,10 @@ CORE_DEPTH = 0.33  # of the way from the region's edge to its middle
 
 def face_region() -> np.ndarray:
     """The face and its edge, less the fringe, and faintly what is around the jaw."""
-    heights = frame.centres(frame.GRID)[..., 1]
-    below_the_fringe = np.interp(heights, [FRINGE_Y, frame.BROWS_Y], [0, 1])
-    face = _ellipse(FACE_CENTRE, FACE_RADII) * below_the_fringe
+    cells = frame.centres(frame.GRID)
+    radius = frame.elliptic_radius(cells, FACE_CENTRE, FACE_RADII)
+    below_the_fringe = np.interp(cells[..., 1], [FRINGE_Y, frame.BROWS_Y], [0, 1])
+    face = np.clip((1 - radius) * 8, 0, 1) * below_the_fringe
     return np.maximum(face, SURROUND_WEIGHT * ears_and_neck(JAW_TOP_Y)).astype(np.float32)
 
 
@@ -38,7 +40,9 @@ def ears_and_neck(top_y: float) -> np.ndarray:
 
 def head_region() -> np.ndarray:
     """Where a whole head's shape has been matched: face, ears, upper neck and hairline."""
-    return np.maximum(ears_and_neck(EARS_TOP_Y), _ellipse(HAIRLINE_CENTRE, HAIRLINE_RADII))
+    _, radii = polar(frame.centres(frame.GRID))
+    forehead = np.interp(radii, INTO_THE_HAIR, [1, 0]).astype(np.float32)
+    return np.maximum(ears_and_neck(EARS_TOP_Y), forehead)
 
 
 def core(region: np.ndarray, size: int) -> np.ndarray:
@@ -46,8 +50,3 @@ def core(region: np.ndarray, size: int) -> np.ndarray:
     inside = np.pad(region > FULL_WEIGHT, 1).astype(np.uint8)
     depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[1:-1, 1:-1]
     return cv2.resize(depth, (size, size)) > CORE_DEPTH * depth.max()
-
-
-def _ellipse(centre: frame.Point, radii: frame.Point) -> np.ndarray:
-    radius = frame.elliptic_radius(frame.centres(frame.GRID), centre, radii)
-    return np.clip((1 - radius) * 8, 0, 1)
