@@ -18,6 +18,7 @@ import numpy as np
 from PIL import Image
 
 SAMPLE = 3  # folds and flows that are timed
+LARGE_STIMULI_STEP = 20  # no multiple of the three levels, so that the sample has them all
 LEVELS = (5, 15, 98)
 # facespace's frame, which is repeated here as menpo's environment has no facespace.
 SIZE = (256, 256)
@@ -37,11 +38,18 @@ def seconds_for_all(one_face: Callable[[int], None], count: int) -> float:
 
 
 def floor(photos: list[Path], stimuli: list[Path]) -> float:
-    """Decoding every JPEG and encoding every PNG with Pillow, on one core."""
-    images = [Image.open(path).copy() for path in stimuli]
+    """Decoding every JPEG and encoding every PNG with Pillow, on one core.
+
+    Of large stimuli, only a sample is encoded.
+    """
     decoding = sum(seconds(Image.open(path).load) for path in photos)
-    encoding = sum(seconds(partial(image.save, io.BytesIO(), "PNG")) for image in images)
-    return decoding + encoding
+    is_large = Image.open(stimuli[0]).size > SIZE
+    sample = stimuli[::LARGE_STIMULI_STEP] if is_large else stimuli
+    encoding = 0.0
+    for path in sample:
+        image = Image.open(path).copy()
+        encoding += seconds(partial(image.save, io.BytesIO(), "PNG"))
+    return decoding + encoding * len(stimuli) / len(sample)
 
 
 def aligned(photo: Path) -> tuple[np.ndarray, np.ndarray]:
@@ -120,4 +128,4 @@ if __name__ == "__main__":
     way, photo_folder, stimulus_folder = sys.argv[1:]
     measure = {"floor": floor, "textbook": textbook, "menpo": menpo}[way]
     jpegs = sorted(path for path in Path(photo_folder).glob("*.jpg") if path.name[0] != ".")
-    print(measure(jpegs, list(Path(stimulus_folder).glob("*/*.png"))))
+    print(measure(jpegs, sorted(Path(stimulus_folder).glob("*/*.png"))))
