@@ -4,12 +4,13 @@ They say what the study's manifest records, and nothing of images that it record
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from facespace.analysis.report.notation import span
 from facespace.study.conditions import as_number
 from facespace.study.folder import Study
 from facespace.study.origins import Origin
-from facespace.wording import some
+from facespace.wording import count, some
 
 # What each tool's pictures show.
 SHOWN = {
@@ -22,7 +23,7 @@ SHOWN = {
     "symmetrise": "faces that were moved along the line to their symmetric versions",
     "components": "faces that were moved along single principal components, or left unmoved",
     "random": "random faces from a normal distribution that was fitted to a set of faces",
-    "mix": "faces from its tool “mix”",
+    "mix": "faces or averages of faces",
 }
 # What 0% and 100% mean. A transform's manifest has words of its own.
 SCALES = {
@@ -48,7 +49,7 @@ def making_sentences(study: Study) -> list[str]:
     by_kind = defaultdict(list)
     by_build = defaultdict(list)  # images are matched only to those of their own build
     for origin in known:
-        by_kind[origin.tool, origin.dimension if origin.tool == "transform" else ""].append(origin)
+        by_kind[_kind(origin)].append(origin)
         if origin.finish:
             by_build[origin.space, origin.finish].append(origin)
 
@@ -57,17 +58,54 @@ def making_sentences(study: Study) -> list[str]:
         f"{_share(len(known), total)} {verb} made with facespace, which brings faces into dense "
         "correspondence and separates shape from texture (Vetter & Troje, 1995)."
     ]
-    for (tool, _), alike in by_kind.items():
+    for alike in by_kind.values():
+        tool = alike[0].tool
         sentences.append(f"{_share(len(alike), total)} showed {SHOWN[tool]}.")
-        sentences.append(_amounts(alike))
+        sentences.append(_steps_of_mix(alike) if tool == "mix" else _amounts(alike))
     for (_, finish), alike in by_build.items():
         sentences.append(_finish(finish, len(alike), total))
     return [sentence for sentence in sentences if sentence]
 
 
-def _share(number: int, total: int) -> str:
+def _kind(origin: Origin) -> tuple[object, ...]:
+    """Images of one kind differ in their amounts alone, so one sentence is true of them all."""
+    if origin.tool == "mix":
+        amounts = (origin.morph_percent, origin.caricature_percent, origin.transform_percent)
+        steps = [amount != "" for amount in (origin.components, *amounts)]
+        return origin.tool, origin.dimension, origin.only, origin.moved_along, *steps
+    if origin.tool == "transform":
+        return origin.tool, origin.dimension
+    return (origin.tool,)
+
+
+def _range(cells: Iterable[str]) -> str:
+    return span(map(as_number, cells)).replace("-", "−")
+
+
+def _steps_of_mix(alike: list[Origin]) -> str:
+    first = alike[0]
+    in_part = f" in {first.only}" if first.only else ""
+    steps = []
+    if first.components:
+        levels = _range(origin.components for origin in alike)
+        steps.append(f"reconstructed{in_part} from principal components (k = {levels})")
+    if first.morph_percent:
+        percents = _range(origin.morph_percent for origin in alike)
+        steps.append(f"morphed{in_part} by {percents}% towards a second face")
+    if first.caricature_percent:
+        percents = _range(origin.caricature_percent for origin in alike)
+        steps.append(f"caricatured{in_part} by {percents}%")
+    if first.transform_percent:
+        percents = _range(origin.transform_percent for origin in alike)
+        steps.append(f"transformed{in_part} by {percents}% (100% is {first.dimension})")
+    if first.moved_along:
+        steps.append(f"moved along {count(len(first.moved_along.split()), 'principal component')}")
+    return f"These were {', then '.join(steps)}." if steps else ""
+
+
+def _share(number: int, total: int, all_of_them: str = "They") -> str:
     if number == total:
-        return "The image" if total == 1 else "The images"
+        return "It" if total == 1 else all_of_them
     return f"Of the {total:,} images, {number:,}"
 
 
@@ -75,11 +113,10 @@ def _amounts(alike: list[Origin]) -> str:
     """How far one tool changed the shape and the texture."""
     tool, dimension = alike[0].tool, alike[0].dimension
     scale = f"100% is {dimension}" if tool == "transform" and dimension else SCALES.get(tool)
-    shapes = [as_number(origin.shape_percent) for origin in alike]
-    textures = [as_number(origin.texture_percent) for origin in alike]
-    if scale is None or None in shapes + textures:
+    shape = _range(origin.shape_percent for origin in alike)
+    texture = _range(origin.texture_percent for origin in alike)
+    if not (scale and shape and texture):
         return ""
-    shape, texture = (span(percents).replace("-", "−") for percents in (shapes, textures))
     return f"The amount was {shape}% for shape and {texture}% for texture, where {scale}."
 
 
@@ -97,4 +134,4 @@ def _finish(finish: str, number: int, total: int) -> str:
     matching = "not matched in luminance, contrast or fine detail"
     if matched:
         matching = f"matched in {some(matched)} to the average of the source set's originals"
-    return f"{_share(number, total)} {MASKS[mask]}, and {verb} {matching}."
+    return f"{_share(number, total, 'All')} {MASKS[mask]}, and {verb} {matching}."

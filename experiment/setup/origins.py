@@ -35,7 +35,9 @@ def _manifest_rows(folder: Path) -> list[dict[str, str]]:
 
 def _origin(row: dict[str, str]) -> Origin:
     if "tool" in row:
-        return Origin(*(row.get(name, "") for name in Origin._fields))
+        origin = Origin(*(row.get(name, "") for name in Origin._fields))
+        moves = [name.removesuffix("_sd") for name in row if name.endswith("_sd") and row[name]]
+        return origin._replace(moved_along=" ".join(moves))
     if "mode" in row and LEVEL_COLUMN in row:
         return Origin(tool="build")
     return Origin.from_row(row)  # from another study that `new` made

@@ -15,6 +15,13 @@ class Origin(NamedTuple):
     shape_percent: str = ""
     texture_percent: str = ""
     dimension: str = ""
+    # The steps of `mix`, which makes the app's sets.
+    components: str = ""
+    morph_percent: str = ""
+    caricature_percent: str = ""
+    transform_percent: str = ""
+    only: str = ""
+    moved_along: str = ""  # the single components, as in "shape1 texture2"
 
     @classmethod
     def from_row(cls, row: Mapping[str, str]) -> "Origin":

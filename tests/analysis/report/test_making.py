@@ -34,7 +34,7 @@ def test_the_methods_name_the_transform_the_mask_and_the_matching(small_heads, t
     facespace.new(tmp_path / "own", "choice", images=made.folder)
     facespace.simulate(tmp_path / "own", subjects=3)
     methods = " ".join(methods_section(results_of(tmp_path / "own")))
-    assert "The images were made with facespace" in methods
+    assert "They were made with facespace" in methods
     assert "−50 to 50% for shape and 0% for texture, where 100% is from the average of" in methods
     assert "had an oval mask, and were matched in fine detail to" in methods
 
@@ -45,6 +45,15 @@ def test_an_adaptor_from_another_tool_is_told_apart(small_study, morph, tmp_path
     assert "Of the 4 images, 3 showed morphs between two faces. The amount was 0 to 100%" in text
     assert "Of the 4 images, 1 showed averaged faces." in text
     assert "were not matched in luminance, contrast or fine detail" in text
+
+
+def test_a_set_from_the_app_has_its_steps_named(small_study, tmp_path):
+    amounts = {"morph": [0, 50], "caricature": -30, "texture": {2: 1}, "only": "shape"}
+    made = facespace.mix(small_study, "head001", second="head002", out=tmp_path / "set", **amounts)
+    assert (
+        "These were morphed in shape by 0 to 50% towards a second face, then caricatured in shape "
+        "by −30%, then moved along 1 principal component."
+    ) in making(tmp_path, images=made.folder)
 
 
 def test_nothing_is_claimed_of_a_retouched_image(morph, tmp_path):
