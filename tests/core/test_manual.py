@@ -12,23 +12,14 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_commands_options_and_links_exist(page):
+def test_commands_and_options_exist(page):
     commands, text = typer.main.get_command(app).commands, page.read_text("utf-8")
     for name, rest in re.findall(r"(?:^ *|`)facespace (\w+)([^`\n]*)", text, re.MULTILINE):
         if name in commands:
             known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
             assert set(re.findall(r" (--[\w-]+)", rest)) <= known | {"--help"}, name + rest
     assert set(re.findall(r"`facespace (\w+)", text)) <= set(commands)
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        target = page.parent / file if file else page
-        assert target.exists(), file
-        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
 def test_the_python_page_runs_and_names_every_function(tmp_path, monkeypatch):

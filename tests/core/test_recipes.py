@@ -42,13 +42,36 @@ def p_of(study, name, measure, effect):
 
 
 def test_every_recipe_has_a_test():
-    assert len(RECIPES) == 5 and "facespace build photos study\n" in INTRODUCTION
+    assert len(RECIPES) == 7 and "facespace build photos study\n" in INTRODUCTION
 
 
 def test_masculinity_preference(follow):
     follow("Masculinity preference")
     assert table("preference", "mixed")["p"].min() < 0.01
     assert 0.58 < table("preference", "descriptives")["mean"][0] < 0.72
+
+
+def test_whole_heads_with_matched_detail(follow):
+    for head in sorted(Path("photos").glob("head*"))[7:]:  # the fewest that have 5 components
+        head.unlink()
+    follow("Whole heads with matched detail")
+    assert table("dominance", "descriptives")["mean"][0] > 0.6
+    methods = Path("dominance/report/methods_and_results.txt").read_text("utf-8")
+    assert "kept the whole head, and were matched in fine detail" in methods
+
+
+def test_from_neutral_to_a_smile(follow, london):
+    smiling = london.with_name("smiling")
+    if not smiling.is_dir():
+        pytest.skip("the smiling photographs belong beside FACESPACE_LONDON")
+    for name, number in {"anna": "001", "ben": "003"}.items():
+        folder = Path("expressions", name)
+        folder.mkdir(parents=True)
+        shutil.copy(london / f"{number}_03.jpg", folder / "neutral.jpg")
+        shutil.copy(smiling / f"{number}_08.jpg", folder / "smiling.jpg")
+    follow("From neutral to a smile")
+    thresholds = table("smiling", "psychometric")["threshold"]
+    assert len(thresholds) == 12 and thresholds.mean() == pytest.approx(40, abs=4)
 
 
 def test_categorical_perception(follow):
