@@ -74,6 +74,13 @@ def clone(tmp_path_factory, repository, pythons):
     return folder
 
 
+def test_windows_can_check_out_every_file(repository):
+    listing = output_of("git", "ls-tree", "-r", "-z", "--name-only", "HEAD", cwd=repository)
+    files = listing.strip("\0").split("\0")
+    assert [file for file in files if re.search(r'[<>:"\\|?*]', file)] == []
+    assert len({file.casefold() for file in files}) == len(files)
+
+
 def test_start_installs_the_pins_for_python_3_11(clone):
     python = clone / ".venv/bin/python"
     assert output_of(python, "--version", cwd=clone).startswith("Python 3.11.")
