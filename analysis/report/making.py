@@ -89,15 +89,15 @@ def _steps_of_mix(alike: list[Origin]) -> str:
     if first.components:
         levels = _range(origin.components for origin in alike)
         steps.append(f"reconstructed{in_part} from principal components (k = {levels})")
-    if first.morph_percent:
-        percents = _range(origin.morph_percent for origin in alike)
-        steps.append(f"morphed{in_part} by {percents}% towards a second face")
-    if first.caricature_percent:
-        percents = _range(origin.caricature_percent for origin in alike)
-        steps.append(f"caricatured{in_part} by {percents}%")
-    if first.transform_percent:
-        percents = _range(origin.transform_percent for origin in alike)
-        steps.append(f"transformed{in_part} by {percents}% (100% is {first.dimension})")
+    in_percent = {
+        "morph_percent": ("morphed", " towards a second face"),
+        "caricature_percent": ("caricatured", ""),
+        "transform_percent": ("transformed", f" (100% is {first.dimension})"),
+    }
+    for column, (verb, ending) in in_percent.items():
+        percents = _range(getattr(origin, column) for origin in alike)
+        if percents:
+            steps.append(f"{verb}{in_part} by {percents}%{ending}")
     if first.moved_along:
         steps.append(f"moved along {count(len(first.moved_along.split()), 'principal component')}")
     return f"These were {', then '.join(steps)}." if steps else ""
@@ -130,7 +130,7 @@ def _finish(finish: str, number: int, total: int) -> str:
     if "matched luminance" in matchings:
         matched += ["mean luminance", "contrast"]
     if "matched detail" in matchings:
-        matched.append("fine detail")
+        matched.append("the face's fine detail" if mask == "none mask" else "fine detail")
     matching = "not matched in luminance, contrast or fine detail"
     if matched:
         matching = f"matched in {some(matched)} to the average of the source set's originals"
