@@ -56,7 +56,7 @@ def conditions_for_folder(
     listing = ConditionsTable(str(folder), dict(enumerate(images)))
     chosen = [images[index] for index in rows_meeting(listing, where)]
     columns = descriptive_columns(chosen)
-    level = next((column for column in LEVEL_COLUMNS if column in columns), None)
+    level = _level_column(columns)
 
     if IMAGE_COLUMNS[task] == ("image",):
         rows = [{"image": image["file"]} | _values(image, columns) for image in chosen]
@@ -72,6 +72,18 @@ def conditions_for_folder(
         )
     check_length(str(folder), len(rows))
     return ConditionsTable(str(folder), dict(enumerate(rows, 2)))
+
+
+def _level_column(columns: list[str]) -> str | None:
+    """The column along which pairs differ. Of several that `mix` varied, its last step counts."""
+    amounts = [column for column in columns if _is_amount_of_mix(column)]
+    if amounts:
+        return amounts[-1]
+    return next((column for column in LEVEL_COLUMNS if column in columns), None)
+
+
+def _is_amount_of_mix(column: str) -> bool:
+    return column.endswith(("_percent", "_sd")) and column not in PART_COLUMNS
 
 
 def _listed_images(folder: Path) -> list[Row]:
@@ -174,20 +186,24 @@ def _graded_pairs(
     def amount(image: Row) -> float:
         return as_number(image[level]) or 0
 
-    def face(image: Row) -> str:
-        return image.get("face") or image.get("series", "")
+    def face(image: Row) -> tuple[str, ...]:
+        """What an amount of 0 shows. After `mix`, that depends on its other steps too."""
+        name = image.get("face") or image.get("series", "")
+        if _is_amount_of_mix(level):
+            return name, *(image[column] for column in columns if column != level)
+        return (name,)
 
     unchanged = {face(image): image for image in images if amount(image) == 0}
     families = defaultdict(list)  # the images that differ in their level alone
     for image in sorted(chosen, key=amount):
         if amount(image) != 0:
-            alike = [image[column] for column in columns if column not in LEVEL_COLUMNS]
+            alike = [image[column] for column in columns if column not in (level, *LEVEL_COLUMNS)]
             families[face(image), *alike].append(image)
 
     for (name, *_), family in sorted(families.items()):
         at = {amount(image): image for image in family}
         mirrored = [size for size in at if size > 0 and -size in at]
-        is_morph = not family[0].get("face")
+        is_morph = level == "morph_percent" or not family[0].get("face")
         if name in unchanged:
             family = [unchanged[name], *family]
         if task == "choice" and mirrored:

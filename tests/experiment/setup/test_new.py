@@ -225,3 +225,36 @@ def test_pictures_in_memory_stay_within_their_bound(tmp_path, monkeypatch):
     assert store.is_ready(wanted[0]) and not store.is_ready(wanted[10])
     assert [store.get(picture).getpixel((5, 5))[0] for picture in wanted] == list(range(40))
     assert sum(map(store.is_ready, wanted)) == 10
+
+
+def pairs_of_a_mix(study, folder, task, faces, **amounts):
+    """The manifest's rows for images `a` and `b` of each pair that has two different ones."""
+    made = facespace.mix(study, faces, out=folder / "set", **amounts)
+    row_of = {row["file"]: row for row in made.rows}
+    design = facespace.new(folder / "own", task, images=made.folder).design
+    pairs = [(row_of[each.images["a"]], row_of[each.images["b"]]) for each in design.conditions]
+    return [(a, b) for a, b in pairs if a is not b]
+
+
+def test_a_set_from_the_app_pairs_each_face_with_its_own_opposite(small_study, tmp_path):
+    faces = ["head001", "head002", "head003"]
+    pairs = pairs_of_a_mix(small_study, tmp_path, "choice", faces, k=5, caricature=[-50, 0, 50])
+    assert [(a["face"], b["face"]) for a, b in pairs] == [(face, face) for face in faces]
+    assert {(a["caricature_percent"], b["caricature_percent"]) for a, b in pairs} == {(50, -50)}
+
+
+def test_a_morph_from_the_app_pairs_steps_that_are_two_apart(small_study, tmp_path):
+    amounts = {"second": "head002", "morph": [0, 25, 50, 75, 100]}
+    pairs = pairs_of_a_mix(small_study, tmp_path, "same-different", "head001", **amounts)
+    steps = [(a["morph_percent"], b["morph_percent"]) for a, b in pairs]
+    assert steps == [(0, 50), (25, 75), (50, 100)]
+
+
+def test_a_pair_from_a_mix_of_two_amounts_differs_in_the_last_alone(small_study, tmp_path):
+    amounts = {"caricature": [0, 40], "shape": {1: [0, 2]}}
+    pairs = pairs_of_a_mix(small_study, tmp_path, "choice", "head001", **amounts)
+    assert [(a["caricature_percent"], b["caricature_percent"]) for a, b in pairs] == [
+        (0, 0),
+        (40, 40),
+    ]
+    assert {(a["shape1_sd"], b["shape1_sd"]) for a, b in pairs} == {(2, 0)}
