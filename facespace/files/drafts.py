@@ -5,10 +5,11 @@ A draft is a hidden folder. New files wait in its `new/`, and those that they re
 """
 
 import json
+import posixpath
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING
@@ -90,7 +91,7 @@ def move_all(home: Path, draft: Path, moves: list[Move]) -> None:
     """Make every move or, after a failure or Ctrl-C, none. The caller holds the lock of `home`."""
     journal = draft / JOURNAL_FILE
     try:
-        write_atomic(journal, json.dumps([asdict(move) for move in moves]))
+        write_atomic(journal, json.dumps([vars(move) for move in moves]))
         for folder in {(home / move.target).parent for move in moves}:
             folder.mkdir(parents=True, exist_ok=True)
         for move in moves:
@@ -135,8 +136,8 @@ def _undo(home: Path, draft: Path) -> None:
 
 def _remove_empty_folders(home: Path, files: list[str]) -> None:
     folders: set[Path] = set()
-    for file in files:
-        folders.update(Path(file).parents[:-1])  # the last is `home` itself
+    for parent in {posixpath.dirname(file) for file in files} - {""}:
+        folders.update([Path(parent), *Path(parent).parents[:-1]])  # the last is `home` itself
     for folder in sorted(folders, reverse=True):  # inner ones first
         with suppress(OSError):
             (home / folder).rmdir()

@@ -51,10 +51,30 @@ def has_image_suffix(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
-def open_image(content: bytes) -> Image.Image:
-    """An upright image in 8-bit sRGB. Its mode is L, RGB or, if it has transparency, RGBA."""
+def quick_shrinking(content: bytes, least_side_px: float) -> int:
+    """The largest factor by which an image can shrink while it is decoded, and keep such a side.
+
+    Only a JPEG can, and it is then read several times as fast.
+    """
     try:
-        return _decoded(content)
+        with _open(BytesIO(content)) as image:
+            is_jpeg, (width, height) = image.format in ("JPEG", "MPO"), image.size
+    except Exception:  # `open_image` says what is wrong
+        return 1
+    for factor in (8, 4, 2):
+        is_exact = width % factor == 0 and height % factor == 0
+        if is_jpeg and is_exact and min(width, height) >= factor * least_side_px:
+            return factor
+    return 1
+
+
+def open_image(content: bytes, shrinking: int = 1) -> Image.Image:
+    """An upright image in 8-bit sRGB. Its mode is L, RGB or, if it has transparency, RGBA.
+
+    `shrinking` is a factor from `quick_shrinking`.
+    """
+    try:
+        return _decoded(content, shrinking)
     except (UnreadableImage, MemoryError):
         raise
     except Image.DecompressionBombError:
@@ -69,7 +89,7 @@ def _too_large() -> UnreadableImage:
     return UnreadableImage(f"too large: over {MAX_MEGAPIXELS} megapixels. Save a smaller copy.")
 
 
-def _decoded(content: bytes) -> Image.Image:
+def _decoded(content: bytes, shrinking: int) -> Image.Image:
     try:
         opened = _open(BytesIO(content))
     except UnidentifiedImageError:
@@ -77,6 +97,8 @@ def _decoded(content: bytes) -> Image.Image:
     if opened.width * opened.height > MAX_MEGAPIXELS * 1e6:
         raise _too_large()
     has_deep_colour = image_depth.has_deep_colour(opened)
+    if shrinking > 1:
+        opened.draft(None, (opened.width // shrinking, opened.height // shrinking))
     opened.load()
     to_srgb = colour_conversion(opened, content)
     with suppress(Exception):  # viewers also show an image whose EXIF block is damaged

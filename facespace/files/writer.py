@@ -161,7 +161,10 @@ def _present(folder: Path, names: set[str]) -> list[str]:
     """The names that exist inside `folder`, as the disk spells them, and once for each file."""
     present: list[str] = []
     by_key: dict[str, list[Path]] = {}
+    is_empty = not folder.is_dir() or not any(folder.glob("[!.]*"))
     for name in sorted(names):
+        if is_empty and not name.startswith("."):  # a first build need not look for each file
+            continue
         is_inside = not Path(name).anchor and ".." not in Path(name).parts
         path = as_on_disk(folder, name)
         if is_inside and path.exists():

@@ -1,11 +1,11 @@
 """From one photograph's file to the start of its match: where its face lies in the frame."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from facespace.errors import FacespaceError
 from facespace.parallel import parallel_map
@@ -13,7 +13,7 @@ from facespace.stimuli.cutout.matte import Matte
 from facespace.stimuli.matching.match import Match, no_displacement
 from facespace.stimuli.matching.segmented import on_background
 from facespace.stimuli.photos.detection import find_face
-from facespace.stimuli.photos.reading import Patch, read_photograph
+from facespace.stimuli.photos.reading import Patch, Preview
 from facespace.stimuli.photos.sources import Source
 from facespace.stimuli.photos.templates import Template, read_template
 from facespace.stimuli.photos.unusable import BadTemplate, Unusable
@@ -22,6 +22,7 @@ from facespace.study.settings.stimuli import StimulusSettings
 
 MIN_HEAD_SHARE = 0.01  # of a segmented image
 MIN_SIDE_PX = 16
+PREVIEW_SIDE_PX = 640  # enough for a head that takes up half of a portrait's width
 MAX_SIZE_RATIO = 1.4  # no adult's head is this much larger or smaller than the average
 
 
@@ -53,12 +54,17 @@ class Placed:
         assert self.open_mouth is not None
         return frame.apply(np.linalg.inv(self.match.placement), self.open_mouth.edges)
 
+    def read_patch(self, placement: np.ndarray, size: int) -> Patch:
+        """What an image of `size` x `size` needs of the photograph, which is read again."""
+        preview = Preview.for_patch(self.source.path, self.size, placement, size)
+        return preview.patch(placement, size)
+
     def as_photographed(self, settings: StimulusSettings) -> Match:
         """The match, with a patch that is unchanged, and as wide and fine as the stimuli need."""
         if settings.size <= frame.SIZE and self.matte is None:
             return replace(self.match, patch=(self.open_mouth or self.match).patch)
         # Finer patches of all photographs would fill the memory, so this one is read again.
-        patch = Patch.cut(read_photograph(self.source.path), self.match.placement, settings.size)
+        patch = self.read_patch(self.match.placement, settings.size)
         if settings.aligned:
             patch, _ = on_background(patch, settings.background)
         return replace(self.match, patch=patch)
@@ -79,7 +85,7 @@ def place_all(
 
     def attempt(source: Source) -> Placed | None:
         try:
-            return _place(source, settings)
+            return _place(source, settings, PREVIEW_SIDE_PX)
         except BadTemplate as error:
             excluded[error.path] = f"this template was set aside: {error.cause}"
             return attempt(replace(source, template=None))
@@ -90,49 +96,58 @@ def place_all(
     return [face for face in parallel_map(attempt, sources, "Finding faces") if face]
 
 
-def _place(source: Source, settings: StimulusSettings) -> Placed:
-    image = read_photograph(source.path)
-    if min(image.size) < MIN_SIDE_PX:
-        raise Unusable(f"no face fits in {image.width} x {image.height} px. Remove it.")
-    template = _template(source, image)
+def _place(source: Source, settings: StimulusSettings, least_side_px: float) -> Placed:
+    """The face is looked for in a small copy first, and in the whole photograph if it is small."""
+    preview = Preview.read(source.path, least_side_px)
+    width, height = size = preview.full_size
+    if min(size) < MIN_SIDE_PX:
+        raise Unusable(f"no face fits in {width} x {height} px. Remove it.")
+    template = _template(source, size)
     marks = template.points if template else None
     if settings.aligned:
-        return _place_segmented(source, image, marks, settings)
+        return _place_segmented(source, preview, marks, settings)
     named_points = template.named_points() if template else None
-    if named_points is None:
-        placements = find_face(image)
-    else:
+    if named_points is not None:
         placements = [frame.similarity(frame.NAMED_POINTS, named_points)]
+    else:
+        try:
+            placements = [preview.to_photograph @ place for place in find_face(preview.image)]
+        except Unusable:
+            if preview.shrinking == 1:
+                raise
+            placements = []
+    if not placements or not preview.fine_enough(placements[0], frame.SIZE):
+        return _place(source, settings, least_side_px=math.inf)
     best, *rivals = (
-        Match(Patch.cut(image, placement, frame.SIZE), placement, marks=marks)
+        Match(preview.patch(placement, frame.SIZE), placement, marks=marks)
         for placement in placements
     )
-    return Placed(source, image.size, replace(best, rivals=tuple(rivals)))
+    return Placed(source, size, replace(best, rivals=tuple(rivals)))
 
 
-def _template(source: Source, image: Image.Image) -> Template | None:
+def _template(source: Source, size: tuple[int, int]) -> Template | None:
     if source.correction and source.correction.start:
         return Template(np.array(source.correction.start))
     if source.template is None:
         return None
     template = read_template(source.template)
-    if not template.fits(image.size):
+    if not template.fits(size):
         raise BadTemplate(
             source.template,
-            f"its points make no face in {source.path.name}, which is {image.width} x "
-            f"{image.height} px. Give x and y in those pixels, from the top left.",
+            f"its points make no face in {source.path.name}, which is {size[0]} x "
+            f"{size[1]} px. Give x and y in those pixels, from the top left.",
         )
     return template
 
 
 def _place_segmented(
-    source: Source, image: Image.Image, marks: np.ndarray | None, settings: StimulusSettings
+    source: Source, preview: Preview, marks: np.ndarray | None, settings: StimulusSettings
 ) -> Placed:
     """An image that keeps its framing: its longer side fills the frame."""
-    side = max(image.size)
-    left, top = (np.array(image.size) - side) // 2
+    side = max(preview.full_size)
+    left, top = (np.array(preview.full_size) - side) // 2
     placement = frame.scaling(side / frame.SIZE, left, top)
-    patch, head = on_background(Patch.cut(image, placement, frame.SIZE), settings.background)
+    patch, head = on_background(preview.patch(placement, frame.SIZE), settings.background)
     if head.mean() < MIN_HEAD_SHARE:
         raise Unusable("no face: the image is blank. Remove it.")
     patch_to_frame = np.linalg.solve(placement, patch.origin)
@@ -144,7 +159,7 @@ def _place_segmented(
     else:
         shape += off_centre.astype(np.float32)
     silhouette = Patch(head * 255, patch.origin).sample(placement, frame.SIZE)
-    return Placed(source, image.size, Match(patch, placement, shape, marks), silhouette)
+    return Placed(source, preview.full_size, Match(patch, placement, shape, marks), silhouette)
 
 
 def finally_framed(

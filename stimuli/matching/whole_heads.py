@@ -13,7 +13,6 @@ from facespace.stimuli.cutout.matte import Matte, cut_out, find_matte
 from facespace.stimuli.matching.framing import Placed
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.widening import Widener, crown_of, wide_placement
-from facespace.stimuli.photos.reading import Patch, read_photograph
 from facespace.stimuli.space import frame, heads
 from facespace.stimuli.space.face import as_bytes
 from facespace.stimuli.space.heads import HeadReference
@@ -45,7 +44,7 @@ def as_whole_heads(
 
 def _matte(face: Placed, outline: np.ndarray) -> Matte:
     placement = wide_placement(face.match)
-    patch = Patch.cut(read_photograph(face.source.path), placement, MATTE_SIZE)
+    patch = face.read_patch(placement, MATTE_SIZE)
     on_the_face = frame.sampled(
         outline, frame.pixel_map(frame.inverted(face.match.shape), len(outline))
     )

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from facespace.errors import UnreadableImage
-from facespace.files.images import open_image
+from facespace.files.images import open_image, quick_shrinking
 from facespace.stimuli.photos.unusable import Unusable
 from facespace.stimuli.space import frame
 
@@ -23,12 +23,21 @@ BLUR_ABOVE_STEP, HALVE_ABOVE_STEP = 1.3, 2.2
 
 def read_photograph(path: Path) -> Image.Image:
     """A photograph as a viewer shows it: upright, 8-bit RGB, and black where transparent."""
+    return _decoded(_content(path), shrinking=1)
+
+
+def _content(path: Path) -> bytes:
     try:
-        image = open_image(path.read_bytes())
-    except UnreadableImage as cause:
-        raise Unusable(str(cause)) from None
+        return path.read_bytes()
     except OSError:
         raise Unusable("unreadable: you may not open it, or another program has it open.") from None
+
+
+def _decoded(content: bytes, shrinking: int) -> Image.Image:
+    try:
+        image = open_image(content, shrinking)
+    except UnreadableImage as cause:
+        raise Unusable(str(cause)) from None
     if image.mode == "RGBA":
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image)
     if image.mode != "RGB":
@@ -96,6 +105,44 @@ class Patch:
         if step > BLUR_ABOVE_STEP:
             pixels = cv2.GaussianBlur(pixels, (3, 3), 0.4 * np.sqrt(step**2 - 1))
         return frame.sampled(pixels, frame.apply(to_patch, points), cv2.INTER_CUBIC)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A photograph's `image`, which may be smaller than it by a whole factor of `shrinking`."""
+
+    image: Image.Image
+    shrinking: int
+
+    @classmethod
+    def read(cls, path: Path, least_side_px: float) -> "Preview":
+        content = _content(path)
+        shrinking = quick_shrinking(content, least_side_px)
+        return cls(_decoded(content, shrinking), shrinking)
+
+    @classmethod
+    def for_patch(
+        cls, path: Path, full_size: tuple[int, int], placement: np.ndarray, size: int
+    ) -> "Preview":
+        """The smallest that is `fine_enough`, of a photograph whose `full_size` is known."""
+        return cls.read(path, min(full_size) * SPARE_DETAIL / _step(placement, size))
+
+    @property
+    def full_size(self) -> tuple[int, int]:
+        return self.image.width * self.shrinking, self.image.height * self.shrinking
+
+    @property
+    def to_photograph(self) -> np.ndarray:
+        return frame.scaling(self.shrinking)
+
+    def fine_enough(self, placement: np.ndarray, size: int) -> bool:
+        """Whether the photograph itself would give no better `patch`."""
+        return self.shrinking <= max(1, _step(placement, size) / SPARE_DETAIL)
+
+    def patch(self, placement: np.ndarray, size: int) -> Patch:
+        """What an image of `size` x `size` needs, of the frame at `placement` in the photograph."""
+        patch = Patch.cut(self.image, np.linalg.solve(self.to_photograph, placement), size)
+        return Patch(patch.pixels, self.to_photograph @ patch.origin)
 
 
 def _step(placement: np.ndarray, size: int) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from textwrap import wrap
 from typing import Any, Literal, TypeVar
@@ -108,6 +109,11 @@ def commented(settings: Settings, leave_out: Collection[str]) -> str:
     return tomlkit.dumps(document)
 
 
+@cache
+def _text_of_the_defaults() -> str:
+    return commented(Settings(), NOT_FOR_THE_PAPER)
+
+
 def _read(path: Path) -> str:
     """Release 1 took every file that is not Unicode for western, so its studies are read so."""
     try:
@@ -124,7 +130,7 @@ def load(path: Path, **options: Any) -> tuple[Settings, str]:
     An option is a top-level value, or a section's values as a dictionary; `None` means not
     given. The text keeps the user's comments and layout.
     """
-    text = _read(path) if path.exists() else commented(Settings(), NOT_FOR_THE_PAPER)
+    text = _read(path) if path.exists() else _text_of_the_defaults()
     try:
         document: Any = tomlkit.parse(text)
     except tomlkit.exceptions.TOMLKitError as error:

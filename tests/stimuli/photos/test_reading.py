@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import ExifTags, Image
 from pillow_heif import register_heif_opener
 
-from facespace.stimuli.photos.reading import read_photograph
+from facespace.stimuli.photos.reading import Patch, Preview, read_photograph
 from facespace.stimuli.photos.unusable import Unusable
+from facespace.stimuli.space import frame
 
 register_heif_opener()
 
@@ -141,3 +142,22 @@ def test_12_bit_colour_is_turned_upright_and_black_where_transparent(tmp_path, c
     chunk = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
     (tmp_path / "a.png").write_bytes(content[:33] + chunk + content[33:])
     assert difference(tmp_path / "a.png", clean).max() <= 1
+
+
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+@pytest.mark.parametrize("extra_px", [0, 2, 3])
+def test_a_large_jpeg_gives_the_same_patch_when_it_is_read_shrunken(
+    clean, tmp_path, orientation, extra_px
+):
+    path = tmp_path / "large.jpg"
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    clean.resize((864 + extra_px, 1024)).save(path, quality=95, exif=exif)
+    placement = frame.scaling(2.5, 90, 130) @ frame.rotation(5, (128, 128))
+    whole = read_photograph(path)
+
+    preview = Preview.for_patch(path, whole.size, placement, 128)
+    assert (preview.shrinking, preview.full_size) == ({0: 4, 2: 2, 3: 1}[extra_px], whole.size)
+    quick = preview.patch(placement, 128).sample(placement, 128)
+    slow = Patch.cut(whole, placement, 128).sample(placement, 128)
+    assert np.abs(quick.astype(int) - slow).mean() < 0.8
