@@ -13,7 +13,7 @@ from facespace.stimuli.space.masks import HALF
 
 QUALITY_SHARE = 0.55  # a match fails below this share of the set's typical quality
 MIN_QUALITY = 0.3  # whatever is typical: things that are not faces reach this with each other
-MIN_QUALITY_OF_A_PAIR = 0.2  # each has only the other to resemble
+MIN_QUALITY_OF_A_PAIR = 0.35  # each has only the other to resemble
 MARKED_LENIENCE = 0.6  # of any of those limits, for a face that a user has marked as one
 DOUBTFUL_SHARE, DOUBTFUL_QUALITY = 0.7, 0.4  # below either, a match is kept but worth a look
 # What different people reach in a set of so many faces. Photographs of one person reach 0.9, and
