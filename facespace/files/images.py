@@ -7,7 +7,6 @@ from io import BytesIO
 from pathlib import Path
 
 from PIL import Image, ImageOps, UnidentifiedImageError
-from pillow_heif import register_heif_opener
 
 from facespace.errors import UnreadableImage
 from facespace.files import image_depth
@@ -25,6 +24,8 @@ MAX_MEGAPIXELS = 120  # above the largest studio cameras
 @cache
 def _formats() -> list[str]:
     """All that Pillow reads, but for PostScript, which is a program that it would have to run."""
+    from pillow_heif import register_heif_opener  # here, as most commands open no user's image
+
     register_heif_opener()
     Image.init()
     return [name for name in Image.ID if name != "EPS"]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from facespace.errors import FacespaceError
 from facespace.files.ledger import UNVERIFIED, file_checksum
+from facespace.files.tables import read_table
 
 REPORT_TABLES = (
     "anova descriptives cell_means key_contrast pairwise simple_effects robustness assumptions "
@@ -82,8 +83,6 @@ def _holds(path: Path, signature: str) -> bool:
 def _listed_in_manifest(folder: Path) -> dict[str, str]:
     if not (folder / "manifest.csv").is_file():
         return {}
-    from facespace.files.tables import read_table  # it loads pandas, which few commands need
-
     with suppress(FacespaceError, KeyError):
         table = read_table(folder / "manifest.csv", ["file", "sha256"])
         return dict(zip(table["file"], table["sha256"], strict=True))

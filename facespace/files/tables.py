@@ -8,14 +8,15 @@ from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile, ZipFile
-
-import pandas as pd
 
 from facespace.errors import FacespaceError
 from facespace.files.records import unescape
 from facespace.files.text import read_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # 240 subjects' trials are 72,000 rows, 1.1 million cells and 8 MB.
 MAX_MEGABYTES = 200
@@ -51,8 +52,8 @@ def column_key(name: str) -> str:
 def read_table(
     path: Path,
     expected: Collection[str] = (),
-    prefer: Callable[[pd.DataFrame], Any] | None = None,
-) -> pd.DataFrame:
+    prefer: Callable[["pd.DataFrame"], Any] | None = None,
+) -> "pd.DataFrame":
     """A CSV, TSV or .xlsx table as stripped text, indexed by the row numbers that the user sees.
 
     Columns are named by `column_key`. Empty rows, repeats of the header and columns with no name
@@ -63,6 +64,21 @@ def read_table(
     sheet and each possible header would make, and the highest score wins. Sheets that tie are
     refused.
     """
+    return _table_below(*_grid_and_header(path, expected, prefer))
+
+
+def read_rows(path: Path, expected: Collection[str]) -> tuple[list[str], list[dict[str, str]]]:
+    """The columns and rows of `read_table`, for a small command that can do without pandas."""
+    places, body = _cells_below(*_grid_and_header(path, expected, prefer=None))
+    rows = []
+    for cells in body.values():
+        rows.append({name: cells[place] for name, place in places.items()})
+    return list(places), rows
+
+
+def _grid_and_header(
+    path: Path, expected: Collection[str], prefer: Callable[["pd.DataFrame"], Any] | None
+) -> tuple[Grid, int]:
     if not path.is_file():
         raise FacespaceError(f"{path} is not a file. Check the path.")
     if path.suffix.lower() in NOT_READ:
@@ -84,7 +100,7 @@ def read_table(
         )
     grid, top = grids[best_sheets[0]], headers[best_sheets[0]].index
     _check_shape(path, grid, top, expected)
-    return _table_below(grid, top)
+    return grid, top
 
 
 def _names_in(row: list[str], expected: Collection[str]) -> int:
@@ -92,7 +108,7 @@ def _names_in(row: list[str], expected: Collection[str]) -> int:
 
 
 def _best_header(
-    grid: Grid, expected: Collection[str], prefer: Callable[[pd.DataFrame], Any] | None
+    grid: Grid, expected: Collection[str], prefer: Callable[["pd.DataFrame"], Any] | None
 ) -> _Header:
     top_rows = grid[:HEADER_ROWS]
     filled = [sum(map(bool, row)) for row in top_rows]
@@ -114,16 +130,28 @@ def _best_header(
     return max(headers, key=merit)
 
 
-def _table_below(grid: Grid, top: int) -> pd.DataFrame:
+def _cells_below(grid: Grid, top: int) -> tuple[dict[str, int], dict[int, list[str]]]:
+    """The first place of each named column, and the rows by their numbers."""
     header, width = grid[top], len(grid[top])
     body = {}
     for number, row in enumerate(grid[top + 1 :], top + 2):
         cells = row if len(row) == width else (row + [""] * width)[:width]
         if any(cells) and cells != header:
             body[number] = cells
-    names = pd.Index([column_key(name) for name in header])
+    places: dict[str, int] = {}
+    for place, name in enumerate(map(column_key, header)):
+        if name:
+            places.setdefault(name, place)
+    return places, body
+
+
+def _table_below(grid: Grid, top: int) -> "pd.DataFrame":
+    import pandas as pd  # here, as it is slow to load
+
+    places, body = _cells_below(grid, top)
+    names = pd.Index([column_key(name) for name in grid[top]])
     table = pd.DataFrame(list(body.values()), index=list(body), columns=names, dtype=str)
-    return table.loc[:, ~names.duplicated() & (names != "")]
+    return table.iloc[:, list(places.values())]
 
 
 def _check_shape(path: Path, grid: Grid, top: int, expected: Collection[str]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from facespace.errors import FacespaceError
 from facespace.files.images import has_image_suffix
+from facespace.files.tables import read_table
 from facespace.files.text import name_key
 from facespace.stimuli.audit import findings
 from facespace.stimuli.audit.files import Measured, measure_files
@@ -66,8 +67,6 @@ def _listed(folder: Path) -> list[Row]:
     """The manifest's rows for the still pictures that are there, if facespace wrote it."""
     if not (folder / MANIFEST).is_file():
         return []
-    from facespace.files.tables import read_table  # here, as it loads pandas
-
     table = read_table(folder / MANIFEST, ["file", "sha256"])
     if not {"file", "sha256"}.issubset(table.columns):
         return []

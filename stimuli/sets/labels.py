@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from facespace.errors import FacespaceError
+from facespace.files.tables import column_key
 from facespace.files.text import name_key
 from facespace.wording import some
 
@@ -32,8 +33,6 @@ def label_value(cell: str) -> str:
 
 def find_column(path: Path, columns: Collection[str], name: str) -> str:
     """The column that a user means: `gender` finds `face_gender`, and `AgeRated` `age_rated`."""
-    from facespace.files.tables import column_key  # here, as it loads pandas
-
     key = column_key(name)
     if key in columns:
         return key

@@ -9,6 +9,7 @@ from typing import Any
 
 from facespace.errors import FacespaceError
 from facespace.files.records import csv_text
+from facespace.files.tables import read_rows
 from facespace.study.stimulus_set import MANIFEST
 
 Row = dict[str, Any]
@@ -43,16 +44,14 @@ def read_tool_manifest(folder: Path) -> list[Row]:
     path = folder / MANIFEST
     if not path.exists():
         return []
-    from facespace.files.tables import read_table  # here, as a build has no other use for pandas
-
-    table = read_table(path, TOOL_COLUMNS)
-    if not TOOL_COLUMNS.issubset(table.columns):
+    columns, listed = read_rows(path, TOOL_COLUMNS)
+    if not TOOL_COLUMNS.issubset(columns):
         raise FacespaceError(
             f"{path} was not written by these tools, and would be replaced. "
             "Name another folder with `out`."
         )
     rows = []
-    for row in table.to_dict("records"):
+    for row in listed:
         name = Path(row["file"])
         is_inside = not name.is_absolute() and ".." not in name.parts
         if is_inside and (folder / name).is_file():

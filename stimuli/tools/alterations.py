@@ -12,7 +12,6 @@ from facespace.stimuli.operations.caricature import (
     caricature_direction,
 )
 from facespace.stimuli.operations.own_hair import keeping_own_hair
-from facespace.stimuli.operations.symmetry import Mirror
 from facespace.stimuli.sets.labels import Labels
 from facespace.stimuli.sets.selection import Texts, chosen_indices, optional_labels, required
 from facespace.stimuli.sets.writer import Made
@@ -173,6 +172,8 @@ def symmetrise(
     --------
     >>> facespace.symmetrise("study", "head001", percent=[0, 100])
     """
+    from facespace.stimuli.operations.symmetry import Mirror  # here, as `caricature` needs no match
+
     steps = steps_for(percent, only)
     space = open_space(study)
     table = optional_labels(space, labels, face_column)
