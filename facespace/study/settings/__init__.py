@@ -39,8 +39,8 @@ PAPER_ONLY = ("stimuli", "modes", "levels", "faces_per_block", "extent_deg")
 class Settings(Section):
     """The settings of one study. The defaults are those of Troje & Vetter (1996)."""
 
-    format_version: Literal[1, 2] = Field(
-        default=2, description="Layout of this folder. Do not edit."
+    format_version: Literal[1, 2, 3] = Field(
+        default=3, description="Layout of this folder. Do not edit."
     )
     seed: int = Field(default=1996, ge=0, description="Decides every random choice in the study.")
     stimuli: StimulusSettings = StimulusSettings()

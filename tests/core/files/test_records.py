@@ -29,7 +29,7 @@ def test_settings_open_as_notepad_saves_them(tmp_path, encoding):
     [
         ("[stimuli]\ncolor = true", "stimuli.color is not a setting. Is it stimuli.colour?"),
         ("[stimuli]\nsize = 255", "stimuli.size"),
-        ("format_version = 3", "Install a newer facespace"),
+        ("format_version = 4", "Install a newer facespace"),
         ("seed = ", "not valid TOML"),
     ],
 )
