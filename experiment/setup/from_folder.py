@@ -17,7 +17,7 @@ from facespace.study.conditions import IMAGE_COLUMNS, ConditionsTable, as_number
 from facespace.study.design import TaskName, level_text
 from facespace.study.origins import ORIGIN_COLUMNS
 from facespace.study.paper import LEVEL_COLUMN, is_original
-from facespace.study.stimulus_set import MANIFEST
+from facespace.study.stimulus_set import MANIFEST, PART_COLUMNS, is_amount_of_mix
 
 Row = dict[str, str]
 
@@ -26,7 +26,6 @@ BOOKKEEPING = (
     "file sha256 tool space smoothed_px clipped cut_off seed spread n faces first second width "
     "finish height mse error luminance contrast sharpness outline area ssim person"
 )
-PART_COLUMNS = ("shape_percent", "texture_percent")  # logged, but `percent` is the factor
 LEVEL_COLUMNS = ("sd", "percent", *PART_COLUMNS, LEVEL_COLUMN)  # how far an image was changed
 PAIR_STEPS = 2  # along a morph, as in studies of categorical perception
 EMPTY = "none"
@@ -76,14 +75,10 @@ def conditions_for_folder(
 
 def _level_column(columns: list[str]) -> str | None:
     """The column along which pairs differ. Of several that `mix` varied, its last step counts."""
-    amounts = [column for column in columns if _is_amount_of_mix(column)]
+    amounts = [column for column in columns if is_amount_of_mix(column)]
     if amounts:
         return amounts[-1]
     return next((column for column in LEVEL_COLUMNS if column in columns), None)
-
-
-def _is_amount_of_mix(column: str) -> bool:
-    return column.endswith(("_percent", "_sd")) and column not in PART_COLUMNS
 
 
 def _listed_images(folder: Path) -> list[Row]:
@@ -189,7 +184,7 @@ def _graded_pairs(
     def face(image: Row) -> tuple[str, ...]:
         """What an amount of 0 shows. After `mix`, that depends on its other steps too."""
         name = image.get("face") or image.get("series", "")
-        if _is_amount_of_mix(level):
+        if is_amount_of_mix(level):
             return name, *(image[column] for column in columns if column != level)
         return (name,)
 

@@ -12,6 +12,7 @@ from facespace.files.records import parse_records
 from facespace.files.text import read_text
 
 MANIFEST = "manifest.csv"
+PART_COLUMNS = ("shape_percent", "texture_percent")  # they restate a tool's `percent`
 RESTORE = "Restore it from a backup or, if no subject has been run, make the study again."
 
 
@@ -67,3 +68,8 @@ class StimulusSet:
             if name not in self.checksums and path.is_file():
                 found[file_checksum(path)] = path
         return found
+
+
+def is_amount_of_mix(column: str) -> bool:
+    """Whether a manifest's column says how far `mix` took one step, as `morph_percent` does."""
+    return column.endswith(("_percent", "_sd")) and column not in PART_COLUMNS

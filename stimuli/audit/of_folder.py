@@ -15,7 +15,7 @@ from facespace.stimuli.audit.verdicts import LEVEL, SIDES, Adviser, Verdict
 from facespace.stimuli.sets.manifest import Row
 from facespace.study.conditions import as_number
 from facespace.study.folder import Study
-from facespace.study.stimulus_set import MANIFEST
+from facespace.study.stimulus_set import MANIFEST, is_amount_of_mix
 from facespace.wording import count
 
 # The columns that say how far a tool changed a face, and how each amount is written.
@@ -40,7 +40,8 @@ def audit_folder(folder: Path, size_px: int | None) -> tuple[list[Verdict], Meas
         found = findings.along_continuum(measured.steps(files), levels)
         verdicts.append(adviser.verdict(name, found, LEVEL))
         compared.update(files)
-    for name, subject, firsts, seconds in _pairs([row for row in rows if row.get("face")]):
+    changed_faces = [row for row in rows if row.get("face") and row["file"] not in compared]
+    for name, subject, firsts, seconds in _pairs(changed_faces):
         found = findings.in_pairs(measured.steps(firsts), measured.steps(seconds), subject)
         verdicts.append(adviser.verdict(name, found, SIDES))
         compared.update(firsts, seconds)
@@ -76,7 +77,27 @@ def _listed(folder: Path) -> list[Row]:
         is_still = has_image_suffix(path) and not path.name.endswith((".gif", "_sheet.png"))
         if is_still and path.is_file():
             rows[row["file"]] = row
+    mixes = [row for row in rows.values() if row.get("tool") == "mix"]
+    amounts = [column for column in table.columns if is_amount_of_mix(column)]
+    varied = [column for column in amounts if len({row[column] for row in mixes}) > 1]
+    if varied:
+        rows |= {row["file"]: _as_one_step(row, varied) for row in mixes}
     return list(rows.values())
+
+
+def _as_one_step(row: Row, varied: Sequence[str]) -> Row:
+    """A picture of `mix`, described by the last of the amounts that were `varied`."""
+    *others, last = varied
+    step, unit = last.rsplit("_", maxsplit=1)
+    held = [f"{column.replace('_', ' ')} {row[column]}" for column in others if row[column]]
+    pair = [f"{row['face']} to {row.get('second')}"]
+    series = ", ".join(pair + held)
+    return row | {
+        "tool": step,
+        unit: row[last] or "0",
+        "dimension": ", ".join(held),
+        "series": series,
+    }
 
 
 def _found(folder: Path) -> list[Row]:

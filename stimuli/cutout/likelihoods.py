@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy import ndimage
+import scipy  # whose parts are slow to load, and load only when a whole head needs them
 
 from facespace.stimuli.cutout import fields
 from facespace.stimuli.cutout.layout import Layout
@@ -69,7 +69,7 @@ def _learnt(bins: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each pixel's likelihood, if it were drawn from those that have weight."""
     counts = np.bincount(bins.ravel(), weights.ravel(), BINS**3).astype(np.float32)
     counts /= max(counts.sum(), 1) * BIN_WIDTHS.prod()
-    return ndimage.gaussian_filter(counts.reshape(BINS, BINS, BINS), BIN_BLUR).take(bins)
+    return scipy.ndimage.gaussian_filter(counts.reshape(BINS, BINS, BINS), BIN_BLUR).take(bins)
 
 
 def _wall_likelihoods(

@@ -10,8 +10,7 @@ from functools import cache
 
 import cv2
 import numpy as np
-from scipy import ndimage
-from scipy.special import expit
+import scipy  # whose parts are slow to load, and load only when a whole head needs them
 
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.outline import best_path
@@ -75,7 +74,7 @@ def _moves_to_the_hairline(match: Match) -> np.ndarray:
     arch = _arch(EARS, np.ones((len(ANGLES), 1)))[:, 0]
     hairline = _spaced_like(arch, _arch(ears, radii[:, None])[:, 0])
     moves = hairline - frame.displace(match.shape, arch)
-    return ndimage.gaussian_filter1d(moves, SMOOTHING, axis=0)
+    return scipy.ndimage.gaussian_filter1d(moves, SMOOTHING, axis=0)
 
 
 def polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -127,7 +126,7 @@ def _end_of_the_skin(match: Match, ears: np.ndarray) -> np.ndarray:
     skin = np.vstack([along_rays[counts & SURELY_SKIN], *looks[CHEEKS]])
     hair = along_rays[counts & MOSTLY_HAIR]
     as_not_skin = np.logaddexp(_log_density(along_rays, hair), NEITHER)
-    chance_of_skin = expit(_log_density(along_rays, skin) - as_not_skin)
+    chance_of_skin = scipy.special.expit(_log_density(along_rays, skin) - as_not_skin)
     scores = np.cumsum(counts * (chance_of_skin - 0.5), axis=1) - STRAY_COST * (RADII - 1) ** 2
     return RADII[best_path(scores, BEND_COST)]
 
@@ -136,7 +135,7 @@ def _beyond_the_typical(radii: np.ndarray) -> np.ndarray:
     """How far out the hair's roots are, given where the visible skin ends."""
     beyond = radii - TYPICAL_RADII
     beyond += HIGHER_SIDE * (np.maximum(beyond, beyond[::-1]) - beyond)
-    beyond = ndimage.grey_closing(beyond, LOCK_WIDTH)
+    beyond = scipy.ndimage.grey_closing(beyond, LOCK_WIDTH)
     beyond /= 1 + (np.minimum(beyond, 0) / FRINGE) ** 2
     above_the_ears = np.interp(np.abs(ANGLES), np.radians([70, 90]), [1, 0])
     return TRUST * above_the_ears * beyond

@@ -9,8 +9,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import SuperLU, splu
+import scipy  # whose parts are slow to load, and load only when a whole head needs them
 
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.regions import head_region
@@ -55,11 +54,12 @@ class Widener:
         fading = np.interp(np.abs(CROWN_ANGLES), [FULL_WEIGHT_ANGLE, CROWN_ANGLES[-1]], [1, 0])
         self._crown_weights = CROWN_WEIGHT * fading**2
         each_cell = np.eye(PLATE_GRID**2, dtype=np.float32).reshape(PLATE_GRID, PLATE_GRID, -1)
-        self._at_crown = sparse.csr_array(frame.values_at(each_cell, self._crown_points))
+        self._at_crown = scipy.sparse.csr_array(frame.values_at(each_cell, self._crown_points))
 
     @cached_property
-    def _plate(self) -> SuperLU:
+    def _plate(self) -> "scipy.sparse.linalg.SuperLU":
         """The normal equations, which are the same for every face."""
+        sparse = scipy.sparse
         step = sparse.eye_array(PLATE_GRID - 1, PLATE_GRID, k=1)
         step = step - sparse.eye_array(PLATE_GRID - 1, PLATE_GRID)
         laplacian = sparse.kronsum(step.T @ step, step.T @ step)
@@ -67,7 +67,8 @@ class Widener:
         is_still[0] = is_still[:, 0] = is_still[:, -1] = True
         held = sparse.diags_array(self._face_weights + EDGE_WEIGHT * is_still.ravel())
         crown = self._at_crown.T @ sparse.diags_array(self._crown_weights) @ self._at_crown
-        return splu(sparse.csc_array(laplacian @ laplacian + TENSION * laplacian + held + crown))
+        bending = laplacian @ laplacian + TENSION * laplacian
+        return sparse.linalg.splu(sparse.csc_array(bending + held + crown))
 
     def widened(self, shape: np.ndarray, crown: np.ndarray) -> np.ndarray:
         """The whole head's shape (heads.GRID, heads.GRID, 2), given its face's and its `crown`."""

@@ -189,3 +189,15 @@ def test_a_study_with_no_reconstructions_has_a_report_and_a_verdict(small_heads,
     page = result.report.read_text("utf-8")
     assert "There are no reconstructions" in page and "2 faces are 2 people" in page
     assert "<script" not in page
+
+
+def test_a_set_of_mix_is_audited_along_the_amount_that_varies(small_study, space, tmp_path):
+    first, second = space.names[:2]
+    facespace.mix(small_study, caricature=[-50, 50], out=tmp_path / "pairs")
+    facespace.mix(
+        small_study, first, second=second, morph=[0, 50, 100], caricature=20, out=tmp_path / "morph"
+    )
+    (pairs,) = facespace.audit(tmp_path / "pairs").verdicts
+    (morph,) = facespace.audit(tmp_path / "morph").verdicts
+    assert pairs.condition == "caricature, +50% against -50%"
+    assert morph.condition == f"Morph {first} to {second}"
