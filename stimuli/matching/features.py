@@ -44,7 +44,7 @@ def features(image: np.ndarray, *, skin: bool = False) -> np.ndarray:
 
 def mirrored(images: np.ndarray) -> np.ndarray:
     """The features (n, H, W, 4) that the mirror images would have."""
-    flipped = np.array([cv2.flip(image, 1) for image in images])
+    flipped: np.ndarray = np.array([cv2.flip(image, 1) for image in images])
     flipped[..., SINE] *= -1
     return flipped
 

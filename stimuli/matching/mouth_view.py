@@ -41,7 +41,7 @@ class MouthView:
         pixels = _pixels(match, to_frame)
 
         red, green, _ = cv2.split(pixels)
-        brightness = cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), _LOG)
+        brightness: np.ndarray = cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), _LOG)
         redness = cv2.LUT(red, _LOG) - cv2.LUT(green, _LOG)
         brightness -= _skin(brightness)
         redness -= _skin(redness)

@@ -95,7 +95,8 @@ def _silhouette(faces: Sequence[Placed], size: int) -> np.ndarray:
     for face in faces:
         assert face.silhouette is not None
         points = frame.pixel_map(face.match.shape, frame.SIZE)
-        total += cv2.remap(face.silhouette, points, None, cv2.INTER_LINEAR)  # 0 beyond the frame
+        # It is 0 beyond the frame.
+        total += cv2.remap(face.silhouette, points, frame.NO_SECOND_MAP, cv2.INTER_LINEAR)
     mean = cv2.GaussianBlur(total / len(faces), (0, 0), 1)
     inside = resized(mean, 2 * size) > HALF  # at twice the size, for a soft edge
     return resized(inside.astype(np.uint8) * 255, size)

@@ -7,6 +7,7 @@ heads have a finer grid, so the functions here take the grid from the shape.
 """
 
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -32,6 +33,7 @@ DAMPING, MAX_INVERSION_ROUNDS = 0.75, 30
 REMAP_RESOLUTION = 1 / 32  # of a pixel: OpenCV samples no finer
 
 Point = tuple[float, float]
+NO_SECOND_MAP: Any = None  # for cv2.remap, whose first map holds both x and y
 
 
 def as_complex(points: np.ndarray) -> np.ndarray:
@@ -85,7 +87,7 @@ def sampled(
     out: np.ndarray | None = None,
 ) -> np.ndarray:
     """An image's values at float32 `points` (H, W, 2). Beyond its edge, it repeats that edge."""
-    return cv2.remap(image, points, None, interpolation, out, cv2.BORDER_REPLICATE)
+    return cv2.remap(image, points, NO_SECOND_MAP, interpolation, out, cv2.BORDER_REPLICATE)
 
 
 @cache
