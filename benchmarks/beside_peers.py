@@ -78,7 +78,9 @@ def beside_mediapipe(london: Path) -> None:
 
     def script() -> float:
         shutil.rmtree("theirs", ignore_errors=True)
-        return measured(python, HERE / "mediapipe_peer.py", "photos", "theirs").seconds
+        command = [python, HERE / "mediapipe_peer.py", "photos", "theirs"]
+        # numpy's own threads can slow its many small products tenfold. `build` stops them too.
+        return measured("env", "OPENBLAS_NUM_THREADS=1", *command).seconds
 
     seconds = _median_seconds([build, script], BUILD_ROUNDS)
     photos = sorted(london.glob("[!.]*.jpg"))
