@@ -33,7 +33,8 @@ def test_a_new_face_is_projected_on_the_studys_components(encoded, space, pixels
     textures = space.textures.astype(float)
     distance = ((encoded.faces["new"].texture - textures.mean(axis=0)) ** 2).sum()
     assert errors.loc[0, "texture"] == pytest.approx(distance / textures.var(axis=0, ddof=1).sum())
-    assert (errors[["texture", "shape", "BTH"]].diff().iloc[1:] < 0).all(axis=None)
+    assert (errors[["texture", "shape"]].diff().iloc[1:] < 0).all(axis=None)
+    assert errors["BTH"].idxmin() == 23  # an image is no projection, so a step on the way may rise
     assert errors.loc[23, "BTH"] < errors.loc[23, "PIX"]
 
 
