@@ -14,6 +14,7 @@ from facespace.stimuli.space.masks import HALF
 from facespace.stimuli.space.stored import Space
 
 FEATHER = 6.0  # units of the wide frame, inside the face's outline, over which a change fades out
+FOREHEAD_TO_BROWS_Y = (heads.PUPILS_Y - 29, heads.PUPILS_Y - 20)  # higher up are others' fringes
 CHEEK_ROWS = slice(heads.PUPILS_Y + 10, heads.PUPILS_Y + 22)
 DARK_OFFSET = 20  # grey levels: keeps the ratios of dark colours steady
 SKIN_LIGHTNESS, SKIN_HUE = 0.55, 0.16  # how far a neck's log colour may be from a cheek's
@@ -30,6 +31,8 @@ def keeping_own_hair(space: Space, face: Face, direction: Face) -> Face:
         outline = space.mouth.opened_mask(outline)
     depth = cv2.distanceTransform((outline > HALF).view(np.uint8), cv2.DIST_L2, 5)
     on_the_face = cv2.GaussianBlur(np.minimum(depth / FEATHER, 1), (0, 0), 1)
+    heights = np.arange(frame.SIZE)[:, None]
+    on_the_face *= np.interp(heights, FOREHEAD_TO_BROWS_Y, [0, 1])
 
     # Beyond the outline, whatever looks like the cheeks changes its tone as they do.
     colours = _small(face.texture, layers.head) + DARK_OFFSET
@@ -39,7 +42,6 @@ def keeping_own_hair(space: Space, face: Face, direction: Face) -> Face:
     cheek_step = np.median(steps[CHEEK_ROWS][on_the_cheeks], axis=0)
     is_skin = _likeness(np.log(np.maximum(colours, 1) / np.maximum(cheek, 1)))
     if layers.has_background:  # which holds the chest, so the change must end above that
-        heights = np.arange(frame.SIZE)[:, None]
         is_skin *= np.interp(heights, [heads.CHIN_Y, heads.COLLAR_Y], [1, 0])
 
     on_the_face, is_skin = (resized(share, size)[..., None] for share in (on_the_face, is_skin))
