@@ -1,7 +1,7 @@
-"""Two studies that release 2.0.0 left in mid-collection, of synthetic heads and scripted subjects.
+"""Studies that releases 2.0.0 and 3.0.0 left in mid-collection: synthetic heads, scripted subjects.
 
-`paper` has the 1996 design, and `own` a staircase along a morph. In each, `schedules.csv` lists
-the images that release 2.0.0 showed to the first eight slots.
+`paper` has the 1996 design, in format 3 with whole heads, and `own` a staircase along a morph. In
+each, `schedules.csv` lists the images that its release showed to the first eight slots.
 """
 
 import shutil
@@ -22,9 +22,9 @@ from ...experiment.scripted import answer_next, schedule_of, sit, steps_of
 BOTH = pytest.mark.parametrize("name", ["paper", "own"])
 
 
-@pytest.fixture
-def studies(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("format2_midway.zip"), tmp_path)
+@pytest.fixture(params=["format2", "format3"])
+def studies(request, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name(f"{request.param}_midway.zip"), tmp_path)
     return tmp_path
 
 
