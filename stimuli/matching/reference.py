@@ -106,17 +106,22 @@ def _named_points(matches: Sequence[Match], aligned: bool) -> np.ndarray:
     """The pupils and mouth of the average texture, from its match to the starting face."""
     sample = matches[:: math.ceil(len(matches) / MAX_SAMPLE)]
     textures = np.array(parallel_map(Match.texture, sample))
+    return carried_to_the_average(frame.NAMED_POINTS, textures, aligned)
+
+
+def carried_to_the_average(points: np.ndarray, textures: np.ndarray, aligned: bool) -> np.ndarray:
+    """Where (n, 2) `points` of the starting face lie in the average of some `textures`."""
     average = textures.mean(axis=0, dtype=np.float32).astype(np.uint8)
     placement = np.eye(3)
     if aligned:
         try:
             placement = find_face(Image.fromarray(average))[0]
         except Unusable:  # segmented images need no detector, and may be of any object
-            return frame.NAMED_POINTS
+            return points
     start = Match(Patch(average, np.eye(3)), placement)
     panel = Panel(np.array([starting_face(frame.SIZE)]))
     (match,) = correspond([start], face_region(), realign=True, panel=panel)
-    return frame.apply(match.placement, frame.displace(match.shape, frame.NAMED_POINTS))
+    return frame.apply(match.placement, frame.displace(match.shape, points))
 
 
 def _reframed(matches: Sequence[Match], points: np.ndarray) -> tuple[list[Match], np.ndarray]:

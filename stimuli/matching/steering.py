@@ -6,17 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
 
 from facespace.stimuli.matching.correspondence import correspond
 from facespace.stimuli.matching.framing import Placed
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.open_mouths import with_lips_closed
 from facespace.stimuli.matching.outline import INSET
-from facespace.stimuli.matching.reference import MatchedSet
-from facespace.stimuli.matching.regions import face_region
+from facespace.stimuli.matching.reference import MatchedSet, carried_to_the_average
 from facespace.stimuli.matching.solver import Panel
-from facespace.stimuli.photos.detection import find_face
 from facespace.stimuli.photos.points import (
     ON_THE_EDGE,
     ON_THE_STARTING_FACE,
@@ -24,9 +21,6 @@ from facespace.stimuli.photos.points import (
     as_array,
     moved_to,
 )
-from facespace.stimuli.photos.reading import Patch
-from facespace.stimuli.photos.starting_face import starting_face
-from facespace.stimuli.photos.unusable import Unusable
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.frame import Point
 from facespace.stimuli.space.masks import edge_of
@@ -44,18 +38,8 @@ def places_in_reference(
     They are known on the starting face, to which that average is matched. Those of the edge go on
     the reference's `outline` (n, 2), so that a point looks wrong just when the outline is.
     """
-    average = textures.mean(axis=0, dtype=np.float32).astype(np.uint8)
-    placement = np.eye(3)
-    if aligned:
-        try:
-            placement = find_face(Image.fromarray(average))[0]
-        except Unusable:  # segmented images may be of any object
-            return dict(ON_THE_STARTING_FACE)
-    start = Match(Patch(average, np.eye(3)), placement)
-    panel = Panel(np.array([starting_face(frame.SIZE)]))
-    (match,) = correspond([start], face_region(), realign=True, panel=panel)
-    places = frame.displace(match.shape, as_array(ON_THE_STARTING_FACE))
-    named = moved_to(ON_THE_STARTING_FACE, frame.apply(match.placement, places))
+    places = carried_to_the_average(as_array(ON_THE_STARTING_FACE), textures, aligned)
+    named = moved_to(ON_THE_STARTING_FACE, places)
     if aligned:  # that outline goes round the ears and the neck
         return named
     return named | {name: _on_the_edge(named[name], outline) for name in ON_THE_EDGE}
