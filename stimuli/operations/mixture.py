@@ -18,6 +18,7 @@ from facespace.stimuli.space.stored import Space
 
 Component = tuple[str, int]  # a part, and a number from 1
 End = int | Face  # the row of one of the space's faces, or an average
+DirectionFor = Callable[[Face], Face]  # gives the direction in which that face is to move
 MOST_KEPT_COMPONENTS, MOST_KEPT_RECONSTRUCTIONS = 32, 8  # each takes the memory of a face
 
 
@@ -65,7 +66,7 @@ class Mixer:
         self._reconstructed = lru_cache(MOST_KEPT_RECONSTRUCTIONS)(partial(reconstructed, space))
 
     def mixed(
-        self, first: End, second: End | None, dimension: Face | None, amounts: Amounts
+        self, first: End, second: End | None, dimension: DirectionFor | None, amounts: Amounts
     ) -> Face:
         """`first`, morphed towards `second`, caricatured, and moved along the directions."""
         ends = [first] if second is None or amounts.morph == 0 else [first, second]
@@ -79,7 +80,7 @@ class Mixer:
             away = caricature_direction(face, self.space.average)
             moves.append((away, *amounts.of_each_part(amounts.caricature)))
         if amounts.transform and dimension is not None:
-            moves.append((dimension, *amounts.of_each_part(amounts.transform)))
+            moves.append((dimension(face), *amounts.of_each_part(amounts.transform)))
         for (part, number), sd in amounts.sds.items():
             if sd:
                 moves.append((self.component(part, number), 100 * sd, 100 * sd))

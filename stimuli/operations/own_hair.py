@@ -7,6 +7,7 @@ would be a ghost of other people's hair, and a halo where the third has none.
 import cv2
 import numpy as np
 
+from facespace.stimuli.operations.own_skin import DARK_OFFSET, small_colours
 from facespace.stimuli.space import frame, heads
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.images import resized
@@ -16,7 +17,6 @@ from facespace.stimuli.space.stored import Space
 FEATHER = 6.0  # units of the wide frame, inside the face's outline, over which a change fades out
 FOREHEAD_TO_BROWS_Y = (heads.PUPILS_Y - 29, heads.PUPILS_Y - 20)  # higher up are others' fringes
 CHEEK_ROWS = slice(heads.PUPILS_Y + 10, heads.PUPILS_Y + 22)
-DARK_OFFSET = 20  # grey levels: keeps the ratios of dark colours steady
 SKIN_LIGHTNESS, SKIN_HUE = 0.55, 0.16  # how far a neck's log colour may be from a cheek's
 
 
@@ -35,10 +35,10 @@ def keeping_own_hair(space: Space, face: Face, direction: Face) -> Face:
     on_the_face *= np.interp(heights, FOREHEAD_TO_BROWS_Y, [0, 1])
 
     # Beyond the outline, whatever looks like the cheeks changes its tone as they do.
-    colours = _small(face.texture, layers.head) + DARK_OFFSET
+    colours = small_colours(space, face) + DARK_OFFSET
     on_the_cheeks = on_the_face[CHEEK_ROWS] > 0.9
     cheek = np.median(colours[CHEEK_ROWS][on_the_cheeks], axis=0)
-    steps = _small(direction.texture, layers.head)
+    steps = small_colours(space, direction)
     cheek_step = np.median(steps[CHEEK_ROWS][on_the_cheeks], axis=0)
     is_skin = _likeness(np.log(np.maximum(colours, 1) / np.maximum(cheek, 1)))
     if layers.has_background:  # which holds the chest, so the change must end above that
@@ -48,15 +48,10 @@ def keeping_own_hair(space: Space, face: Face, direction: Face) -> Face:
     own = face.texture[..., layers.head]
     covered = face.texture[..., layers.coverage, None] / 255
     toned = is_skin * (own + DARK_OFFSET * covered) * (cheek_step / np.maximum(cheek, 1))
+    in_full = direction.texture[..., layers.head] * covered
     step = np.zeros_like(direction.texture)
-    step[..., layers.head] = toned + on_the_face * (
-        direction.texture[..., layers.head] * covered - toned
-    )
+    step[..., layers.head] = toned + on_the_face * (in_full - toned)
     return Face(direction.shape, step)
-
-
-def _small(texture: np.ndarray, channels: slice) -> np.ndarray:
-    return np.atleast_3d(resized(np.ascontiguousarray(texture[..., channels]), frame.SIZE))
 
 
 def _likeness(log_ratios: np.ndarray) -> np.ndarray:

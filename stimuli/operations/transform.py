@@ -21,15 +21,16 @@ def group_direction(space: Space, source: np.ndarray, target: np.ndarray) -> Fac
     return weighted_sum(space, target / target.sum() - source / source.sum())
 
 
-def paired_direction(space: Space, source: np.ndarray, target: np.ndarray) -> Face:
-    """The mean, over the people who are in both groups, of the change from one to the other."""
-    changes = []
+def paired_ends(space: Space, source: np.ndarray, target: np.ndarray) -> tuple[Face, Face]:
+    """The averages of two groups, of only the people who are in both. Each person counts once."""
+    starts, ends = [], []
     for rows in space.rows_of_person.values():
         is_theirs = np.isin(np.arange(len(space.names)), rows)
         before, after = source & is_theirs, target & is_theirs
         if before.any() and after.any():
-            changes.append(after / after.sum() - before / before.sum())
-    return weighted_sum(space, np.mean(changes, axis=0))
+            starts.append(before / before.sum())
+            ends.append(after / after.sum())
+    return weighted_sum(space, np.mean(starts, axis=0)), weighted_sum(space, np.mean(ends, axis=0))
 
 
 def regression_direction(space: Space, values: np.ndarray) -> Face:

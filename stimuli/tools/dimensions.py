@@ -68,7 +68,8 @@ def transform(
     column : str, optional
         The label. By default, the column that has the value `towards`.
     percent : float or list of floats
-        How much of the difference between the two ends is added.
+        How much of the difference between the two ends is added. A change within people, such as
+        a smile, is scaled down where a face's skin is darker than theirs.
     only : {"shape", "texture"}, optional
         Change just this part.
     where : str or list of str, optional
@@ -100,7 +101,8 @@ def transform(
         stem = file_stem(direction.title)
 
         def direction_of(index: int) -> Face:
-            return keeping_own_hair(space, member(space, index), direction.face)
+            face = member(space, index)
+            return keeping_own_hair(space, face, direction.for_face(space, face))
 
         draw_steps(easel, space, chosen, direction_of, steps, stem, dimension=direction.words)
     if table:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from facespace.errors import FacespaceError
+from facespace.stimuli.operations.own_skin import suited_to_skin
 from facespace.stimuli.operations.transform import (
     REGRESSION_SDS,
     group_direction,
-    paired_direction,
+    paired_ends,
     regression_direction,
 )
 from facespace.stimuli.sets.labels import Labels, label_value
@@ -22,10 +23,19 @@ PAIRED_SHARE = 0.5  # of the smaller group's people: if so many are in both, the
 
 @dataclass(frozen=True)
 class Direction:
+    """A difference of faces, with its names."""
+
     face: Face
     title: str  # for the names of files
     words: str  # what 100% is
     column: str | None = None  # of the labels that it follows
+    seen_on: Face | None = None  # where it starts, if it is a change within people
+
+    def for_face(self, space: Space, face: Face) -> Face:
+        """What 100% adds to a face."""
+        if self.seen_on is None:
+            return self.face
+        return suited_to_skin(space, face, self.face, self.seen_on)
 
 
 def named_direction(
@@ -48,11 +58,8 @@ def named_direction(
         )
     column = table.two_valued(column or _column_with(table, towards))
     if towards is None:
-        face, words = _along_scale(space, table, column, away_from)
-        return Direction(face, column, words, column)
-    face, words = _between_groups(space, table, column, towards, away_from)
-    start = "" if away_from is None else f"{label_value(away_from)}_to_"
-    return Direction(face, f"{column}={start}{label_value(towards)}", words, column)
+        return _along_scale(space, table, column, away_from)
+    return _between_groups(space, table, column, towards, away_from)
 
 
 def _between_faces(space: Space, table: Labels | None, towards: str, away_from: str) -> Direction:
@@ -61,7 +68,14 @@ def _between_faces(space: Space, table: Labels | None, towards: str, away_from: 
     end_name, end = face_or_average(space, towards, table)
     if start_name == end_name:
         raise FacespaceError(f"`away_from` and `towards` are both {end_name}. Name two faces.")
-    return Direction(end - start, f"{start_name}_to_{end_name}", f"from {start_name} to {end_name}")
+    person_of = dict(zip(space.names, space.people, strict=True))  # an average is nobody
+    is_one_person = start_name in person_of and person_of[start_name] == person_of.get(end_name)
+    return Direction(
+        end - start,
+        title=f"{start_name}_to_{end_name}",
+        words=f"from {start_name} to {end_name}",
+        seen_on=start if is_one_person else None,
+    )
 
 
 def _column_with(table: Labels, value: str | None) -> str | None:
@@ -74,10 +88,8 @@ def _column_with(table: Labels, value: str | None) -> str | None:
     return columns[0] if columns else None
 
 
-def _along_scale(
-    space: Space, table: Labels, column: str, away_from: str | None
-) -> tuple[Face, str]:
-    """The direction in which a column's numbers grow, and its length in words."""
+def _along_scale(space: Space, table: Labels, column: str, away_from: str | None) -> Direction:
+    """The direction in which a column's numbers grow."""
     import pandas as pd  # here, as it is slow to load, and only labels need it
 
     values = table.values(column)
@@ -94,13 +106,13 @@ def _along_scale(
             message += f" As a scale, it must hold only numbers, not {no_numbers[0]}."
         raise FacespaceError(message)
     words = f"{REGRESSION_SDS * numbers.std():.3g} more of {column} ({REGRESSION_SDS} SD)"
-    return regression_direction(space, numbers.to_numpy()), words
+    return Direction(regression_direction(space, numbers.to_numpy()), column, words, column)
 
 
 def _between_groups(
     space: Space, table: Labels, column: str, towards: str, away_from: str | None
-) -> tuple[Face, str]:
-    """The direction from one group to another, and that direction in words.
+) -> Direction:
+    """The direction from one group to another.
 
     Where the groups hold the same people, as two expressions do, it is the change within a person.
     People who are in only one of them would add their own looks to it.
@@ -115,19 +127,23 @@ def _between_groups(
             f"Choose `towards` and `away_from` among {some(table.levels(column))}."
         )
 
+    title = f"{column}={label_value(towards)}"
+    if away_from is not None:
+        title = f"{column}={label_value(away_from)}_to_{label_value(towards)}"
+    source_values = some(sorted(set(values[source])))
+    target_values = some(sorted(set(values[target])))
+
     people = np.array(space.people)
     in_source, in_target = set(people[source]), set(people[target])
-    in_both = in_source & in_target
-    if len(in_both) >= PAIRED_SHARE * min(len(in_source), len(in_target)):
-        start, end = (some(sorted(set(values[group]))) for group in (source, target))
-        who = (
-            "the one person who has" if len(in_both) == 1 else f"the {len(in_both)} people who have"
-        )
-        words = f"the mean change from {start} to {end} in {who} both"
-        return paired_direction(space, source, target), words
+    in_both = len(in_source & in_target)
+    if in_both >= PAIRED_SHARE * min(len(in_source), len(in_target)):
+        who = "the one person who has" if in_both == 1 else f"the {in_both} people who have"
+        words = f"the mean change from {source_values} to {target_values} in {who} both"
+        start, end = paired_ends(space, source, target)
+        return Direction(end - start, title, words, column, seen_on=start)
 
-    def in_words(group: np.ndarray) -> str:
-        return f"{some(sorted(set(values[group])))} ({count(group.sum(), 'face')})"
-
-    words = f"from the average of {in_words(source)} to that of {in_words(target)}"
-    return group_direction(space, source, target), words
+    words = (
+        f"from the average of {source_values} ({count(source.sum(), 'face')}) "
+        f"to that of {target_values} ({count(target.sum(), 'face')})"
+    )
+    return Direction(group_direction(space, source, target), title, words, column)

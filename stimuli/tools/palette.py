@@ -64,7 +64,9 @@ class Palette:
     def face(self, recipe: Recipe) -> Face:
         _, first = self.end(recipe.first)
         second = None if recipe.second is None else self.end(recipe.second)[1]
-        dimension = None if recipe.dimension is None else self.direction(recipe.dimension).face
+        dimension = None
+        if recipe.dimension is not None:
+            dimension = partial(self.direction(recipe.dimension).for_face, self.space)
         return self.mixer.mixed(first, second, dimension, recipe.amounts)
 
     def picture(self, recipe: Recipe) -> np.ndarray:
