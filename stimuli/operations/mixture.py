@@ -73,7 +73,8 @@ class Mixer:
         faces = self._faces(ends, amounts)
         face = faces[0]
         if len(faces) == 2:
-            face = morphed(face, faces[1], *amounts.of_each_part(amounts.morph))
+            percents = amounts.of_each_part(amounts.morph)
+            face = morphed(face, faces[1], *percents, self.space.renderer.layers)
 
         moves = []  # each is a direction, with its percentages of shape and of texture
         if amounts.caricature:

@@ -2,15 +2,27 @@
 
 import numpy as np
 
+from facespace.stimuli.operations.outlines import blended_heads
 from facespace.stimuli.space.face import Face
+from facespace.stimuli.space.heads import Layers
 
 
-def morphed(first: Face, second: Face, shape_percent: float, texture_percent: float) -> Face:
-    """The face whose shape and texture lie those percentages of the way to `second`."""
-    return Face(
-        _between(first.shape, second.shape, shape_percent),
-        _between(first.texture, second.texture, texture_percent),
-    )
+def morphed(
+    first: Face,
+    second: Face,
+    shape_percent: float,
+    texture_percent: float,
+    layers: Layers | None = None,
+) -> Face:
+    """The face whose shape and texture lie those percentages of the way to `second`.
+
+    With the renderer's `layers`, two whole heads are given one outline.
+    """
+    texture = _between(first.texture, second.texture, texture_percent)
+    if layers and 0 < texture_percent < 100:
+        share = float(texture_percent) / 100
+        texture[..., layers.moving] = blended_heads(layers, first.texture, second.texture, share)
+    return Face(_between(first.shape, second.shape, shape_percent), texture)
 
 
 def _between(start: np.ndarray, end: np.ndarray, percent: float) -> np.ndarray:

@@ -175,18 +175,20 @@ def morph(
     only_texture_moves = _moves(texture_span) and not _moves(shape_span)
     percents = texture_percents if only_texture_moves else shape_percents
     animated_steps = set(np.linspace(0, steps - 1, ANIMATION_FRAMES).round())
+    layers = space.renderer.layers
 
     with reporting_to(progress), easel_for(study, space, out, "morph") as easel:
 
         def draw(step: int) -> Image.Image | None:
-            face = morphed(first_face, second_face, shape_percents[step], texture_percents[step])
+            shape_percent, texture_percent = shape_percents[step], texture_percents[step]
+            face = morphed(first_face, second_face, shape_percent, texture_percent, layers)
             image = easel.add(
                 f"{series}_{step:03}",
                 face,
                 **shared,
                 percent=round(percents[step], 4),
-                shape_percent=round(shape_percents[step], 4),
-                texture_percent=round(texture_percents[step], 4),
+                shape_percent=round(shape_percent, 4),
+                texture_percent=round(texture_percent, 4),
             )
             if step not in animated_steps:
                 return None
