@@ -17,7 +17,7 @@ from facespace.experiment.design.sequences import (
 )
 from facespace.experiment.design.trial import Side, Step
 from facespace.shuffling import shuffled
-from facespace.study.design import Condition, Level, level_text
+from facespace.study.design import Condition, Level
 
 if TYPE_CHECKING:
     from facespace.experiment.design.staircase import Staircase
@@ -89,7 +89,7 @@ class Schedule:
             return planned
         assert self._design.adaptive is not None
         track = planned.track
-        level_by_text = {level_text(level): level for level in track.conditions}
+        level_by_text = {str(level): level for level in track.conditions}
         level = level_by_text.get(logged.get(self._design.adaptive.name, "")) if logged else None
         if level is None:
             level = track.staircase.next_level()

@@ -8,7 +8,6 @@ from facespace import __version__
 from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.design.trial import Answer, Step, Trial
 from facespace.experiment.tasks import fullest_trial
-from facespace.study.design import level_text
 from facespace.study.folder import Study
 from facespace.study.sessions import Kind, SessionInfo
 
@@ -92,8 +91,8 @@ def planned_cells(step: Step) -> Row:
 
 
 def cell_text(value: object) -> str:
-    """A cell as it reads back from the log."""
-    return level_text(value) if isinstance(value, int | float | str) else ""
+    """A cell as it reads back from the log, where a number has all of its digits."""
+    return "" if value is None else str(value)
 
 
 def trial_row(info: SessionInfo, trial: Trial, answer: Answer, *, repeated: bool = False) -> Row:

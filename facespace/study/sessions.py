@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -144,15 +145,16 @@ class Session:
     def parts(self) -> tuple[bytes, bytes]:
         """The log's whole rows, and the torn rest. A row that lacks only its line end is whole."""
         content = self.log.read_bytes() if self.log.exists() else b""
-        end = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
-        ended_lines, last_line = content[:end], content[end:]
-        has_last_cell = last_line.endswith(f",{self.info.kind}".encode())  # `kind` comes last
-        if ended_lines and has_last_cell:
-            columns = ended_lines.splitlines()[0].count(b",") + 1
-            cells = next(csv.reader([last_line.decode(errors="replace")]))
-            if len(cells) == columns:
+        last_cell = f",{self.info.kind}".encode()  # `kind` comes last in every row
+        ended = _ended_lines(content)
+        while ended.count(b'"') % 2 and not ended.rstrip().endswith(last_cell):
+            ended = _ended_lines(ended[:-1])  # that line end was inside a quoted cell
+        rest = content[len(ended) :]
+        if ended and rest.endswith(last_cell):
+            header, last_row = _row_outlines(ended)[0], _row_outlines(rest)[0]
+            if last_row.count(b",") == header.count(b","):
                 return content, b""
-        return ended_lines, last_line
+        return ended, rest
 
     @property
     def planned(self) -> int:
@@ -161,10 +163,10 @@ class Session:
 
     @property
     def completed(self) -> int:
-        """The trials so far, without practice. Lines are counted, as parsing is slow."""
+        """The trials so far, without practice. Rows are only counted, as parsing is slow."""
         whole_rows, _ = self.parts
-        below_header = whole_rows.splitlines()[1:]
-        rows = [line for line in below_header if line.strip(b",; \0")]
+        below_header = _row_outlines(whole_rows)[1:]
+        rows = [row for row in below_header if row.strip(b",; \0")]
         practice_trials = int(self.info.settings.get("practice_trials", 0))
         return max(0, len(rows) - practice_trials)
 
@@ -173,6 +175,17 @@ class Session:
         if self.info.withdrawn is not None:
             return "withdrawn"
         return "done" if self.completed >= self.planned else "partial"
+
+
+def _ended_lines(content: bytes) -> bytes:
+    """All up to the last line end."""
+    last_end = max(content.rfind(b"\n"), content.rfind(b"\r"))
+    return content[: last_end + 1]
+
+
+def _row_outlines(content: bytes) -> list[bytes]:
+    """Each row without its quoted text, whose commas and line ends would be miscounted."""
+    return re.sub(rb'"[^"]*"', b"", content).splitlines()
 
 
 def has_real_sessions(study: Study) -> bool:

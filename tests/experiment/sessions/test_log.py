@@ -2,16 +2,19 @@ import errno
 import shutil
 from contextlib import ExitStack
 
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import facespace
 from facespace import FacespaceError
 from facespace.experiment.sessions import log as log_module
 from facespace.experiment.sessions.run import run
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
+from ..colours import write_images
 from ..scripted import answer_next, open_log
 
 
@@ -99,3 +102,47 @@ def test_a_crash_after_the_last_trial_needs_no_window_to_finish(study, sit):
     assert run(study, "a", resume=True).session.info.finished
     with pytest.raises(FacespaceError, match="nothing to resume"):
         run(study, "a", resume=True)
+
+
+def study_with(folder, column, **options):
+    """Six trials, whose conditions have one further column."""
+    write_images(folder, range(6))
+    table = pd.DataFrame({"image": [f"{number}.png" for number in range(6)]} | column)
+    table.to_csv(folder / "conditions.csv", index=False)
+    options |= {"conditions": folder / "conditions.csv", "responses": ["no", "yes"]}
+    return facespace.new(folder / "study", "identify", **options).folder
+
+
+def test_a_cell_of_several_lines_does_not_count_as_several_trials(tmp_path, sit):
+    study = study_with(tmp_path, {"story": 'She said:\n"Hello"'})
+    sit(study, "a", 1, trials=3)
+    [session] = facespace.status(study).sessions
+    assert (session.completed, session.state) == (3, "partial")
+
+
+def test_a_log_cut_inside_a_cell_of_several_lines_resumes_to_the_same_file(tmp_path, sit):
+    study = study_with(tmp_path, {"story, in full": 'one\n"two"\nthree'})
+    path = sit(study, "a", 1, trials=3)
+    whole = path.with_suffix(".csv").read_bytes()
+    for size in range(whole.rindex(b"one"), len(whole)):
+        path.with_suffix(".csv").write_bytes(whole[:size])
+        with ExitStack() as stack:
+            log = open_log(path, stack)
+            assert log.done == (3 if size == len(whole) - 1 else 2)
+            answer_next(log, 3 - log.done)
+        assert path.with_suffix(".csv").read_bytes() == whole
+
+
+def test_a_stray_quote_in_a_log_loses_no_later_trial(study, sit):
+    log = sit(study, "a", 1, trials=4).with_suffix(".csv")
+    log.write_bytes(edited := log.read_bytes().replace(b",ok,", b',o"k,', 1))
+    assert read_sessions(Study(study))[0].parts == (edited, b"")
+
+
+@pytest.mark.parametrize("options", [{}, {"adaptive": "level", "trials": 6}])
+def test_levels_with_all_of_a_spreadsheets_digits_resume(tmp_path, sit, options):
+    study = study_with(tmp_path, {"level": [number / 7 for number in range(1, 7)]}, **options)
+    path = sit(study, "a", 1, trials=3)
+    with ExitStack() as stack:
+        answer_next(open_log(path, stack), 3)
+    assert read_sessions(Study(study))[0].state == "done"
