@@ -27,7 +27,7 @@ USUAL_NAMES = {
     "correct": r".*\.(corr|acc)|acc(uracy)?",
 }
 # The trials have columns of their own with these names, so a user's column gets a further "_".
-RESERVED = ("status", "kind", "excluded")
+RESERVED = ("status", "kind", "excluded", "pause_s")
 
 
 def read_tables(

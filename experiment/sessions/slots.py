@@ -37,7 +37,7 @@ def active(sessions: Iterable[Session]) -> list[Session]:
 
 def matching(sessions: list[Session], name: str) -> list[Session]:
     """The sessions with this subject ID or this file name."""
-    wanted = name_key(name.strip())
+    wanted = name_key(str(name).strip())
     found = []
     for session in sessions:
         names = (session.info.subject, session.path.stem, session.path.name)

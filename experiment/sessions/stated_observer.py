@@ -13,7 +13,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from facespace.errors import FacespaceError
+from facespace.errors import FacespaceError, check_range
 from facespace.experiment.design.sequences import item_of
 from facespace.experiment.design.trial import Trial
 from facespace.files.images import open_image
@@ -33,6 +33,7 @@ RATING_NOISE_SD = 0.6
 RATING_SDS = 6  # of z, from one end of a scale to the other
 EASY_RT_S, HARD_RT_EXTRA_S, RT_LOG_SD, SUBJECT_SPEED_LOG_SD = 0.6, 0.5, 0.25, 0.12
 COMPARED_PX = 64
+SMALLEST_WIDTH, LARGEST_VALUE = 1e-9, 10**9  # far past any use, and they keep z finite
 NORMAL = NormalDist()
 
 
@@ -65,6 +66,7 @@ class StatedObserver:
         bias: float | None,
         effects: Mapping[str, float],
     ) -> None:
+        _check_stated(threshold, width, bias, effects)
         self.design = study.design
         self.scale = _scale(study, threshold, width)
         is_neutral = self.scale is not None or self.design.task == "rate"
@@ -164,6 +166,18 @@ class StatedSubject:
         return self._observer.choose(trial, z, self._rng), rt_s
 
 
+def _check_stated(
+    threshold: float | None, width: float | None, bias: float | None, effects: Mapping[str, float]
+) -> None:
+    for setting, value in (("threshold", threshold), ("bias", bias)):
+        if value is not None:
+            check_range(setting, value, -LARGEST_VALUE, LARGEST_VALUE)
+    if width is not None:
+        check_range("width", width, SMALLEST_WIDTH, LARGEST_VALUE)
+    for size in effects.values():
+        check_range("effects", size, -LARGEST_VALUE, LARGEST_VALUE)
+
+
 def _graded_factor(design: Design) -> Factor | None:
     if design.adaptive:
         return design.adaptive
@@ -188,8 +202,8 @@ def _scale(study: Study, threshold: float | None, width: float | None) -> Scale 
     is_log = low > 0 and high >= LOG_SCALE_RATIO * low and not _evenly_spaced(factor)
     if threshold is None:
         threshold = (low * high) ** 0.5 if is_log else (low + high) / 2
-    if (is_log and not threshold > 0) or (width is not None and not width > 0):
-        raise FacespaceError("The `width`, and on a log scale the `threshold`, must be above 0.")
+    if is_log and threshold <= 0:
+        raise FacespaceError(f"`threshold` must be above 0, as {factor.label} is on a log scale.")
     if width is None:
         width = USUAL_WIDTH * (log(high / low) if is_log else high - low)
     return Scale(factor, is_log, _rises(study, factor), threshold, width / WIDTH_IN_SDS)

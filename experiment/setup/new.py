@@ -36,6 +36,7 @@ from facespace.study.folder import Study
 from facespace.study.origins import ORIGIN_COLUMNS
 from facespace.study.sessions import has_real_sessions
 from facespace.study.settings import validate
+from facespace.study.settings.base import split_at_commas
 from facespace.study.settings.design import DesignSettings
 from facespace.study.settings.experiment import ExperimentSettings
 from facespace.study.stimulus_set import MANIFEST
@@ -141,7 +142,9 @@ def new(
     if len(adaptors) > 1 and "adaptor" not in named["between"] + named["blocked"]:
         named["blocked"].append("adaptor")
 
-    response_names = responses.split(",") if isinstance(responses, str) else [*map(str, responses)]
+    if isinstance(responses, str):
+        responses = split_at_commas(responses)
+    response_names = [str(response) for response in responses]
     if task_name == "identify" and images is not None:
         table = with_answers_from_folders(table, response_names)
     allowed, labels = responses_and_labels(table, task_name, response_names)

@@ -21,10 +21,11 @@ MAX_ROWS = 50_000
 OPTIONAL_COLUMNS = ("answer", "adaptor", "rotation", "trigger")
 WHEN_EMPTY = {"answer": "", "adaptor": NO_ADAPTOR, "rotation": "0"}
 # The log and the analysis have columns of their own with these names.
-RESERVED_COLUMNS = (
-    "subject block trial response correct rt status key onset kind correct_side a_side excluded "
-    "dropped_frames fixation_s adaptor_s adaptor_gap_s first_s first_mask_s gap_s exposure_s mask_s"
-)
+RESERVED_COLUMNS = {
+    *("subject", "block", "trial", "response", "correct", "rt", "status", "key", "onset", "kind"),
+    *("correct_side", "a_side", "dropped_frames", "excluded", "pause_s", "fixation_s"),
+    *("adaptor_s", "adaptor_gap_s", "first_s", "first_mask_s", "gap_s", "exposure_s", "mask_s"),
+}
 
 
 def read_conditions(path: Path, task: TaskName) -> ConditionsTable:
@@ -85,7 +86,7 @@ def _comparable(cell: str) -> str:
 
 def tidied(table: ConditionsTable, task: TaskName) -> ConditionsTable:
     """The table with no empty cell, and with one spelling for each value: `Male` is `male`."""
-    clashes = [column for column in table.columns if column in RESERVED_COLUMNS.split()]
+    clashes = [column for column in table.columns if column in RESERVED_COLUMNS]
     if clashes:
         raise FacespaceError(
             f"{table.source} has a column {clashes[0]}, and so has every session's log. Rename it. "

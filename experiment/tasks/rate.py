@@ -9,7 +9,7 @@ from facespace.experiment.tasks.common import (
     number_keys,
 )
 from facespace.study.design import Design
-from facespace.study.settings.experiment import ExperimentSettings
+from facespace.study.settings.experiment import ExperimentSettings, names_a_picture
 
 
 def showing(step: Step, design: Design, settings: ExperimentSettings) -> Showing:
@@ -17,13 +17,16 @@ def showing(step: Step, design: Design, settings: ExperimentSettings) -> Showing
 
 
 def instructions(design: Design, settings: ExperimentSettings) -> str:
-    low = f" ({settings.low_text})" if settings.low_text else ""
-    high = f" ({settings.high_text})" if settings.high_text else ""
+    low, high = _in_brackets(settings.low_text), _in_brackets(settings.high_text)
     return (
         "You will see one face at a time. {question}\n\n"
         f"Answer from {design.responses[0]}{low} to {design.responses[-1]}{high}, with the number "
         f"keys or the mouse. {FIRST_IMPRESSION} Try to use the whole scale.{LAST_LINES}"
     )
+
+
+def _in_brackets(label: str | None) -> str:
+    return f" ({label})" if label and not names_a_picture(label) else ""
 
 
 TASK = Task(

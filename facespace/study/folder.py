@@ -16,7 +16,7 @@ from facespace.study.conditions import CONDITIONS_FILE, ConditionsTable, own_des
 from facespace.study.design import Design
 from facespace.study.paper import built_levels, built_stimuli, paper_design
 from facespace.study.settings import Settings, load
-from facespace.study.settings.experiment import HARDWARE_SETTINGS
+from facespace.study.settings.experiment import HARDWARE_SETTINGS, names_a_picture
 from facespace.study.stimulus_set import MANIFEST, RESTORE, StimulusSet
 
 FINGERPRINT_LENGTH = 16
@@ -111,7 +111,7 @@ class Study:
         pictures = {}
         for name, text in self.settings.experiment:
             is_text = name == "instructions" or name.endswith("_text")
-            if is_text and text and text.strip().lower().endswith(".png"):
+            if is_text and names_a_picture(text):
                 pictures[name] = as_on_disk(self.folder, text.strip())
         return pictures
 

@@ -18,6 +18,11 @@ PAPER_INSTRUCTIONS = (
 HARDWARE_SETTINGS = {"trigger_port", "trigger_baud", "trigger_reset"}
 
 
+def names_a_picture(text: str | None) -> bool:
+    """Whether a text setting is the name of a PNG file, which is then shown in its place."""
+    return text is not None and text.strip().lower().endswith(".png")
+
+
 def _text(title: str, default: str, description: str) -> Any:
     return Field(default=default, title=title, max_length=MAX_TEXT, description=description)
 

@@ -6,6 +6,7 @@ from facespace import FacespaceError
 from facespace.experiment.lab.texts import Texts
 from facespace.study.folder import Study
 
+from ..colours import colour_study, rows_for
 from ..outsider import configure
 
 
@@ -17,3 +18,10 @@ def test_instructions_that_the_background_would_hide_are_refused_before_a_window
     with pytest.raises(FacespaceError, match=r"would be a blank page, .* grey level 0"):
         facespace.run(study, "a")
     Texts(Study(study)).refuse_blank_instructions(background=128)
+
+
+def test_the_instructions_do_not_name_the_file_of_a_label_that_is_a_picture(tmp_path):
+    study = colour_study(tmp_path, "rate", rows_for("rate", 2))
+    Image.new("RGB", (40, 30)).save(study / "sad.png")
+    facespace.configure(study, {"low_text": "sad.png"})
+    assert "from 1 to 7 (very)," in Texts(Study(study)).text("instructions")

@@ -49,3 +49,12 @@ def test_every_task_is_simulated_with_its_stated_bias(tmp_path, task, measure, n
 def test_the_papers_observer_takes_no_stated_values(study):
     with pytest.raises(FacespaceError, match="looks at the images"):
         facespace.simulate(study, threshold=5)
+
+
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), 1e300])
+@pytest.mark.parametrize("setting", ["threshold", "width", "bias", "effects"])
+def test_a_stated_value_that_is_no_usable_number_is_refused(tmp_path, setting, value):
+    rows = [{"image": f"{n}.png", "morph": n % 3, "after": "xy"[n % 2]} for n in range(6)]
+    study = colour_study(tmp_path, "rate", rows)
+    with pytest.raises(FacespaceError, match=f"`{setting}` must be from"):
+        facespace.simulate(study, **{setting: {"after": value} if setting == "effects" else value})

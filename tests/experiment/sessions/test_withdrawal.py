@@ -83,3 +83,9 @@ def test_the_screen_follows_the_stimuli_as_built(small_study, tmp_path):
     assert (Study(study).background, Study(study).fingerprint) == (0, before)
     configure(study, background=128)
     assert Study(study).background == 128 and Study(study).fingerprint != before
+
+
+def test_an_id_may_be_given_as_a_number_as_it_may_be_to_run(study, sit):
+    sit(study, "7", 1)
+    facespace.withdraw(study, 7, "asked to")
+    assert states(study) == ["withdrawn"]

@@ -258,3 +258,12 @@ def test_a_pair_from_a_mix_of_two_amounts_differs_in_the_last_alone(small_study,
         (40, 40),
     ]
     assert {(a["shape1_sd"], b["shape1_sd"]) for a, b in pairs} == {(2, 0)}
+
+
+def test_responses_in_one_text_lose_the_spaces_after_their_commas(make):
+    assert make(rows(), "identify", responses="happy, sad").design.responses == ("happy", "sad")
+
+
+def test_a_column_that_the_export_would_take_for_its_own_is_refused(make):
+    with pytest.raises(FacespaceError, match="has a column pause_s"):
+        make([row | {"pause_s": 2} for row in rows()])
