@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from facespace.analysis.trials.cells import counted_responses
+from facespace.analysis.trials.cells import counted_responses, response_phrase
 from facespace.study.design import Design
 
 LONGEST_SCALE = 100
@@ -58,11 +58,12 @@ def measures_of(column: str, trials: pd.DataFrame, design: Design) -> list[Measu
     if not pd.api.types.is_numeric_dtype(values):
         counted = counted_responses(column, design)
         return [_named_response(name, response, design) for name, response in counted.items()]
-    if design.task == "rate":
+    if design.task == "rate" and column == "response":
         return [Measure(column, "rating", is_rating=True)]
     if set(values.dropna()) <= {0, 1}:
         return [_proportion(column, f"proportion of trials with {column} = 1", 0.5, "one half")]
-    is_rating = "rating" in column.casefold() or _is_on_a_scale(values)
+    looks_like_a_rating = "rating" in column.casefold() or _is_on_a_scale(values)
+    is_rating = design.task is None and looks_like_a_rating  # a study's subjects gave no other
     return [Measure(column, column, digits=digits_for(values), is_rating=is_rating)]
 
 
@@ -73,9 +74,9 @@ def _is_on_a_scale(values: pd.Series) -> bool:
 
 
 def _named_response(name: str, response: str, design: Design) -> Measure:
-    if design.task == "choice":
-        return _proportion(name, f"proportion of choices of image {response}", 0.5, "chance")
-    label = f"proportion of “{response}” responses"
+    label = f"proportion of {response_phrase(response, design)}"
+    if design.task == "choice" and len(design.responses) == 2:
+        return _proportion(name, label, 0.5, "chance")
     if design.task is None and len(design.responses) == 2:  # a table does not say what was asked
         return _proportion(name, label, 0.5, "one half")
     return _proportion(name, label, None, "")

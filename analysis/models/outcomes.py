@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from facespace.analysis.trials.cells import counted_of_two, response_phrase
 from facespace.study.design import Design, Factor, Level
 
 
@@ -25,10 +26,7 @@ def two_responses(column: pd.Series, design: Design) -> tuple[str, str] | None:
 
 
 def two_way_outcome(trials: pd.DataFrame, design: Design, measure: str) -> Outcome | None:
-    """A measure that is 0 or 1, or one of two names. None for any other.
-
-    Of two names the second counts, but in a `choice` task the image `a` does.
-    """
+    """A measure that is 0 or 1, or one of two names. None for any other."""
     column = trials[measure]
     if pd.api.types.is_numeric_dtype(column):
         is_scale = design.task == "rate" or measure == "rt"
@@ -40,10 +38,9 @@ def two_way_outcome(trials: pd.DataFrame, design: Design, measure: str) -> Outco
     names = two_responses(column, design)
     if names is None:
         return None
-    chosen = "a" if design.task == "choice" and "a" in names else names[1]
+    chosen = counted_of_two(names, design)
     values = (column == chosen).astype(float).where(column.isin(names))
-    counted = f"choices of image {chosen}" if design.task == "choice" else f"“{chosen}” responses"
-    return Outcome(measure, values, counted)
+    return Outcome(measure, values, response_phrase(chosen, design))
 
 
 def cells_of(

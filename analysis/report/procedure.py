@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from facespace.analysis.report.apparatus import apparatus_sentences, measured_times
 from facespace.analysis.report.notation import either
 from facespace.analysis.trials.data import Data
+from facespace.analysis.trials.factors import planned_design
 from facespace.study.design import Design, Factor
 from facespace.study.sessions import SessionInfo
-from facespace.study.settings.experiment import ExperimentSettings
+from facespace.study.settings.experiment import ExperimentSettings, names_a_picture
 from facespace.wording import count, some
 
 SPEED_AND_ACCURACY = "as accurately and as quickly as possible"
@@ -19,8 +20,7 @@ def procedure_sentences(data: Data, infos: list[SessionInfo], foil: str) -> list
     assert data.study is not None
     info = infos[0]  # sessions with one fingerprint share their settings
     settings = ExperimentSettings.model_construct(**info.settings)
-    # Options may have narrowed `data.design`, and the sessions had the whole of it.
-    design = data.study.design if data.study.has_own_design else data.design
+    design = planned_design(data.study)  # the sessions had this, whatever the options analyse
     is_simulated = data.kind == "simulated"
     sessions = _session_sentences(design, info) + _item_sentences(data)
     trial = _TrialWording(design, settings, foil, is_simulated).sentences()
@@ -216,7 +216,7 @@ def _time(seconds: float) -> str:
 def _quoted(setting: str | None) -> str:
     """A text on one line. A picture that stands in for a text has no words to quote."""
     text = " ".join((setting or "").replace("\\n", " ").split())
-    return f"“{text}”" if text and not text.lower().endswith(".png") else ""
+    return f"“{text}”" if text and not names_a_picture(setting) else ""
 
 
 def _in_brackets(setting: str | None) -> str:

@@ -33,14 +33,21 @@ def trial_scores(trials: pd.DataFrame, design: Design) -> dict[str, pd.Series]:
 
 
 def counted_responses(column: str, design: Design) -> dict[str, str]:
-    """The responses whose proportions are measures, by the measure's name.
-
-    Of two responses one is enough: `a` in a choice, and otherwise the second.
-    """
+    """The responses whose proportions are measures, by the measure's name. Of two, just one."""
     if len(design.responses) != 2:
         return {f"{column}_{response}": response for response in design.responses}
-    first, second = design.responses
-    return {column: first if design.task == "choice" else second}
+    return {column: counted_of_two(design.responses, design)}
+
+
+def counted_of_two(responses: Sequence[str], design: Design) -> str:
+    """The response whose proportion is analysed: image `a` in a choice, and else the second."""
+    return "a" if design.task == "choice" and "a" in responses else responses[1]
+
+
+def response_phrase(response: str, design: Design) -> str:
+    """What a proportion is of, as in `“male” responses` or `choices of image a`."""
+    is_an_image = design.task == "choice" and response == "a"
+    return "choices of image a" if is_an_image else f"“{response}” responses"
 
 
 def wide_table(

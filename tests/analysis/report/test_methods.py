@@ -9,7 +9,9 @@ import pytest
 from PIL import Image
 
 import facespace
+from facespace.analysis.models.outcomes import two_way_outcome
 from facespace.analysis.report.methods import methods_section
+from facespace.analysis.report.text import results_section
 
 from ..makers import edit, results_of
 
@@ -162,3 +164,27 @@ def test_the_stimuli_paragraph_names_the_cues_that_the_audit_found(small_study, 
     assert "from 24 face images" in text and "128 × 128 pixels, in grey" in text
     assert "Sharpness did so for TEX, and for PIX at REC05 (90% to 100% of pairs)." in text
     assert text.count("did so") == 1
+
+
+def test_the_procedure_is_that_of_the_sessions_whichever_factors_are_analysed(study):
+    text = methods_of(study.folder, within="block")
+    assert "3 blocks of 12 trials, one for each level of QUALITY." in text
+    assert "shuffled" not in text
+
+
+def test_only_the_response_is_called_a_rating(tmp_path):
+    rows = {"image": [f"{number}.png" for number in range(4)], "age": [20, 30, 40, 50]}
+    study = own_study(tmp_path, "rate", rows, repeats=2)
+    for measure in ("exposure_s", "trial"):
+        text = " ".join(results_section(results_of(study, measure=measure)))
+        assert f"mean {measure} was" in text and "rating" not in text
+
+
+def test_a_key_is_not_called_an_image_and_both_analyses_count_the_same_key(tmp_path):
+    rows = {"a": ["0.png", "1.png"], "b": ["2.png", "3.png"]}
+    results = results_of(own_study(tmp_path, "choice", rows, repeats=8), measure="key")
+    text = " ".join(results_section(results))
+    assert "proportion of “right” responses" in text and "image" not in text
+    outcome = two_way_outcome(results.data.analysed, results.data.design, "key")
+    assert outcome.counted == "“right” responses"
+    assert outcome.values.equals(results.finding("key").trial_values)
