@@ -14,12 +14,11 @@ from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.evaluation import plots
-from facespace.stimuli.evaluation.drawing import Drawer
 from facespace.stimuli.evaluation.folds import Folds
 from facespace.stimuli.evaluation.groups import compare_groups, group_lines, optional_grouping
 from facespace.stimuli.evaluation.projection import components_of, ladder, remaining
 from facespace.stimuli.sets.writer import Made, writing_set
-from facespace.stimuli.space.pca import Components
+from facespace.stimuli.space.pca import Blender, Components, combine
 from facespace.stimuli.space.stored import Space, open_space
 from facespace.study.folder import Study
 
@@ -105,13 +104,16 @@ def testing_errors(folds: Folds) -> np.ndarray:
 
 def image_errors(space: Space, folds: Mapping[str, Folds], levels: Sequence[int]) -> np.ndarray:
     """Equation 3 for the images of left-out faces' BTH reconstructions, as (faces, levels)."""
-    drawer, originals = Drawer(space), space.originals
+    renderer, originals = space.renderer, space.originals
+    of_textures = Blender(space.textures, renderer.pixels_read())
     pictures = [(face, k) for face in space.rows_by_person for k in levels]
 
     def batch_errors(batch: Sequence[tuple[int, int]]) -> list[float]:
-        images = drawer.images(folds["shape"].weights(batch), folds["texture"].weights(batch))
+        shapes = combine(folds["shape"].weights(batch), space.shapes)
+        textures = of_textures.blends(folds["texture"].weights(batch))
         errors = []
-        for (face, _), image in zip(batch, images, strict=True):
+        for (face, _), shape, texture in zip(batch, shapes, textures, strict=True):
+            image = renderer.warp(shape).draw(texture)
             errors.append(mean_squared_error(image, originals[face]))
         return errors
 

@@ -18,6 +18,7 @@ from facespace.stimuli.matching.mouth import Lips, find_opening
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import as_bytes
+from facespace.stimuli.space.masks import box_around
 from facespace.stimuli.space.opening import (
     UPPER_SHARE,
     Mouth,
@@ -165,8 +166,7 @@ class Teeth:
         depth_px = np.minimum(y - upper, lower - y) * pixels_per_unit
         margin_px = max(MARGIN * self._unit * pixels_per_unit, MIN_MARGIN_PX)
         inside = np.clip(depth_px / margin_px - 1, 0, 1)
-        left, top, width, height = cv2.boundingRect((inside > 0).astype(np.uint8))
-        self._box = np.s_[top : top + max(height, 1), left : left + max(width, 1)]
+        self._box = box_around(inside > 0)
         self._inside, self._x = inside[self._box], x[self._box]
 
         total = np.zeros(np.atleast_3d(textures[0][self._box]).shape, np.float32)

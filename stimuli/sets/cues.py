@@ -10,7 +10,7 @@ from PIL import Image
 from facespace.distance import grey
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.similarity import Similarity
-from facespace.stimuli.space.masks import HALF
+from facespace.stimuli.space.masks import HALF, Box, box_around
 from facespace.stimuli.space.picture import Picture, rim_px, well_inside
 from facespace.study.cues import CUES
 
@@ -49,34 +49,48 @@ VISIBILITY = {
 }
 
 
+class _Parts:
+    """The parts of a picture's mask in which cues are measured, within a `box` that holds it."""
+
+    def __init__(self, alpha: np.ndarray, box: Box) -> None:
+        self.box = box
+        self.inside = _inside(alpha[box])
+        self.away_from_edge = well_inside(alpha[box], rim_px(alpha.shape[1]))
+        edge = cv2.morphologyEx(self.inside, cv2.MORPH_GRADIENT, np.ones((2, 2)))
+        self.edge_pixels = np.flatnonzero(edge.view(bool))
+
+
 def measure(pictures: Sequence[Picture]) -> list[dict[str, float]]:
     """The MEASURES of one face's pictures. The first is its original."""
     original = pictures[0]
-    box = _box_around(pictures)  # the background is left out, for speed
-    similarity = Similarity(grey(original.image)[box])
-    inside_original = _inside(original.alpha[box])
+    alphas = {id(picture.alpha): picture.alpha for picture in pictures}  # some share one
+    box = _box_around(list(alphas.values()))  # the background is left out, for speed
+    parts_of = {key: _Parts(alpha, box) for key, alpha in alphas.items()}
+    similarity = Similarity(grey(original.image[box]))
+    inside_original = parts_of[id(original.alpha)].inside
     rows = []
     for picture in pictures:
-        measures = measure_alone(picture, box)
-        measures["ssim"] = _mean(similarity.map(grey(picture.image[box])), inside_original)
+        measures = _measures(picture, parts_of[id(picture.alpha)])
+        measures["ssim"] = cv2.mean(similarity.map(grey(picture.image[box])), inside_original)[0]
         rows.append({name: round(measures[name], DECIMALS) for name in MEASURES})
     return rows
 
 
-def measure_alone(picture: Picture, box: tuple[slice, slice] | None = None) -> dict[str, float]:
-    """The MEASURES that need no original. The `box` must hold the face."""
-    box = box or _box_around([picture])
-    image, alpha = grey(picture.image[box]), picture.alpha[box]
-    inside = _inside(alpha)
-    away_from_edge = well_inside(alpha, rim_px(picture.alpha.shape[1]))
-    luminance, contrast = picture.luminance()
+def measure_alone(picture: Picture) -> dict[str, float]:
+    """The MEASURES that need no original."""
+    return _measures(picture, _Parts(picture.alpha, _box_around([picture.alpha])))
+
+
+def _measures(picture: Picture, parts: _Parts) -> dict[str, float]:
+    image = grey(picture.image[parts.box])
+    luminance, contrast = replace(picture, image=image, alpha=picture.alpha[parts.box]).luminance()
     return {
         "luminance": luminance,
         "contrast": contrast,
-        "sharpness": _sharpness(image, away_from_edge),
-        "outline": _outline_slope(image, inside),
-        "area": cv2.countNonZero(inside) / picture.alpha.size,
-        "clipped": _clipped_share(image, away_from_edge),
+        "sharpness": _sharpness(image, parts.away_from_edge),
+        "outline": _mean_slope(image, parts.edge_pixels),
+        "area": cv2.countNonZero(parts.inside) / picture.alpha.size,
+        "clipped": _clipped_share(image, parts.away_from_edge),
     }
 
 
@@ -111,21 +125,13 @@ def as_shown(picture: Picture, size: tuple[int, int]) -> Picture:
     return replace(picture, image=np.asarray(image), alpha=alpha)
 
 
-def _box_around(pictures: Sequence[Picture]) -> tuple[slice, slice]:
-    covered = np.max([picture.alpha for picture in pictures], axis=0) >= FAINTEST_ALPHA
-    left, top, width, height = cv2.boundingRect(covered.view(np.uint8))
-    rows = slice(max(top - MARGIN_PX, 0), top + height + MARGIN_PX)
-    columns = slice(max(left - MARGIN_PX, 0), left + width + MARGIN_PX)
-    return rows, columns
+def _box_around(alphas: Sequence[np.ndarray]) -> Box:
+    return box_around(np.max(alphas, axis=0) >= FAINTEST_ALPHA, MARGIN_PX)
 
 
 def _inside(alpha: np.ndarray) -> np.ndarray:
     """1 where a mask is more than half opaque, and 0 elsewhere, as OpenCV takes a mask."""
     return (alpha > HALF).view(np.uint8)
-
-
-def _mean(values: np.ndarray, mask: np.ndarray) -> float:
-    return cv2.mean(values, mask)[0]
 
 
 def _sharpness(image: np.ndarray, mask: np.ndarray) -> float:
@@ -134,17 +140,16 @@ def _sharpness(image: np.ndarray, mask: np.ndarray) -> float:
     return sd.item()
 
 
-def _outline_slope(image: np.ndarray, inside: np.ndarray) -> float:
-    """The mean steepness of the image along its mask's edge, in grey levels per pixel."""
-    is_edge = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2))).view(bool)
+def _mean_slope(image: np.ndarray, pixels: np.ndarray) -> float:
+    """The mean steepness of the image at some flat indices, in grey levels per pixel."""
     across, down = cv2.spatialGradient(image)
-    slopes = np.hypot(across[is_edge] / SOBEL_GAIN, down[is_edge] / SOBEL_GAIN)
-    return float(slopes.mean()) if len(slopes) else 0.0
+    slopes = np.hypot(across.take(pixels), down.take(pixels)) / SOBEL_GAIN
+    return float(slopes.mean(dtype=float)) if len(slopes) else 0.0
 
 
 def _clipped_share(image: np.ndarray, mask: np.ndarray) -> float:
     is_clipped = (image == 0) | (image == 255)
-    return _mean(is_clipped.view(np.uint8), mask)
+    return np.count_nonzero(is_clipped & mask) / max(np.count_nonzero(mask), 1)
 
 
 def blind_choice(originals: np.ndarray, others: np.ndarray, limit: Limit) -> tuple[float, str]:

@@ -18,18 +18,13 @@ class Similarity:
 
     def __init__(self, original: np.ndarray) -> None:
         self._original = original.astype(np.float32)
-        self._mean = _local_mean(self._original)
-        self._squared_mean = self._mean**2
-        self._variance = _local_mean(self._original**2) - self._squared_mean
+        self._mean, self._squared_mean, self._variance = _local_moments(original)
 
     def map(self, image: np.ndarray) -> np.ndarray:
         """The SSIM in the window around each pixel."""
-        image = image.astype(np.float32)
-        mean = _local_mean(image)
-        squared_mean = mean**2
+        mean, squared_mean, variance = _local_moments(image)
         product_of_means = self._mean * mean
-        variance = _local_mean(image**2) - squared_mean
-        covariance = _local_mean(self._original * image) - product_of_means
+        covariance = cv2.blur(self._original * image, WINDOW_PX) - product_of_means
 
         shared = (2 * product_of_means + LUMINANCE_CONSTANT) * (2 * covariance + CONTRAST_CONSTANT)
         luminances = self._squared_mean + squared_mean + LUMINANCE_CONSTANT
@@ -37,5 +32,8 @@ class Similarity:
         return shared / (luminances * contrasts)
 
 
-def _local_mean(values: np.ndarray) -> np.ndarray:
-    return cv2.blur(values, WINDOW_PX)
+def _local_moments(image: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean in each window, its square, and the variance."""
+    mean = cv2.boxFilter(image, cv2.CV_32F, WINDOW_PX)
+    squared_mean = mean**2
+    return mean, squared_mean, cv2.sqrBoxFilter(image, cv2.CV_32F, WINDOW_PX) - squared_mean

@@ -31,6 +31,7 @@ MAX_STRAIN = 1.5  # steeper displacements smear the skin, and defeat `inverted`
 # `inverted` is a damped fixed point, which holds for any stretch that `unfolded` leaves.
 DAMPING, MAX_INVERSION_ROUNDS = 0.75, 30
 REMAP_RESOLUTION = 1 / 32  # of a pixel: OpenCV samples no finer
+BAND_COUNT = 4  # `dense` works in bands, each of which needs only the nearest rows of the grid
 
 Point = tuple[float, float]
 NO_SECOND_MAP: Any = None  # for cv2.remap, whose first map holds both x and y
@@ -128,21 +129,37 @@ def _spline(positions: np.ndarray, grid: int) -> np.ndarray:
 
 
 @cache
-def _upsampling(grid: int, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The spline's matrices for rows, and for columns in which x and y alternate."""
-    rows = _spline(centres(size)[0, :, 0], grid)
-    return rows, np.kron(rows.T, np.eye(2, dtype=np.float32))
+def _bands(grid: int, size: int) -> list[tuple[slice, slice, np.ndarray]]:
+    """The spline from `grid` rows to `size`, without its zeros: rows made, rows used, weights."""
+    weights = _spline(centres(size)[0, :, 0], grid)
+    bands = []
+    for rows in np.array_split(np.arange(size), BAND_COUNT):
+        cells = np.flatnonzero(weights[rows].any(axis=0))
+        made, used = slice(rows[0], rows[-1] + 1), slice(cells[0], cells[-1] + 1)
+        bands.append((made, used, weights[made, used].copy()))
+    return bands
+
+
+def _with_more_rows(field: np.ndarray, size: int) -> np.ndarray:
+    """A field (grid, width, 2) as (size, width, 2)."""
+    flat = field.reshape(len(field), -1)
+    result = np.empty((size, flat.shape[1]), np.float32)
+    for made, used, weights in _bands(len(field), size):
+        np.matmul(weights, flat[used], out=result[made])
+    return result.reshape(size, -1, 2)
 
 
 def dense(shape: np.ndarray, size: int) -> np.ndarray:
     """The displacement of each pixel of a `size` x `size` image, in frame units."""
-    rows, columns = _upsampling(len(shape), size)
-    return (rows @ (shape.reshape(len(shape), -1) @ columns)).reshape(size, size, 2)
+    with_all_columns = cv2.transpose(_with_more_rows(cv2.transpose(shape), size))
+    return _with_more_rows(with_all_columns, size)
 
 
 def pixel_map(shape: np.ndarray, size: int) -> np.ndarray:
     """Where each pixel of a `size` x `size` image moves to, in those pixels, for `sampled`."""
-    return dense(shape * np.float32(size / SIZE), size) + _pixel_positions(size)
+    points = dense(shape * np.float32(size / SIZE), size)
+    points += _pixel_positions(size)
+    return points
 
 
 def moved_pixels(displacement: np.ndarray) -> np.ndarray:

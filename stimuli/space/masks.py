@@ -12,6 +12,8 @@ FRACTION_BITS = 4  # OpenCV draws between pixels if points are given in sixteent
 OVAL_ASPECTS = np.linspace(1, 1.6, 25)  # height over width
 OVAL_ANGLES = np.linspace(-np.pi, np.pi, 180, endpoint=False)
 
+Box = tuple[slice, slice]  # rows and columns
+
 
 def for_drawing(points: np.ndarray) -> np.ndarray:
     """Points as the whole numbers that OpenCV takes with `shift=FRACTION_BITS`."""
@@ -26,6 +28,14 @@ def filled(outline: np.ndarray, size: int) -> np.ndarray:
     cv2.fillPoly(fine, [for_drawing(corners)], 255, shift=FRACTION_BITS)
     mask = cv2.resize(fine, (size, size), interpolation=cv2.INTER_AREA)
     return cv2.GaussianBlur(mask, (0, 0), 0.6)
+
+
+def box_around(mask: np.ndarray, margin_px: int = 0) -> Box:
+    """The rows and columns that hold all of a mask that is not 0. They are never none."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    rows = slice(max(top - margin_px, 0), top + max(height, 1) + margin_px)
+    columns = slice(max(left - margin_px, 0), left + max(width, 1) + margin_px)
+    return rows, columns
 
 
 def edge_of(mask: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from facespace.stimuli.space.face import as_bytes
 
 BLOCK = 1_000_000  # values converted to floating point at a time, so that memory stays small
 MIN_BLOCK_WIDTH = 1024  # narrower products are slow
+MOST_BLENDED = 0.7  # of an image: picking out more would cost more time and memory than it saves
 NULL = 1e-11  # a component with less of the first one's variance is rounding error
 RECENT_FOLDS = 8  # are kept, as all of a person's faces share one
 # A component with under this share of another's variance is far from it, and its part in that one
@@ -53,6 +54,35 @@ def combine(weights: np.ndarray, data: np.ndarray) -> np.ndarray:
         part = rows @ flat[:, block].astype(np.float32, copy=False)
         result[:, block] = as_bytes(part) if data.dtype == np.uint8 else part
     return result.reshape(weights.shape[:-1] + data.shape[1:])
+
+
+class Blender:
+    """Makes many weighted means of 8-bit `images` (n, H, W, ...), by weights that sum to 1.
+
+    No work is spent where all the images agree. Beyond the `wanted` pixels (H, W), a result is
+    just the first image.
+    """
+
+    def __init__(self, images: np.ndarray, wanted: np.ndarray | None = None) -> None:
+        self._first = images[0]
+        self._is_blended = images.min(axis=0) < images.max(axis=0)
+        if wanted is not None:
+            self._is_blended[~wanted] = False
+        self._values = images.reshape(len(images), -1)
+        self._is_worth_it = self._is_blended.mean() < MOST_BLENDED
+        if self._is_worth_it:
+            self._values = self._values.compress(self._is_blended.ravel(), axis=1)
+
+    def blends(self, weights: np.ndarray) -> np.ndarray:
+        """An image for each row of the `weights` (..., n)."""
+        values = combine(weights, self._values)
+        shape = weights.shape[:-1] + self._first.shape
+        if not self._is_worth_it:
+            return values.reshape(shape)
+        images = np.broadcast_to(self._first, shape).copy()
+        for row in np.ndindex(weights.shape[:-1]):
+            images[row][self._is_blended] = values[row]
+        return images
 
 
 class Components:

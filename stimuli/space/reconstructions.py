@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from facespace.parallel import parallel_map
-from facespace.stimuli.space.pca import combine
+from facespace.stimuli.space.pca import Blender, combine
 from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
 from facespace.study.paper import MODES, ORIG
@@ -30,15 +30,17 @@ def for_each_face(
     # These are computed on first use, which must come before the threads start.
     shape_pca, texture_pca = space.shape_components, space.texture_components
     pixel_pca = space.pixel_components
+    of_textures = Blender(space.textures, space.renderer.pixels_read())
+    of_originals, of_alphas = Blender(space.originals), Blender(space.alphas)
 
     def use_batch(faces: list[int]) -> list[T]:
         shape_weights = np.array([shape_pca.leave_one_out(face, levels) for face in faces])
         texture_weights = np.array([texture_pca.leave_one_out(face, levels) for face in faces])
         pixel_weights = np.array([pixel_pca.leave_one_out(face, levels) for face in faces])
         shapes = combine(shape_weights, space.shapes)
-        textures = combine(texture_weights, space.textures)
-        pixels = combine(pixel_weights, space.originals)
-        ghosts = combine(pixel_weights, space.alphas)
+        textures = of_textures.blends(texture_weights)
+        pixels = of_originals.blends(pixel_weights)
+        ghosts = of_alphas.blends(pixel_weights)
         results = []
         for i, face in enumerate(faces):
             pictures = _pictures(space, face, levels, shapes[i], textures[i], pixels[i], ghosts[i])

@@ -8,7 +8,10 @@ import numpy as np
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face, as_bytes
 from facespace.stimuli.space.heads import Layers
+from facespace.stimuli.space.masks import box_around
 from facespace.stimuli.space.opening import Mouth
+
+CUBIC_WINDOW = np.ones((5, 5), np.uint8)  # sampling reads up to two pixels beyond the mask
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,16 @@ class Warp:
 
     def drawn(self, texture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A texture on this shape, as an 8-bit image, and that image's mask."""
-        image = frame.sampled(as_bytes(texture), self.source, cv2.INTER_CUBIC)
+        texture = as_bytes(texture)
         if self.background is None:
-            return image, self.alpha
-        alpha = _like(image, self.alpha)
-        image = cv2.multiply(image, alpha, scale=1 / 255)
-        return cv2.addWeighted(image, 1, 255 - alpha, self.background / 255, 0), self.alpha
+            return frame.sampled(texture, self.source, cv2.INTER_CUBIC), self.alpha
+        image = np.full(self.alpha.shape + texture.shape[2:], self.background, np.uint8)
+        box = box_around(self.alpha)  # all else is background, and need not be drawn
+        face = frame.sampled(texture, self.source[box], cv2.INTER_CUBIC)
+        alpha = _like(face, self.alpha[box])
+        face = cv2.multiply(face, alpha, scale=1 / 255)
+        image[box] = cv2.addWeighted(face, 1, 255 - alpha, self.background / 255, 0)
+        return image, self.alpha
 
     def draw(self, texture: np.ndarray) -> np.ndarray:
         """The image alone."""
@@ -69,6 +76,12 @@ class Renderer:
     window: np.ndarray | None = None  # a mask that stays where it is, in place of the face's own
     mouth: Mouth | None = None  # if the shapes can open it
     layers: Layers | None = None  # if the textures are of whole heads
+
+    def pixels_read(self) -> np.ndarray:
+        """Which pixels (size, size) of a texture can show in an image."""
+        if self.window is not None or self.layers or self.segmented:
+            return np.ones(self.mask.shape, bool)
+        return cv2.dilate(self.mask, CUBIC_WINDOW) > 0
 
     def warp(self, shape: np.ndarray) -> Warp:
         """Prepare a shape, which is most of the work of rendering."""
