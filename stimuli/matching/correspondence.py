@@ -5,7 +5,6 @@ most resembles it, so that a beard meets a beard. The mean displacement is taken
 which keeps the reference at the average shape.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -18,20 +17,18 @@ from facespace.stimuli.matching.hairline import with_hairline
 from facespace.stimuli.matching.match import STEADY_POINTS, Match, shared_marks
 from facespace.stimuli.matching.regions import (
     EARS_TOP_Y,
-    FULL_WEIGHT,
     JAW_TOP_Y,
     core,
     ears_and_neck,
 )
+from facespace.stimuli.matching.retries import with_mouths_retried, with_weakest_retried
 from facespace.stimuli.matching.smooth_edge import (
     nearness_to_the_edge,
     with_even_chin,
     with_smooth_edge,
 )
-from facespace.stimuli.matching.solver import BATCH, MAX_ANCHORED, Level, Panel, Solver, Window
-from facespace.stimuli.matching.targets import Targets
+from facespace.stimuli.matching.solver import MAX_ANCHORED, Level, Panel, Solver, Window
 from facespace.stimuli.space import frame
-from facespace.stimuli.space.images import resized
 
 # Below 64 px, a moustache or the edge of a lip passes for the line between the lips.
 COARSE_LEVELS = (Level(64, 5, 6.0), Level(96, 3, 8.0), Level(128, 3, 8.0))
@@ -45,9 +42,6 @@ EDGE_PRIOR = Prior(sd=2.5, cosines=32, across=1, asymmetric=0.5, iterations=8)
 JAW_LEVEL = Level(192, 2, 20.0, Window(top=20, side=44), EDGE_PRIOR)
 EARS_LEVELS = (Level(96, 3, 4.0, prior=EDGE_PRIOR), Level(160, 5, 6.0, prior=EDGE_PRIOR))
 
-RETRIED = 0.12  # the share of faces, weakest first, that get other starts after a coarse level
-NUDGE = 12  # frame units: a start this far off is beyond the reach of a coarse level
-ZOOMS = (0.87, 1, 1.15, 1.32)  # the cascade's box can be a quarter too small, most on dark skin
 CHIN_Y = 205  # a template's point below this is on the chin
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 
@@ -110,7 +104,11 @@ def _after_level(
         solver = Solver(part, level, region, marks, freedom=freedom, symmetric=realign)
         last_targets = solver.run(targets)
         if level == retried_at:
-            results += _retried(solver, last_targets, realign, are_members=panel is None)
+            results += with_weakest_retried(
+                solver, last_targets, realign=realign, are_members=panel is None
+            )
+        elif realign and level == COARSE_LEVELS[-1]:
+            results += with_mouths_retried(solver, last_targets, are_members=panel is None)
         elif level.size == frame.SIZE:  # the size at which quality is defined
             results += solver.results(level.window.pixels_of(core(region, frame.SIZE)))
         else:
@@ -129,53 +127,3 @@ def _with_its_edge(match: Match, marks: Mapping[int, np.ndarray], whole_head: bo
     if whole_head:
         return with_hairline(match, in_reference)
     return replace(match, shape=with_smooth_edge(match.shape))
-
-
-def _retried(solver: Solver, targets: Targets, realign: bool, are_members: bool) -> list[Match]:
-    """A level's results, once the weakest have been given other starts to escape a false match."""
-    inside = resized(solver.region, solver.level.size) > FULL_WEIGHT
-    matches = solver.results(inside)
-    if realign:
-        matches = [match.aligned(STEADY_POINTS) for match in matches]
-    weakest_first = np.argsort([match.quality for match in matches])
-    owners, starts = [], []
-    count = max(BATCH, int(len(matches) * RETRIED))
-    if are_members:  # or the two faces of a pair would each take the other's place
-        count = min(count, math.ceil(len(matches) / 2))
-    for face in weakest_first[:count]:
-        other_starts = _reshaped(matches[face])
-        if realign:
-            other_starts += _resized(matches[face])
-        starts += other_starts
-        owners += [face] * len(other_starts)
-
-    trial = Solver(starts, solver.level, solver.region, solver.marks)
-    trial.run(targets, without=np.array(owners) if are_members else None)
-    attempts = zip(owners, trial.results(inside), strict=True)
-    for face, attempt in sorted(attempts, key=lambda pair: pair[1].quality):
-        matches[face] = attempt  # the best comes last
-    return matches
-
-
-def _reshaped(match: Match) -> list[Match]:
-    """A match as it is, and with its lower face longer, shorter, wider and narrower."""
-    x, y = np.moveaxis(frame.centres(frame.GRID), 2, 0)
-    below_the_eyes = np.clip((y - 110) / 60, 0, 1.6)
-    towards_the_sides = np.clip((x - frame.CENTRE) / 75, -1, 1) ** 3
-    below_the_forehead = np.clip((y - 40) / 80, 0, 1)
-    longer = np.dstack([np.zeros_like(x), below_the_eyes])
-    wider = np.dstack([towards_the_sides * below_the_forehead, np.zeros_like(y)])
-    nudges = (0, longer, -longer, wider, -wider)
-    return [replace(match, shape=match.shape + NUDGE * nudge) for nudge in nudges]
-
-
-def _resized(match: Match) -> list[Match]:
-    """Fresh starts at other sizes, and at each size wherever else the face might be."""
-    starts = []
-    for place in (match, *match.rivals):
-        for factor in ZOOMS:
-            is_tried_already = place is match and factor == 1
-            if not is_tried_already:
-                placement = place.placement @ frame.zoom(factor, frame.BETWEEN_PUPILS)
-                starts.append(Match(place.patch, placement, marks=match.marks))
-    return starts

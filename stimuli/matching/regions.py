@@ -15,6 +15,7 @@ EARS_TOP_Y, JAW_TOP_Y = 80, 115
 EARS_HALF_WIDTH, NECK_HALF_WIDTH = 104, 85
 EARS_TO_NECK_Y = (165, 185)
 INTO_THE_HAIR = (1.0, 1.15)  # in radii of the hairline: the weight falls between these
+MOUTH_CENTRE, MOUTH_RADII = (frame.CENTRE, frame.MOUTH_Y + 2), (42, 28)
 
 FULL_WEIGHT = 0.9  # a cell of a region above this is wholly on the face
 CORE_DEPTH = 0.33  # of the way from the region's edge to its middle
@@ -36,6 +37,12 @@ def ears_and_neck(top_y: float) -> np.ndarray:
     between_the_sides = np.clip((half_width - np.abs(x - frame.CENTRE)) / 10, 0, 1)
     below_the_top = np.clip((y - top_y) / 12, 0, 1)
     return (between_the_sides * below_the_top).astype(np.float32)
+
+
+def mouth_region() -> np.ndarray:
+    """The lips, and the skin around them."""
+    radius = frame.elliptic_radius(frame.centres(frame.GRID), MOUTH_CENTRE, MOUTH_RADII)
+    return (radius < 1).astype(np.float32)
 
 
 def head_region() -> np.ndarray:

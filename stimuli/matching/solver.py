@@ -11,11 +11,12 @@ from facespace.parallel import parallel_map
 from facespace.stimuli.matching import flow
 from facespace.stimuli.matching.features import CHANNELS, COLOUR, LUMINANCE, features
 from facespace.stimuli.matching.match import Match
-from facespace.stimuli.matching.targets import Targets, probes
+from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.photos.starting_face import starting_face
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.frame import GRID
+from facespace.stimuli.space.masks import box_around
 
 STRIDE = 1.4  # flow underestimates large displacements, so all but a level's last step go further
 BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
@@ -83,14 +84,19 @@ class Level:
         """Across the window."""
         return self.size * self.window.side // GRID
 
-    def features(self, match: Match) -> np.ndarray:
-        """Those of a match's texture, in the window."""
+    def features_of(self, matches: Sequence[Match]) -> np.ndarray:
+        """Those of the matches' textures in the window, as (n, pixels, pixels, CHANNELS)."""
         is_coarse = self.size < frame.SIZE
         # Likeness to skin needs the cheeks in their usual place, and would blur fine lips.
         with_skin = is_coarse and self.window == WHOLE_FRAME
-        seen = features(self.window.texture(match, self.pixels), skin=with_skin)
-        if is_coarse:
-            seen[..., LUMINANCE] *= _luminance_weights(self.window, self.pixels)
+        seen = np.empty((len(matches), self.pixels, self.pixels, CHANNELS), np.float32)
+
+        def look_at(face: int) -> None:
+            seen[face] = features(self.window.texture(matches[face], self.pixels), skin=with_skin)
+            if is_coarse:
+                seen[face, ..., LUMINANCE] *= _luminance_weights(self.window, self.pixels)
+
+        parallel_map(look_at, range(len(matches)))
         return seen
 
 
@@ -102,8 +108,8 @@ class Panel:
     marks: Mapping[int, np.ndarray] = field(default_factory=dict)
 
     def targets(self, level: Level, region: np.ndarray) -> Targets:
-        seen = parallel_map(level.features, [_as_match(texture) for texture in self.textures])
-        return Targets(np.array(seen), region[level.window.cells])
+        seen = level.features_of([_as_match(texture) for texture in self.textures])
+        return Targets(seen, region[level.window.cells])
 
 
 class Solver:
@@ -131,8 +137,8 @@ class Solver:
         self.unknowns = self.starts.copy() if freedom is None else np.zeros_like(self.starts)
         self.weights = [level.weight * region * match.seen() for match in matches]
         # These three hold features: of each texture at the start and now, and of what it should be.
-        self.first_textures = np.array(parallel_map(level.features, matches))
-        self.textures = self.blends = self.first_textures
+        self.first_textures = level.features_of(matches)
+        self.textures, self.blends = self.first_textures, np.empty_like(self.first_textures)
 
     def run(self, panel: Targets | None, without: np.ndarray | None = None) -> Targets:
         """Flow towards a `panel`, less the member that `without` names, or else to each other.
@@ -155,12 +161,12 @@ class Solver:
                 targets = Targets(
                     self.textures, region, with_mirror_images=self.is_mirrored, anchor=anchor
                 )
-                self.blends = targets.of_members()
+                targets.of_members(out=self.blends)
                 # The others are as noisy as a face itself, and come to meet it: in a pair, halfway.
                 trust = 1 - 1 / max(targets.people(), 2)
             else:
                 targets = panel
-                self.blends = panel.of(self.textures, without)
+                panel.of(self.textures, without, out=self.blends)
             stride = STRIDE if number < rounds - 1 else 1.0
             parallel_map(partial(self._step, stride=stride, trust=trust), batches)
             if panel is None and anchor is None:
@@ -168,22 +174,32 @@ class Solver:
         return targets
 
     def results(self, inside: np.ndarray | None = None) -> list[Match]:
-        """The matches. With pixels `inside`, they get their quality there, before the last step."""
+        """The matches. With pixels `inside`, they get their `qualities` there."""
         matches = [replace(match, shape=self._shape(row)) for row, match in enumerate(self.matches)]
         if inside is None:
             return matches
-        qualities = _correlations(self.textures, self.blends, inside)
-        return [
-            replace(match, quality=float(quality))
-            for match, quality in zip(matches, qualities, strict=True)
-        ]
+        with_qualities = zip(matches, self.qualities(inside), strict=True)
+        return [replace(match, quality=quality) for match, quality in with_qualities]
+
+    def qualities(self, inside: np.ndarray) -> list[float]:
+        """Each face's correlation with its target at the pixels `inside`, before the last step."""
+        box = box_around(inside)
+        counts = np.repeat(inside[box][..., None], CHANNELS, axis=2).astype(np.float32)
+        counts[..., COLOUR] = 0  # it says little about the fit: skin matches skin anywhere
+
+        def quality(face: int) -> float:
+            seen, wanted = counts * self.textures[face][box], counts * self.blends[face][box]
+            lengths = np.sqrt(np.vdot(seen, seen) * np.vdot(wanted, wanted))
+            return float(np.vdot(seen, wanted) / (lengths + 1e-9))
+
+        return parallel_map(quality, range(len(self.matches)))
 
     def _anchor(self) -> np.ndarray | None:
         """The starting face's features, if they are to guide a few faces through this level."""
         is_rough = self.freedom is None and self.level.size < frame.SIZE
         if not (is_rough and self.is_mirrored and len(self.matches) <= MAX_ANCHORED):
             return None
-        return self.level.features(_as_match(starting_face(frame.SIZE)))
+        return self.level.features_of([_as_match(starting_face(frame.SIZE))])[0]
 
     def _shape(self, face: int) -> np.ndarray:
         if self.freedom is None:
@@ -245,12 +261,3 @@ def _in_the_reference(change: np.ndarray, shape: np.ndarray) -> np.ndarray:
     area = np.maximum(x_by_x * y_by_y - x_by_y * y_by_x, frame.MIN_AREA)
     x, y = change[..., 0], change[..., 1]
     return cv2.merge([(y_by_y * x - x_by_y * y) / area, (x_by_x * y - y_by_x * x) / area])
-
-
-def _correlations(textures: np.ndarray, targets: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    pixels = np.flatnonzero(inside)
-    seen, wanted = probes(textures, pixels), probes(targets, pixels)
-    for rows in (seen, wanted):
-        rows[:, COLOUR::CHANNELS] = 0  # it says little about the fit: skin matches skin anywhere
-    lengths = np.sqrt(np.vecdot(seen, seen) * np.vecdot(wanted, wanted))
-    return np.vecdot(seen, wanted) / (lengths + 1e-9)

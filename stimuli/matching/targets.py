@@ -15,7 +15,7 @@ PROBE_SIZE = 64  # enough pixels to judge a likeness
 PART_WIDTH = 8192  # a long product is shared between the cores in parts of this many columns
 
 
-def probes(textures: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+def _probes(textures: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """The features (n, size, size, 4) at some flat pixel indices, as one row for each texture."""
     count = len(textures)
     return textures.reshape(count, -1, CHANNELS).take(pixels, axis=1).reshape(count, -1)
@@ -67,7 +67,7 @@ class Targets:
         rows, columns = np.nonzero(inside[::stride, ::stride])
         self.pixels = (rows * self.size + columns) * stride
 
-        self.probes = probes(panel, self.pixels)
+        self.probes = _probes(panel, self.pixels)
         self.mean = self.probes.mean(axis=0)
         self.probes -= self.mean
         gram = _inner_products(self.probes, self.probes)
@@ -78,15 +78,15 @@ class Targets:
         # The ridge is one face's own spread: with less, a blend would copy the face's misalignment.
         self.inverse = np.linalg.inv(self.gram + spread * np.eye(len(gram)))
 
-    def of(self, textures: np.ndarray, without: np.ndarray | None = None) -> np.ndarray:
-        """A target for each texture, which makes no use of the member that `without` names."""
-        products = _inner_products(probes(textures, self.pixels) - self.mean, self.probes)
-        return self._blends(self._weights(products + self.offset, without))
+    def of(self, textures: np.ndarray, without: np.ndarray | None, *, out: np.ndarray) -> None:
+        """Put each texture's target in `out`. None uses the member that `without` names."""
+        products = _inner_products(_probes(textures, self.pixels) - self.mean, self.probes)
+        self._blend(self._weights(products + self.offset, without), out)
 
-    def of_members(self) -> np.ndarray:
-        """Each member's target, from the others."""
+    def of_members(self, *, out: np.ndarray) -> None:
+        """Put each member's target, from the others, in `out`."""
         members = np.arange(self.member_count)
-        return self._blends(self._weights(self.gram[members], without=members))
+        self._blend(self._weights(self.gram[members], without=members), out)
 
     def people(self) -> float:
         """About how many different people the panel shows."""
@@ -119,16 +119,14 @@ class Targets:
         amounts = np.linalg.solve(self.inverse[np.ix_(images, images)], weights[images])
         return amounts @ self.inverse[images]
 
-    def _blends(self, weights: np.ndarray) -> np.ndarray:
+    def _blend(self, weights: np.ndarray, targets: np.ndarray) -> None:
         members = self.panel.reshape(len(self.panel), -1)
-        blends = np.empty((len(weights), members.shape[1]), np.float32)
+        blends = targets.reshape(len(targets), -1)
 
         def blend(part: slice) -> None:
             np.matmul(weights, members[:, part], out=blends[:, part])
 
         parallel_map(blend, _parts(members.shape[1]))
-        targets = blends.reshape(-1, *self.panel.shape[1:])
         if self.anchor is not None:
             share = ANCHOR_WEIGHT / (ANCHOR_WEIGHT + self.people() - 1)
             targets += share * (self.anchor - targets)
-        return targets

@@ -59,7 +59,8 @@ def test_a_target_holds_nothing_of_its_own_person():
     rng = np.random.default_rng(0)
     panel = rng.normal(size=(8, 32, 32, 4)).astype(np.float32)
     panel[1] = panel[0] + 0.5 * panel[1]
-    targets = Targets(panel, np.ones((8, 8), np.float32), with_mirror_images=True).of_members()
+    targets = np.empty_like(panel)
+    Targets(panel, np.ones((8, 8), np.float32), with_mirror_images=True).of_members(out=targets)
     images = np.concatenate([panel, mirrored(panel)]).reshape(16, -1)
     weights = np.linalg.lstsq(images.T, targets.reshape(8, -1).T)[0].T
     assert np.abs(weights[np.ix_([0, 1], [0, 1, 8, 9])]).max() < 1e-4
