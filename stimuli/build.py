@@ -14,6 +14,7 @@ from facespace.files.writer import writing
 from facespace.parallel import one_thread_each, parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.built import Built
+from facespace.stimuli.matching.memory import MEMORY_FILE, Memory
 from facespace.stimuli.matching.separation import check_enough, separate
 from facespace.stimuli.photos.corrections import Corrections, as_json, read_corrections
 from facespace.stimuli.photos.sources import (
@@ -157,7 +158,8 @@ def _build(
     given_people, table_notes = _given_people(photos, found, settings, people_table, stored)
     corrections = read_corrections(study)
 
-    space, reused = _space(photos, found, corrections, settings, stored)
+    memory = Memory.read(study.space)
+    space, reused = _space(photos, found, corrections, settings, stored, memory)
     as_told = {"settings": settings, "corrections": corrections, "given_people": given_people}
     space = replace(space, record=with_people(space.record.model_copy(update=as_told)))
     levels = settings.levels_for(space.most_components)
@@ -165,6 +167,7 @@ def _build(
     with writing(study.folder, "build", is_study=True) as draft:
         for name, content in space.files():
             draft.write(f"{study.space.name}/{name}", content)
+        draft.write(f"{study.space.name}/{MEMORY_FILE}", memory.as_file())
         conditions = write_paper_set(draft, space, levels, displayed_size(study))
         # Meanwhile, someone may have edited the settings or begun a session.
         draft.update(STUDY_FILE, lambda: settings_now()[1])
@@ -234,6 +237,7 @@ def _space(
     corrections: Corrections,
     settings: StimulusSettings,
     stored: Space | None,
+    memory: Memory,
 ) -> tuple[Space, bool]:
     """The photographs' face space, and whether it is the `stored` one."""
     checksum_of = checksums(everything.sources)
@@ -246,7 +250,7 @@ def _space(
         excluded = {photos / file: reason for file, reason in stored.record.excluded.items()}
         check_enough(len(stored.names), settings, photos, excluded)
         return stored, True
-    space = separate(photos, found.sources, found.passed_over, settings, digest)
+    space = separate(photos, found.sources, found.passed_over, settings, digest, memory)
     space.record.left_out = _left_out(photos, distinct.sources, checksum_of, space)
     return space, False
 

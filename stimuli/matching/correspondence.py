@@ -28,6 +28,7 @@ from facespace.stimuli.matching.smooth_edge import (
     with_smooth_edge,
 )
 from facespace.stimuli.matching.solver import MAX_ANCHORED, Level, Panel, Solver, Window
+from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.space import frame
 
 # Below 64 px, a moustache or the edge of a lip passes for the line between the lips.
@@ -45,6 +46,8 @@ EARS_LEVELS = (Level(96, 3, 4.0, prior=EDGE_PRIOR), Level(160, 5, 6.0, prior=EDG
 CHIN_Y = 205  # a template's point below this is on the chin
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 
+Groups = Sequence[Sequence[Match]]
+
 
 def correspond(
     matches: Sequence[Match],
@@ -60,19 +63,24 @@ def correspond(
     the frame expects them. Their outlines are then smoothed, unless it is the `whole_head` that is
     matched, with its ears and hairline.
     """
-    matches = list(matches)
-    if not matches:
+    groups = [matches[start : start + PANEL] for start in range(0, len(matches), PANEL)]
+    matched = correspond_in_groups(
+        groups, region, realign=realign, panel=panel, whole_head=whole_head
+    )
+    return [match for group in matched for match in group]
+
+
+def correspond_in_groups(
+    groups: Groups, region: np.ndarray, *, realign: bool, panel: Panel | None, whole_head: bool
+) -> Groups:
+    """The same for groups of about a PANEL of faces, none of which affects another's matches."""
+    if not groups:
         return []
     levels = _levels(realign, whole_head)
-    label = "Matching faces" if len(matches) > 1 else ""
+    label = "Matching faces" if sum(map(len, groups)) > 1 else ""
     for level in with_progress(levels, label, len(levels)):
-        matches = _after_level(matches, level, region, realign, panel)
-        if realign:
-            matches = [match.aligned(STEADY_POINTS) for match in matches]
-    if realign:
-        marks = panel.marks if panel else shared_marks(matches)
-        matches = parallel_map(lambda match: _with_its_edge(match, marks, whole_head), matches)
-    return [replace(match, shape=frame.unfolded(match.shape)) for match in matches]
+        groups = _after_level(groups, level, region, realign, panel)
+    return [_finished(group, realign, panel, whole_head) for group in groups]
 
 
 def _levels(realign: bool, whole_head: bool) -> list[Level]:
@@ -83,8 +91,8 @@ def _levels(realign: bool, whole_head: bool) -> list[Level]:
 
 
 def _after_level(
-    matches: list[Match], level: Level, region: np.ndarray, realign: bool, panel: Panel | None
-) -> list[Match]:
+    groups: Groups, level: Level, region: np.ndarray, realign: bool, panel: Panel | None
+) -> Groups:
     """The matches after one level. The last levels only add to a part of each shape."""
     freedom = None
     if level == FINE_LEVEL:
@@ -94,26 +102,41 @@ def _after_level(
         top_y = JAW_TOP_Y if level == JAW_LEVEL else EARS_TOP_Y
         region = ears_and_neck(top_y) * (freedom > 0)
     targets = panel.targets(level, region) if panel else None
-    marks = panel.marks if panel else shared_marks(matches)
+
+    def solved(group: Sequence[Match]) -> list[Match]:
+        marks = panel.marks if panel else shared_marks(group)
+        solver = Solver(group, level, region, marks, freedom=freedom, symmetric=realign)
+        matches = _results(solver, solver.run(targets), realign, are_members=panel is None)
+        return [match.aligned(STEADY_POINTS) for match in matches] if realign else matches
+
+    return [solved(group) for group in groups]
+
+
+def _results(solver: Solver, targets: Targets, realign: bool, are_members: bool) -> list[Match]:
+    """A level's matches. At two of the levels, those that may be false are tried again."""
+    level = solver.level
     # A few faces make so poor a target that only more detail tells the true match from a false one.
-    are_few = realign and panel is None and len(matches) <= MAX_ANCHORED
-    retried_at = COARSE_LEVELS[1] if are_few else COARSE_LEVELS[0]
-    results = []
-    for start in range(0, len(matches), PANEL):
-        part = matches[start : start + PANEL]
-        solver = Solver(part, level, region, marks, freedom=freedom, symmetric=realign)
-        last_targets = solver.run(targets)
-        if level == retried_at:
-            results += with_weakest_retried(
-                solver, last_targets, realign=realign, are_members=panel is None
-            )
-        elif realign and level == COARSE_LEVELS[-1]:
-            results += with_mouths_retried(solver, last_targets, are_members=panel is None)
-        elif level.size == frame.SIZE:  # the size at which quality is defined
-            results += solver.results(level.window.pixels_of(core(region, frame.SIZE)))
-        else:
-            results += solver.results()
-    return results
+    are_few = realign and are_members and len(solver.matches) <= MAX_ANCHORED
+    if level == COARSE_LEVELS[1 if are_few else 0]:
+        return with_weakest_retried(solver, targets, realign=realign, are_members=are_members)
+    if realign and level == COARSE_LEVELS[-1]:
+        return with_mouths_retried(solver, targets, are_members=are_members)
+    if level.size == frame.SIZE:  # the size at which quality is defined
+        return solver.results(level.window.pixels_of(core(solver.region, frame.SIZE)))
+    return solver.results()
+
+
+def _finished(
+    matches: Sequence[Match], realign: bool, panel: Panel | None, whole_head: bool
+) -> list[Match]:
+    marks = panel.marks if panel else shared_marks(matches)
+
+    def finished(match: Match) -> Match:
+        if realign:
+            match = _with_its_edge(match, marks, whole_head)
+        return replace(match, shape=frame.unfolded(match.shape))
+
+    return parallel_map(finished, matches)
 
 
 def _with_its_edge(match: Match, marks: Mapping[int, np.ndarray], whole_head: bool) -> Match:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from facespace.errors import FacespaceError
 from facespace.parallel import parallel_map
 from facespace.stimuli.cutout.matte import Matte
 from facespace.stimuli.matching.match import Match, no_displacement
+from facespace.stimuli.matching.memory import Memory, key_of
 from facespace.stimuli.matching.segmented import on_background
 from facespace.stimuli.photos.detection import find_face
 from facespace.stimuli.photos.reading import Patch, Preview
@@ -23,6 +25,7 @@ from facespace.study.settings.stimuli import StimulusSettings
 MIN_HEAD_SHARE = 0.01  # of a segmented image
 MIN_SIDE_PX = 16
 PREVIEW_SIDE_PX = 640  # enough for a head that takes up half of a portrait's width
+NEAR_ENOUGH = 0.2  # pupil distances: from this near to a user's points, the flow finds them
 MAX_SIZE_RATIO = 1.4  # no adult's head is this much larger or smaller than the average
 
 
@@ -79,13 +82,13 @@ def with_matches(faces: Sequence[Placed], matches: Sequence[Match]) -> list[Plac
 
 
 def place_all(
-    sources: Sequence[Source], settings: StimulusSettings, excluded: dict[Path, str]
+    sources: Sequence[Source], settings: StimulusSettings, excluded: dict[Path, str], memory: Memory
 ) -> list[Placed]:
     """The sources in which a face is found. The others, and bad templates, join `excluded`."""
 
     def attempt(source: Source) -> Placed | None:
         try:
-            return _place(source, settings, PREVIEW_SIDE_PX)
+            return _place_corrected(source, settings, memory)
         except BadTemplate as error:
             excluded[error.path] = f"this template was set aside: {error.cause}"
             return attempt(replace(source, template=None))
@@ -96,7 +99,29 @@ def place_all(
     return [face for face in parallel_map(attempt, sources, "Finding faces") if face]
 
 
-def _place(source: Source, settings: StimulusSettings, least_side_px: float) -> Placed:
+def _place_corrected(source: Source, settings: StimulusSettings, memory: Memory) -> Placed:
+    """A user's points place a face only if the detector does not find it there.
+
+    Then moving a point leaves the set's match as it was, and only this face is matched again.
+    """
+    if settings.aligned or not (source.correction and source.correction.start):
+        return _place(source, settings, memory)
+    given = np.array(source.correction.start)
+    with suppress(Unusable):
+        face = _place(source, settings, memory)
+        in_frame = frame.apply(np.linalg.inv(face.match.placement), given)
+        if np.abs(in_frame - frame.NAMED_POINTS).max() < NEAR_ENOUGH * frame.PUPIL_DISTANCE:
+            return face
+    return _place(source, settings, memory, named_points=given)
+
+
+def _place(
+    source: Source,
+    settings: StimulusSettings,
+    memory: Memory,
+    named_points: np.ndarray | None = None,
+    least_side_px: float = PREVIEW_SIDE_PX,
+) -> Placed:
     """The face is looked for in a small copy first, and in the whole photograph if it is small."""
     preview = Preview.read(source.path, least_side_px)
     width, height = size = preview.full_size
@@ -106,18 +131,14 @@ def _place(source: Source, settings: StimulusSettings, least_side_px: float) -> 
     marks = template.points if template else None
     if settings.aligned:
         return _place_segmented(source, preview, marks, settings)
-    named_points = template.named_points() if template else None
-    if named_points is not None:
-        placements = [frame.similarity(frame.NAMED_POINTS, named_points)]
+    if template:
+        named_points = template.named_points()
+    if named_points is None:
+        placements = _found(source, preview, memory)
     else:
-        try:
-            placements = [preview.to_photograph @ place for place in find_face(preview.image)]
-        except Unusable:
-            if preview.shrinking == 1:
-                raise
-            placements = []
+        placements = [frame.similarity(frame.NAMED_POINTS, named_points)]
     if not placements or not preview.fine_enough(placements[0], frame.SIZE):
-        return _place(source, settings, least_side_px=math.inf)
+        return _place(source, settings, memory, named_points, least_side_px=math.inf)
     best, *rivals = (
         Match(preview.patch(placement, frame.SIZE), placement, marks=marks)
         for placement in placements
@@ -125,9 +146,20 @@ def _place(source: Source, settings: StimulusSettings, least_side_px: float) -> 
     return Placed(source, size, replace(best, rivals=tuple(rivals)))
 
 
+def _found(source: Source, preview: Preview, memory: Memory) -> list[np.ndarray]:
+    """The detector's placements. There are none if the whole photograph is still to be searched."""
+    key = key_of(source.sha256 or source.path, preview.shrinking)
+    if key not in memory:
+        try:
+            memory[key] = np.array(find_face(preview.image))
+        except Unusable:
+            if preview.shrinking == 1:
+                raise
+            return []
+    return [preview.to_photograph @ placement for placement in memory[key]]
+
+
 def _template(source: Source, size: tuple[int, int]) -> Template | None:
-    if source.correction and source.correction.start:
-        return Template(np.array(source.correction.start))
     if source.template is None:
         return None
     template = read_template(source.template)

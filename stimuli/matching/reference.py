@@ -1,9 +1,9 @@
 """A set's own reference face: matching the set to it, and its named points, framing and mask."""
 
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import cv2
@@ -11,9 +11,15 @@ import numpy as np
 from PIL import Image
 
 from facespace.parallel import parallel_map
-from facespace.stimuli.matching.correspondence import PANEL, correspond
+from facespace.stimuli.matching.correspondence import (
+    PANEL,
+    Groups,
+    correspond,
+    correspond_in_groups,
+)
 from facespace.stimuli.matching.framing import Placed, matches_of, with_matches
 from facespace.stimuli.matching.match import Match, shared_marks
+from facespace.stimuli.matching.memory import Memory, key_of, key_of_start, packed, unpacked
 from facespace.stimuli.matching.outline import fit_outline
 from facespace.stimuli.matching.regions import face_region
 from facespace.stimuli.matching.solver import Panel
@@ -26,7 +32,7 @@ from facespace.stimuli.space.images import resized
 from facespace.stimuli.space.masks import HALF, filled
 from facespace.study.settings.stimuli import StimulusSettings
 
-GOLDEN_RATIO = 0.618  # the fractions of its multiples spread evenly, however many are taken
+GROUP = 100  # about so many faces beyond the panel are matched, and remembered, together
 MAX_SAMPLE = 48  # textures: enough for an average with clear pupils and mouth
 AROUND_THE_SILHOUETTE = np.ones((7, 7))  # cells, so that the match sees both sides of the edge
 
@@ -43,10 +49,10 @@ class MatchedSet:
     mask: np.ndarray
 
 
-def match_set(faces: Sequence[Placed], settings: StimulusSettings) -> MatchedSet:
+def match_set(faces: Sequence[Placed], settings: StimulusSettings, memory: Memory) -> MatchedSet:
     """Match a panel of the faces to each other, and then any further faces to that panel."""
     realign = not settings.aligned
-    member_rows, other_rows = _choose_panel(faces)
+    member_rows, other_groups = _panel_and_groups(faces)
     mean_start = np.mean([faces[row].match.shape for row in member_rows], axis=0)
     starts = [replace(match, shape=match.shape - mean_start) for match in matches_of(faces)]
     faces = with_matches(faces, starts)
@@ -57,18 +63,17 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings) -> MatchedSet
     else:
         region = face_region()
 
-    match_faces = partial(
-        correspond, region=region, realign=realign, whole_head=settings.whole_head
-    )
-    matches = match_faces(matches_of(members))
+    (matches,) = _matched([matches_of(members)], region, settings, None, memory)
     named_points = _named_points(matches, settings.aligned)
     if realign:
         matches, named_points = _reframed(matches, named_points)
     panel = Panel(np.array(parallel_map(Match.texture, matches)), shared_marks(matches))
-    others = [faces[row].match for row in other_rows]
-    matches += match_faces(others, panel=panel)
+    others = [[faces[row].match for row in rows] for rows in other_groups]
 
-    match_at = dict(zip(member_rows + other_rows, matches, strict=True))
+    match_at = dict(zip(member_rows, matches, strict=True))
+    matched_others = _matched(others, region, settings, panel, memory)
+    for rows, group in zip(other_groups, matched_others, strict=True):
+        match_at.update(zip(rows, group, strict=True))
     faces = with_matches(faces, [match_at[row] for row in range(len(faces))])
     if settings.aligned:
         mask = _silhouette(faces, settings.size)
@@ -79,14 +84,53 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings) -> MatchedSet
     return MatchedSet(faces, paths, panel, region, named_points, mask)
 
 
-def _choose_panel(faces: Sequence[Placed]) -> tuple[list[int], list[int]]:
-    """The rows of the panel and of the rest. It holds templates first, and spreads over the set."""
+def _panel_and_groups(faces: Sequence[Placed]) -> tuple[list[int], list[list[int]]]:
+    """The rows of the panel, which holds templates first, and of the rest in groups.
 
-    def priority(row: int) -> tuple[bool, float]:
-        return faces[row].source.template is None, (row * GOLDEN_RATIO) % 1
+    Both go by lots made from the files' checksums. That is a fair draw, and one that a new photograph seldom
+    changes, except in its own group.
+    """
+
+    lots = [lot_of(face.source.sha256 or face.source.name) for face in faces]
+
+    def priority(row: int) -> tuple[bool, int]:
+        return faces[row].source.template is None, lots[row]
 
     rows = sorted(range(len(faces)), key=priority)
-    return sorted(rows[:PANEL]), rows[PANEL:]
+    members, others = rows[:PANEL], rows[PANEL:]
+    groups: list[list[int]] = [[] for _ in range(math.ceil(len(others) / GROUP))]
+    for row in others:
+        groups[lots[row] % len(groups)].append(row)
+    return sorted(members), [group for group in groups if group]
+
+
+def lot_of(text: str) -> int:
+    """A number that looks random, and is the same for this text on any computer."""
+    return zlib.crc32(text.encode())
+
+
+def _matched(
+    groups: Groups,
+    region: np.ndarray,
+    settings: StimulusSettings,
+    panel: Panel | None,
+    memory: Memory,
+) -> list[list[Match]]:
+    """Each group's matches, to each other or to a `panel`. Those in `memory` are not made again."""
+    if not groups:
+        return []
+    realign, whole_head = not settings.aligned, settings.whole_head
+    of_the_panel = [panel.textures, *panel.marks.values()] if panel else []
+    task = key_of(region, realign, whole_head, *of_the_panel)
+    keys = [key_of(task, parallel_map(key_of_start, group)) for group in groups]
+
+    new = {key: group for key, group in zip(keys, groups, strict=True) if key not in memory}
+    results = correspond_in_groups(
+        list(new.values()), region, realign=realign, panel=panel, whole_head=whole_head
+    )
+    for key, matches in zip(new, results, strict=True):
+        memory[key] = packed(matches, new[key])
+    return [unpacked(memory[key], group) for key, group in zip(keys, groups, strict=True)]
 
 
 def _silhouette(faces: Sequence[Placed], size: int) -> np.ndarray:

@@ -19,6 +19,7 @@ from facespace.stimuli.matching.framing import (
     with_matches,
 )
 from facespace.stimuli.matching.likeness import find_lookalikes
+from facespace.stimuli.matching.memory import Memory
 from facespace.stimuli.matching.open_mouths import with_closed_mouths
 from facespace.stimuli.matching.quality import Standard, faults
 from facespace.stimuli.matching.reference import MatchedSet, match_set
@@ -68,10 +69,11 @@ def separate(
     excluded: Mapping[Path, str],
     settings: StimulusSettings,
     digest: str,
+    memory: Memory | None = None,
 ) -> Space:
     """The space of the usable sources. It lists the others with those already `excluded`."""
     excluded = dict(excluded)
-    matched, places = _match_the_fit(photos, sources, excluded, settings)
+    matched, places = _match_the_fit(photos, sources, excluded, settings, memory or Memory())
     faces = [face for face in matched.faces if face.source.path not in excluded]
     lookalikes = find_lookalikes(faces, matched.named_points)
     faces = finally_framed(faces, settings, [face.match.placement for face in faces])
@@ -100,17 +102,21 @@ def separate(
 
 
 def _match_the_fit(
-    photos: Path, sources: Sequence[Source], excluded: dict[Path, str], settings: StimulusSettings
+    photos: Path,
+    sources: Sequence[Source],
+    excluded: dict[Path, str],
+    settings: StimulusSettings,
+    memory: Memory,
 ) -> tuple[MatchedSet, dict[str, frame.Point]]:
     """Match the faces, again if need be, until no unfit one has shaped the others' matches.
 
     Unfit photographs and templates join `excluded`.
     """
-    starts = place_all(sources, settings, excluded)
+    starts = place_all(sources, settings, excluded, memory)
     has_seen_the_mouths = False
     while True:
         check_enough(len(starts), settings, photos, excluded)
-        matched, places = steered(match_set(starts, settings), settings)
+        matched, places = steered(match_set(starts, settings, memory), settings)
         if not has_seen_the_mouths:
             has_seen_the_mouths = True
             closed = with_closed_mouths(starts, matched.faces, matched.named_points)
@@ -124,7 +130,7 @@ def _match_the_fit(
             if face.source.template and standard.has_failed(face)
         ]
         if misled:
-            starts = _without_templates(starts, misled, settings, excluded)
+            starts = _without_templates(starts, misled, settings, excluded, memory)
             continue
         unfit = faults(matched.faces, standard, None if settings.aligned else matched.mask)
         copies = _copies(photos, [face for face in matched.faces if face.source.path not in unfit])
@@ -152,6 +158,7 @@ def _without_templates(
     misled: list[Source],
     settings: StimulusSettings,
     excluded: dict[Path, str],
+    memory: Memory,
 ) -> list[Placed]:
     """The starts, once the `misled` sources have been placed again with no template."""
     for source in misled:
@@ -160,7 +167,8 @@ def _without_templates(
             "this template was set aside: no face that matches the others lies at its points. "
             f"Check them against {source.path.name}."
         )
-    again = place_all([replace(source, template=None) for source in misled], settings, excluded)
+    unmarked = [replace(source, template=None) for source in misled]
+    again = place_all(unmarked, settings, excluded, memory)
     new_start = {face.source.path: face for face in again}
     kept = [face for face in starts if face.source.path not in excluded]
     return [new_start.get(face.source.path, face) for face in kept]
@@ -190,7 +198,7 @@ def encode_sources(
     """New photographs as faces of a space, which they do not change, and why any is left out."""
     settings, members = space.settings, space.record.photographs
     excluded: dict[Path, str] = {}
-    faces = place_all(sources, settings, excluded)
+    faces = place_all(sources, settings, excluded, Memory())
     starts = matches_of(faces)
     if settings.aligned:  # each starts from its centroid, as the members did
         centroid = frame.centroid(resized(space.mask, frame.SIZE))
