@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -44,34 +44,25 @@ def _luminance_matching(space: Space) -> Finish:
 
 def _detail_matching(space: Space, match_luminance: Finish) -> Finish:
     """To the typical detail of the originals, as they are after `match_luminance`."""
-    from facespace.stimuli.sets.detail.matching import Detail  # here, as it loads scipy
-
-    settings, face_count = space.settings, len(space.names)
-    most = min(MAX_DETAIL_FACES, MAX_DETAIL_PIXELS // settings.size**2)
-    sample = range(0, face_count, math.ceil(face_count / most))
-    window = _face_window(space) if settings.mask == "none" else None
-
-    def part_to_match(picture: Picture) -> Picture:
-        return picture if window is None else replace(picture, alpha=window)
+    # These are imported here, as they load scipy.
+    from facespace.stimuli.sets.detail.matching import Detail
+    from facespace.stimuli.sets.detail.whole_heads import HeadDetail, PhotographDetail
 
     def original(index: int) -> Picture:
         drawn = space.renderer.warp(space.shapes[index]).drawn(space.textures[index])
-        return part_to_match(match_luminance(Picture(ORIG, None, *drawn)))
+        return match_luminance(Picture(ORIG, None, *drawn))
 
+    settings, face_count = space.settings, len(space.names)
+    most = min(MAX_DETAIL_FACES, MAX_DETAIL_PIXELS // settings.size**2)
+    originals = parallel_map(original, range(0, face_count, math.ceil(face_count / most)))
     pupils_px = space.pupil_distance * settings.size / frame.SIZE
-    detail = Detail.of(parallel_map(original, sample), pupils_px)
+    face = space.head.face_mask(settings.size) if space.head else space.mask
 
-    def finish(picture: Picture) -> Picture:
-        matched = detail.matched(part_to_match(picture), keep_luminance=settings.match_luminance)
-        return replace(picture, image=matched.image)
-
-    return finish
-
-
-def _face_window(space: Space) -> np.ndarray:
-    """Where the average face lies. Pictures that keep their background are matched only there.
-
-    Over a whole photograph, most detail is the edge of the hair against the wall. Matching that
-    would blur the face of someone with curls, and make an average's harsh.
-    """
-    return space.head.face_mask(space.settings.size) if space.head else space.mask
+    detail: Detail | HeadDetail | PhotographDetail
+    if settings.mask == "none":
+        detail = PhotographDetail(originals, pupils_px, face)
+    elif space.head:
+        detail = HeadDetail(originals, pupils_px, face)
+    else:
+        detail = Detail.of(originals, pupils_px)
+    return partial(detail.matched, keep_luminance=settings.match_luminance)

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-WINDOW_PX = 2.0  # the SD of the window for a band's local strength, in that band's own pixels
+# A band's local energy is smooth, so it is kept at half the band's size, and so are the gains.
+WINDOW_PX = 0.85  # the SD of the window for that energy, at that size
 FAINTEST_ENERGY = 1e-3  # squared grey levels: far below the noise of rounding
 MAX_SHORTFALL = 8  # an average of 64 faces has an eighth of their pores. Less is only rounding.
 # The shortfall is raised to one of these powers. At 1 it is just made up, and at 0 left alone.
 EXPONENTS = np.linspace(-0.5, 1.5, 9, dtype=np.float32)
-SAMPLED_PIXELS = 3000  # enough to choose an exponent by
+SAMPLED_PIXELS = 1500  # enough to choose an exponent by
 REGION_SHARE = 1 / 6  # of the image's width: about an eye with its brow, or a chin
 # A region goes this share of the way to the typical strength, so that a beard stays a beard.
 REGION_PULL = 0.5
@@ -46,9 +47,10 @@ def _doubled(image: np.ndarray, like: np.ndarray) -> np.ndarray:
     return cv2.pyrUp(image, dstsize=(width, height))
 
 
-def in_band(image: np.ndarray, level: int) -> np.ndarray:
-    """A mask or map at the size of a band."""
-    return image[:: 2**level, :: 2**level]
+def mask_of_energy(mask: np.ndarray, level: int) -> np.ndarray:
+    """An image's mask, at the size of the energy of its band at a `level`."""
+    step = 2 ** (level + 1)
+    return np.ascontiguousarray(mask[::step, ::step])
 
 
 def _local_mean(values: np.ndarray) -> np.ndarray:
@@ -56,23 +58,28 @@ def _local_mean(values: np.ndarray) -> np.ndarray:
 
 
 def _energy(band: np.ndarray) -> np.ndarray:
-    return _local_mean(band * band) + FAINTEST_ENERGY
+    return _local_mean(cv2.pyrDown(band * band)) + FAINTEST_ENERGY
+
+
+def spread(values: np.ndarray, window_px: int) -> np.ndarray:
+    """A wide blur that is quick: a square window's mean, taken twice."""
+    window = (window_px, window_px)
+    return cv2.blur(cv2.blur(values, window), window)
 
 
 def _in_regions(energy: np.ndarray, mask: np.ndarray, image_width: int) -> np.ndarray:
     """The mean energy of the wide region around each pixel, as far as that is inside `mask`."""
-    window = (2 * round(image_width * REGION_SHARE / 2) + 1,) * 2
-
-    def spread(values: np.ndarray) -> np.ndarray:
-        return cv2.blur(cv2.blur(values, window), window)
-
-    prior = PRIOR_WEIGHT * float(energy[mask > 0].mean())
-    return (spread(energy * mask) + prior) / (spread(mask.astype(np.float32)) + PRIOR_WEIGHT)
+    window_px = 2 * round(image_width * REGION_SHARE / 2) + 1
+    prior = PRIOR_WEIGHT * cv2.mean(energy, mask)[0]
+    weights = spread(mask.astype(np.float32), window_px)
+    return (spread(energy * mask, window_px) + prior) / (weights + PRIOR_WEIGHT)
 
 
 def evenness(strengths: np.ndarray) -> np.ndarray:
     """1 if all the strengths along the last axis are equal, and less the more a few stand out."""
-    return strengths.mean(axis=-1) / np.sqrt(np.square(strengths).mean(axis=-1) + FAINTEST_ENERGY)
+    count = strengths.shape[-1]
+    mean_square = np.vecdot(strengths, strengths) / count
+    return strengths.sum(axis=-1) / count / np.sqrt(mean_square + FAINTEST_ENERGY)
 
 
 def sample_of(mask: np.ndarray, count: int) -> np.ndarray:
@@ -93,12 +100,12 @@ class TypicalBand:
     @classmethod
     def of(cls, bands: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> "TypicalBand":
         """Geometric means, so that a few beards do not put stubble on every chin."""
-        log_sum, regional_log_sum, weight = np.zeros((3, *bands[0].shape), np.float32)
+        log_sum, regional_log_sum, weight = np.zeros((3, *masks[0].shape), np.float32)
         log_strengths, evennesses = [], []
         for band, mask in zip(bands, masks, strict=True):
             energy = _energy(band)
             log_sum += np.log(energy) * mask
-            regional_log_sum += np.log(_in_regions(energy, mask, len(band)))
+            regional_log_sum += np.log(_in_regions(energy, mask, len(energy)))
             weight += mask
             inside = energy[mask > 0]
             log_strengths.append(np.log(inside.mean()) / 2)
@@ -112,10 +119,11 @@ class TypicalBand:
     def change_for(self, band: np.ndarray, mask: np.ndarray, corner: tuple[int, int]) -> np.ndarray:
         """What to add to a part of a picture's band, to make it as strong and even as this one.
 
-        `corner` is the part's top and left. Only what the band already holds is scaled.
+        `mask`, and `corner` for the part's top and left, are at the size of the energy. Only what
+        the band already holds is scaled.
         """
         top, left = corner
-        height, width = band.shape
+        height, width = mask.shape
         part = np.s_[top : top + height, left : left + width]
         energy = _energy(band)
         # This is near 1 at an edge or in a beard, which have more than the typical energy.
@@ -130,6 +138,6 @@ class TypicalBand:
         gain = np.exp(exponent * log_shortfall)
         regional_energy = _in_regions(energy * gain * gain, mask, len(self.energy))
         gain *= (self.regional_energy[part] / regional_energy) ** (REGION_PULL / 2)
-        strength = float(np.sqrt((energy * gain * gain)[mask > 0].mean()))
+        strength = cv2.mean(energy * gain * gain, mask)[0] ** 0.5
         gain = np.minimum(gain * (self.strength / strength), MAX_SHORTFALL)
-        return band * (gain - 1)
+        return band * _doubled(gain - 1, band)

@@ -1,7 +1,7 @@
 """Matching a picture's fine detail to that of a study's originals.
 
 Nothing is added from another image: a picture's own faint detail is strengthened, or its strong
-detail weakened. Only brightness changes, not hue, and neither the outline nor the background.
+detail weakened. Only brightness changes, not hue, and only inside the picture's mask.
 """
 
 import math
@@ -13,6 +13,7 @@ import numpy as np
 
 from facespace.distance import grey
 from facespace.stimuli.sets.detail import bands, spectrum
+from facespace.stimuli.sets.detail.changes import back_to_luminance, changed
 from facespace.stimuli.sets.detail.grain import Grain, grain_of
 from facespace.stimuli.space.picture import Picture, rim_px, well_inside
 
@@ -23,7 +24,7 @@ EDGE_SHARE = 1 / 256  # of the image's width: about how soft an outline is
 MIN_BOX_STEP_PX = 16  # the cosine transform is quickest for multiples of a power of two
 LIFTS = 2  # neighbouring bands overlap, so one lift falls short
 # Each step misses a little, through the mask, rounding and clipping, and disturbs the others.
-STEPS = ("spectrum", "grain") * 2 + ("spectrum",) + ("sharpness",) * 3
+STEPS = ("spectrum", "grain", "spectrum", "grain", "sharpness", "sharpness")
 # Of the way to black or white that a pixel may move. More would blot out pupils and highlights.
 MAX_REACH = 0.5
 LEAST_COVER = 1e-6  # which keeps places far from the face from dividing by zero
@@ -49,14 +50,14 @@ class Detail:
             mask = well_inside(picture.alpha, rim_px(size))
             luma = grey(picture.image)
             log_powers.append(np.log(spectrum.ring_powers(luma, mask, rings)))
-            surface = _without_outline(luma, _weight(picture.alpha, size), size)
+            surface = _without_outline(luma, weight_of(picture.alpha, size), size)
             pyramids.append(bands.split(surface, band_count))
             masks.append(mask)
             grains.append(Grain.of(luma, mask))
 
         typical_bands = []
         for level, same_bands in enumerate(zip(*pyramids, strict=True)):
-            band_masks = [bands.in_band(mask, level) for mask in masks]
+            band_masks = [bands.mask_of_energy(mask, level) for mask in masks]
             typical_bands.append(bands.TypicalBand.of(same_bands, band_masks))
         powers = np.exp(np.mean(log_powers, axis=0))
         evenness = float(np.mean([grain.evenness for grain in grains]))
@@ -65,13 +66,13 @@ class Detail:
     def matched(self, picture: Picture, *, keep_luminance: bool = False) -> Picture:
         """The picture with this detail. With `keep_luminance`, its mean and contrast stay."""
         size = len(picture.alpha)
-        box = _box_around(picture.alpha, max(MIN_BOX_STEP_PX, 2 ** len(self.typical_bands)))
+        box = box_around(picture.alpha, max(MIN_BOX_STEP_PX, 2 ** len(self.typical_bands)))
         part = replace(picture, image=picture.image[box], alpha=picture.alpha[box])
         mask = well_inside(part.alpha, rim_px(size))
         levels = grey(part.image)[mask > 0]
         if len(levels) < MIN_FACE_PIXELS or levels.min() == levels.max():  # it has no detail
             return picture
-        weight = _weight(part.alpha, size)
+        weight = weight_of(part.alpha, size)
         plain = grey(part.image).astype(np.float32)
         surface = _without_outline(plain, weight, size)
         lowest, highest = -MAX_REACH * plain, MAX_REACH * (255 - plain)
@@ -81,14 +82,14 @@ class Detail:
             change += weight * self._lift(surface + change, mask, box)
         for step in STEPS:
             # The picture is measured as it will be saved, since rounding is a fine detail too.
-            luma = grey(_changed(part, change).image)
+            luma = grey(changed(part, change).image)
             change += weight * self._change_of(step, luma, surface + change, mask)
             change = np.minimum(np.maximum(change, lowest), highest)
             if keep_luminance:
-                change += _back_to_luminance(part, _changed(part, change), surface + change)
+                change += back_to_luminance(part, change, surface)
 
         image = picture.image.copy()
-        image[box] = _changed(part, change).image
+        image[box] = changed(part, change).image
         return replace(picture, image=image)
 
     def _change_of(
@@ -106,13 +107,13 @@ class Detail:
         rows, columns = box
         changes = []
         for level, band in enumerate(bands.split(surface, len(self.typical_bands))):
-            corner = (rows.start // 2**level, columns.start // 2**level)
-            band_mask = bands.in_band(mask, level)
+            corner = (rows.start // 2 ** (level + 1), columns.start // 2 ** (level + 1))
+            band_mask = bands.mask_of_energy(mask, level)
             changes.append(self.typical_bands[level].change_for(band, band_mask, corner))
         return bands.merged(changes)
 
 
-def _box_around(alpha: np.ndarray, step_px: int) -> tuple[slice, slice]:
+def box_around(alpha: np.ndarray, step_px: int) -> tuple[slice, slice]:
     """The rows and columns that hold the face, in whole steps. The rest is left out, for speed."""
     left, top, width, height = cv2.boundingRect(alpha)
 
@@ -124,7 +125,7 @@ def _box_around(alpha: np.ndarray, step_px: int) -> tuple[slice, slice]:
     return span(top, height), span(left, width)
 
 
-def _weight(alpha: np.ndarray, size: int) -> np.ndarray:
+def weight_of(alpha: np.ndarray, size: int) -> np.ndarray:
     """How much of a change each pixel takes: all of it inside, fading to none at the outline."""
     edge_px = max(1, round(size * EDGE_SHARE))
     core = well_inside(alpha, 2 * edge_px).astype(np.float32)
@@ -133,29 +134,9 @@ def _weight(alpha: np.ndarray, size: int) -> np.ndarray:
 
 def _without_outline(luma: np.ndarray, weight: np.ndarray, size: int) -> np.ndarray:
     """The face, continued smoothly outwards. Otherwise a filter would give its outline a halo."""
-    window = (4 * rim_px(size) + 1,) * 2
-
-    def spread(values: np.ndarray) -> np.ndarray:
-        return cv2.blur(cv2.blur(values, window), window)
-
+    window_px = 4 * rim_px(size) + 1
     face = luma * weight
     mean = float(face.sum() / weight.sum())
-    surroundings = (spread(face) + LEAST_COVER * mean) / (spread(weight) + LEAST_COVER)
+    cover = bands.spread(weight, window_px) + LEAST_COVER
+    surroundings = (bands.spread(face, window_px) + LEAST_COVER * mean) / cover
     return face + (1 - weight) * surroundings
-
-
-def _changed(picture: Picture, change: np.ndarray) -> Picture:
-    """A picture with whole grey levels added to all its channels alike."""
-    levels = np.rint(change).astype(np.int16)
-    if picture.image.ndim == 3:
-        levels = cv2.merge([levels] * 3)
-    return replace(picture, image=cv2.add(picture.image, levels, dtype=cv2.CV_8U))
-
-
-def _back_to_luminance(before: Picture, now: Picture, surface: np.ndarray) -> np.ndarray:
-    """What to add to a picture, whose face is `surface`, to restore its mean and contrast."""
-    mean_before, sd_before = before.luminance()
-    mean_now, sd_now = now.luminance()
-    stretch = sd_before / sd_now - 1 if sd_now else 0
-    change = stretch * (surface - mean_now) + (mean_before - mean_now)
-    return change * now.alpha / 255

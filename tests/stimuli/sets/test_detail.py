@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import cv2
@@ -85,6 +86,29 @@ def test_the_background_is_untouched_and_the_face_stays_itself(london_pictures):
             pair = (plain.image, matched.image)
             coarse = [ndimage.gaussian_filter(image * 1.0, 8)[plain.alpha > 127] for image in pair]
             assert np.corrcoef(coarse)[0, 1] > 0.99
+
+
+@pytest.mark.parametrize(("mask", "match_luminance"), [("head", False), ("none", True)])
+def test_whole_heads_are_equally_sharp_in_the_face_and_as_a_whole(
+    london, tmp_path, pixels, mask, match_luminance
+):
+    """These have curls, loose strands, long hair and none."""
+    for person in ("001", "013", "037", "042", "100", "129"):
+        shutil.copyfile(london / f"{person}_03.jpg", tmp_path / f"{person}.jpg")
+    study = tmp_path / "study"
+    looks = {"mask": mask, "background": 200, "match_luminance": match_luminance}
+    facespace.build(tmp_path, study, components=[2], match_detail=True, **looks)
+    manifest = pd.read_csv(study / "stimuli/manifest.csv")
+    assert manifest["sharpness"].max() < 1.05 * manifest["sharpness"].min()
+    if match_luminance:
+        assert np.ptp(manifest["luminance"]) < 0.5 and np.ptp(manifest["contrast"]) < 0.25
+
+    morph = facespace.morph(study, "013", "037", steps=5)
+    assert "sharpness" not in facespace.audit(morph.folder).verdicts[0].cues
+    files = [*morph.folder.glob("*.png"), *facespace.average(study).files]
+    face = ndimage.binary_erosion(facespace.open_space(study).head.face_mask(256) > 127, None, 5)
+    of_faces = [ndimage.laplace(pixels(file))[face].std() for file in files]
+    assert max(of_faces) < 1.05 * min(of_faces)
 
 
 def test_luminance_and_detail_both_hold_in_a_build_and_its_tools(small_heads, tmp_path):
