@@ -12,7 +12,7 @@ from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame, heads
 from facespace.stimuli.space.face import Face, as_bytes
 from facespace.stimuli.space.images import resized
-from facespace.stimuli.space.opening import PARTING
+from facespace.stimuli.space.opening import PARTING, SMOOTH
 from facespace.stimuli.space.renderer import Renderer
 from facespace.stimuli.space.stored import Space
 
@@ -37,11 +37,11 @@ class Mirror:
 
     def mirror_image(self, face: Face) -> Face:
         """The face with left and right exchanged."""
-        partners_on_face = frame.displace(face.shape, self._partner_points)
-        shape = self._shape_to_reflection(partners_on_face)
+        displacements = self._at_partners(face.shape[..., SMOOTH])
+        shape = self._shape_to_reflection(self._partner_points + displacements)
         if face.shape.shape[2] > PARTING:
-            parting = frame.values_at(face.shape, self._partner_points)[:, PARTING]
-            shape = np.dstack([shape, parting.reshape(shape.shape[:2])])
+            parting = self._at_partners(face.shape[..., [PARTING, PARTING]])[..., 0]
+            shape = np.dstack([shape, parting])
         return Face(shape, self._sides_swapped(face.texture))
 
     def direction_to_symmetry(self, face: Face) -> Face:
@@ -49,7 +49,7 @@ class Mirror:
         return (self.mirror_image(face) - face) / 2
 
     def _find_partners(self, space: Space) -> np.ndarray:
-        """For each point of the shapes' grid, its partner on the reference's other side."""
+        """For each point of the shapes' grid, its partner on the other side: (grid, grid, 2)."""
         texture = as_bytes(space.average.texture)
         if space.renderer.layers:
             texture = texture[..., space.renderer.layers.head]
@@ -74,7 +74,11 @@ class Mirror:
         grid = frame.centres(self._grid).reshape(-1, 2)
         there = frame.apply(self.reflection, frame.displace(asymmetry, grid))
         back = frame.displace(frame.inverted(asymmetry), frame.apply(self.reflection, grid))
-        return (there + back) / 2
+        return ((there + back) / 2).reshape(self._grid, self._grid, 2).astype(np.float32)
+
+    def _at_partners(self, field: np.ndarray) -> np.ndarray:
+        """The values of a field of two channels at each grid point's partner."""
+        return frame.looked_up(frame.dense(field, frame.SIZE), self._partner_points)
 
     def _partners_of_pixels(self, size: int) -> np.ndarray:
         """For each pixel of a texture, its partner's place, as (size, size, 2)."""
@@ -94,8 +98,7 @@ class Mirror:
 
     def _shape_to_reflection(self, points: np.ndarray) -> np.ndarray:
         """The shape that takes the grid to the mirror image of as many `points`."""
-        places = frame.apply(self.reflection, points).reshape(self._grid, self._grid, 2)
-        return (places - frame.centres(self._grid)).astype(np.float32)
+        return frame.apply(self.reflection, points) - frame.centres(self._grid)
 
     def _sides_swapped(self, image: np.ndarray) -> np.ndarray:
         """OpenCV takes four channels at most, and a whole head may have more."""
