@@ -9,7 +9,7 @@ from facespace.analysis.report.methods import methods_section
 from facespace.analysis.report.page import report_files
 from facespace.analysis.report.results import Results
 from facespace.analysis.report.text import results_section
-from facespace.analysis.trials.loading import load
+from facespace.analysis.trials.loading import load, reading_options
 from facespace.errors import FacespaceError
 from facespace.files.records import frame_for_spreadsheet
 from facespace.files.text import PathLike
@@ -80,20 +80,9 @@ def analyse(
     >>> results = facespace.analyse("trials.csv", between="group", within="orientation")
     >>> results.tables["pairwise"]
     """
+    reading = reading_options(locals())
     with reporting_to(progress):
-        loaded = load(
-            source,
-            data=data,
-            columns=columns,
-            rt_unit=rt_unit,
-            rules=rules,
-            between=between,
-            within=within,
-            measure=measure,
-            item=item,
-            where=where,
-            psychometric=psychometric,
-        )
+        loaded = load(source, **reading)
         folder = loaded.default_folder("report") if out is None else Path(out)
         made_from = report_source(loaded)
         results = Results.of(loaded, folder / "index.html", mixed=mixed)

@@ -10,7 +10,7 @@ from facespace.files.ledger import checksum
 from facespace.files.text import PathLike
 from facespace.files.writer import earlier_output
 from facespace.study.folder import Study
-from facespace.study.sessions import FOLDERS, Kind, read_sessions
+from facespace.study.sessions import FOLDERS, Kind, read_sessions, session_files
 from facespace.study.settings.analysis import AnalysisSettings
 
 if TYPE_CHECKING:
@@ -58,24 +58,23 @@ def _usual_folders(study: Study, name: str, kind: Kind) -> list[Path]:
 
 
 def _kind_reported(folder: Path) -> str | None:
-    if not (folder / "index.html").is_file():
-        return None
-    source = earlier_output(folder, REPORT_COMMAND).source
-    return source.partition(" ")[0] if source else _kind_in(folder / "subjects.csv")
+    has_report = (folder / "index.html").is_file()
+    return _kind_of_output(folder, REPORT_COMMAND, "subjects.csv") if has_report else None
 
 
 def _kind_exported(folder: Path) -> str | None:
-    if not (folder / "trials.csv").is_file():
-        return None
-    source = earlier_output(folder, "export").source
-    return source.partition(" ")[0] if source else _kind_in(folder / "trials.csv")
+    has_export = (folder / "trials.csv").is_file()
+    return _kind_of_output(folder, "export", "trials.csv") if has_export else None
 
 
-def _kind_in(table: Path) -> str | None:
-    """For an output that recorded no source: its tables mark any data that are not real."""
-    if not table.is_file():
+def _kind_of_output(folder: Path, command: str, table: str) -> str | None:
+    """Its source's first word. If none was recorded, its `table` marks data that are not real."""
+    source = earlier_output(folder, command).source
+    if source:
+        return source.partition(" ")[0]
+    if not (folder / table).is_file():
         return None
-    with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+    with (folder / table).open(encoding="utf-8-sig", errors="replace", newline="") as file:
         first_row = next(csv.DictReader(file), None)
     return None if first_row is None else first_row.get("kind") or "real"
 
@@ -90,8 +89,7 @@ def report_source(data: "Data") -> str:
 
 def _source(study: Study, kind: Kind, rules: AnalysisSettings) -> str:
     """The kind, and a digest that changes with each new trial, withdrawal, rule or setting."""
-    files = sorted((study.folder / FOLDERS[kind]).glob("[!.]*"))
-    sizes = {file.name: file.stat().st_size for file in files if file.suffix in (".csv", ".json")}
+    sizes = {file.name: file.stat().st_size for file in session_files(study, kind)}
     experiment = study.settings.experiment.model_dump_json(exclude_defaults=True)
     inputs = json.dumps([sizes, rules.model_dump_json(exclude_defaults=True), experiment])
     return f"{kind} sessions ({checksum(inputs.encode())[:DIGEST_LENGTH]})"

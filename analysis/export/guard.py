@@ -61,7 +61,7 @@ def check_replaceable(data: Data, folder: Path) -> None:
 
 def holds_a_withdrawn_subject(data: Data, folder: Path) -> bool:
     """Whether the earlier export in `folder` lists anybody who has since withdrawn."""
-    withdrawn = {row["subject"] for row in data.exclusions if row["reason"] == "withdrawn"}
+    withdrawn = {row.subject for row in data.exclusions if row.reason == "withdrawn"}
     participants = folder / bids.PARTICIPANTS
     if not withdrawn or not participants.is_file():
         return False

@@ -10,7 +10,7 @@ from facespace.analysis.export.columns import subject_table, trial_table
 from facespace.analysis.trials.cells import counted_responses
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.exclusions import exclusion_lines
-from facespace.analysis.trials.loading import load
+from facespace.analysis.trials.loading import load, reading_options
 from facespace.errors import FacespaceError
 from facespace.files.records import frame_for_spreadsheet
 from facespace.files.text import PathLike
@@ -94,20 +94,9 @@ def export(
     >>> facespace.export("study").bids
     >>> facespace.export("ratings.csv", within="masculinity", measure="rating").cell_means
     """
+    reading = reading_options(locals())
     with reporting_to(progress):
-        loaded = load(
-            source,
-            data=data,
-            columns=columns,
-            rt_unit=rt_unit,
-            rules=rules,
-            between=between,
-            within=within,
-            measure=measure,
-            item=item,
-            where=where,
-            psychometric=psychometric,
-        )
+        loaded = load(source, **reading)
         folder = loaded.default_folder("export") if out is None else Path(out)
         guard.check_replaceable(loaded, folder)
         if loaded.analysed.empty:
@@ -134,9 +123,7 @@ def _refuse_empty_export(data: Data, folder: Path) -> NoReturn:
 
 
 def _summary(data: Data) -> list[str]:
-    trials = data.analysed
-    subjects = count(trials["subject"].nunique(), f"{data.kind} subject".strip())
-    lines = [f"Exported {subjects}, {count(len(trials), 'trial')}."]
+    lines = [f"Exported {data.subjects_in_words}, {count(len(data.analysed), 'trial')}."]
     for measure in data.design.measures:
         if not data.has_measure(measure):
             for name, response in counted_responses(measure, data.design).items():

@@ -8,12 +8,11 @@ pingouin does not serve: it takes two factors at most, and is type II for unequa
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import combinations
 
 import numpy as np
 from scipy import special
 
-from facespace.analysis.models.scores import Effect, Scores
+from facespace.analysis.models.scores import Effect, Scores, subsets
 from facespace.analysis.models.significance import ALPHA, ROUNDING, varies
 from facespace.study.design import Factor
 
@@ -71,8 +70,8 @@ def effects_of(between: Sequence[Factor], within: Sequence[Factor]) -> list[Effe
     """Every main effect and interaction, in afex's order."""
     return [
         Effect(over_groups + over_cells)
-        for over_cells in _subsets(within)
-        for over_groups in _subsets(between)
+        for over_cells in subsets(within)
+        for over_groups in subsets(between)
         if over_groups or over_cells
     ]
 
@@ -86,7 +85,7 @@ def anova(scores: Scores) -> list[FTest]:
     error_df = int(sizes.sum() - len(sizes))
     all_error_ss = (scores.residuals**2).sum()
     tests = []
-    for within in _subsets(scores.within):
+    for within in subsets(scores.within):
         over_cells = _contrasts(scores.within, within)
         residuals = scores.residuals @ over_cells.T
         if not varies(residuals, scores.table.to_numpy(float)):
@@ -96,7 +95,7 @@ def anova(scores: Scores) -> list[FTest]:
         df2 = error_df * len(over_cells)
         epsilon = _greenhouse_geisser(residuals)
         mauchly = _mauchly(residuals, error_df, len(scores.cells))
-        for between in _subsets(scores.between):
+        for between in subsets(scores.between):
             if not between and not within:
                 continue
             effect = Effect(between + within)
@@ -105,12 +104,6 @@ def anova(scores: Scores) -> list[FTest]:
             eta2 = ss / (ss + error_ss), ss / (ss + all_error_ss)
             tests.append(FTest(effect, effect.df, df2, f, epsilon, *eta2, *mauchly))
     return tests
-
-
-def _subsets(factors: Sequence[Factor]) -> list[tuple[Factor, ...]]:
-    """Every choice of the factors that vary, from none of them to all."""
-    varied = [factor for factor in factors if len(factor.levels) > 1]
-    return [subset for size in range(len(varied) + 1) for subset in combinations(varied, size)]
 
 
 def _contrasts(factors: Sequence[Factor], chosen: Sequence[Factor]) -> np.ndarray:

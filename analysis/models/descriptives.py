@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from facespace.analysis.models.findings import Finding
-from facespace.analysis.models.significance import ALPHA
+from facespace.analysis.models.significance import margin_of_mean
 from facespace.study.design import Design, Factor
 
 
@@ -28,7 +27,7 @@ def half_width(rows: np.ndarray) -> np.ndarray:
     """Half the 95% confidence interval of each column's mean. NaN stands for no value."""
     n = np.count_nonzero(~np.isnan(rows), axis=0)
     with warnings.catch_warnings(action="ignore"):  # a column may have one value, or none
-        return np.nanstd(rows, axis=0, ddof=1) / np.sqrt(n) * stdtrit(n - 1, 1 - ALPHA / 2)
+        return margin_of_mean(np.nanstd(rows, axis=0, ddof=1), n)
 
 
 def summarise(rows: np.ndarray) -> list[Summary]:

@@ -63,25 +63,7 @@ def detection(trials: pd.DataFrame, design: Design) -> Detection:
     if is_signal.nunique() < 2:
         return _none("the right answer was the same in every trial")
 
-    factors = []
-    pooled = []
-    shared = {}
-    for factor in design.factors:
-        with_signal = _levels_in(answered[is_signal], factor)
-        with_noise = _levels_in(answered[~is_signal], factor)
-        if with_signal == with_noise or factor.role == "between":
-            factors.append(factor)
-        elif len(with_noise) == 1 and len(with_signal) > 1:
-            factors.append(replace(factor, levels=with_signal))
-            shared[factor.name] = noise
-        elif len(with_signal) == 1 and len(with_noise) > 1:
-            factors.append(replace(factor, levels=with_noise))
-            shared[factor.name] = signal
-        elif _decides_answer(with_signal, with_noise):
-            pooled.append(factor)
-        else:
-            factors.append(factor)
-
+    factors, pooled, shared = _sort_factors(design, answered, is_signal, signal, noise)
     keys = ["subject", *(factor.name for factor in factors)]
     signal_keys = [key for key in keys if shared.get(key) != signal]
     noise_keys = [key for key in keys if shared.get(key) != noise]
@@ -104,6 +86,29 @@ def detection(trials: pd.DataFrame, design: Design) -> Detection:
 
 def _none(problem: str) -> Detection:
     return Detection(pd.DataFrame(columns=["subject", *MEASURES]), problem=problem)
+
+
+def _sort_factors(
+    design: Design, answered: pd.DataFrame, is_signal: pd.Series, signal: str, noise: str
+) -> tuple[list[Factor], list[Factor], dict[str, str]]:
+    """A Detection's `factors`, `pooled` and `shared`, from the levels that have each answer."""
+    factors, pooled, shared = [], [], {}
+    for factor in design.factors:
+        with_signal = _levels_in(answered[is_signal], factor)
+        with_noise = _levels_in(answered[~is_signal], factor)
+        if with_signal == with_noise or factor.role == "between":
+            factors.append(factor)
+        elif len(with_noise) == 1 and len(with_signal) > 1:
+            factors.append(replace(factor, levels=with_signal))
+            shared[factor.name] = noise
+        elif len(with_signal) == 1 and len(with_noise) > 1:
+            factors.append(replace(factor, levels=with_noise))
+            shared[factor.name] = signal
+        elif _decides_answer(with_signal, with_noise):
+            pooled.append(factor)
+        else:
+            factors.append(factor)
+    return factors, pooled, shared
 
 
 def _levels_in(trials: pd.DataFrame, factor: Factor) -> tuple[Level, ...]:

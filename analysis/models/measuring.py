@@ -94,8 +94,7 @@ def _logged(trials: pd.DataFrame, design: Design, pooled: Factor | None) -> list
 
 
 def _thresholds(fits: Psychometric) -> list[Finding]:
-    name = "threshold" if fits.of_accuracy else "point of subjective equality"
-    labels = {"threshold": name, "width": "width of the function"}
+    labels = {"threshold": fits.threshold_name, "width": "width of the function"}
     unit, table = f"units of {fits.factor.label}", fits.table
     measures = [
         Measure(column, label, digits=digits_for(table[column]), axis_unit=unit)

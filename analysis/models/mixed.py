@@ -13,10 +13,7 @@ from facespace.analysis.models.mixed_checks import (
     check_unit,
 )
 from facespace.analysis.models.mixed_fits import NOT_CONVERGED, Fit, FitError
-from facespace.analysis.models.mixed_terms import (
-    fixed_columns,
-    random_terms,
-)
+from facespace.analysis.models.mixed_terms import fixed_columns, random_terms
 from facespace.analysis.models.outcomes import Outcome, two_way_outcome
 from facespace.parallel import one_thread_each
 from facespace.progress import report

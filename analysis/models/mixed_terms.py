@@ -1,16 +1,14 @@
 """The terms of a mixed model, as numbers: no name of the user's ever enters a formula."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import khatri_rao
 
+from facespace.analysis.models.scores import subsets
 from facespace.study.design import Factor
-
-Effect = tuple[Factor, ...]  # one factor is a main effect, several an interaction, none the mean
 
 
 @dataclass(frozen=True)
@@ -18,7 +16,7 @@ class RandomTerm:
     """A random intercept for each subject or item, or for each in each cell of an effect."""
 
     unit: str  # the column of the subjects or of the items
-    effect: Effect
+    effect: tuple[Factor, ...]  # one is a main effect, several an interaction, none the mean
     groups: np.ndarray  # for each trial, the number of its intercept
 
     @property
@@ -28,12 +26,6 @@ class RandomTerm:
     @property
     def label(self) -> str:
         return " × ".join([self.unit, *(factor.label for factor in self.effect)])
-
-
-def effects_of(factors: Sequence[Factor]) -> Iterator[Effect]:
-    """The mean, then the main effects, then the interactions."""
-    for order in range(len(factors) + 1):
-        yield from combinations(factors, order)
 
 
 def varying_within(trials: pd.DataFrame, unit: str, factors: Sequence[Factor]) -> list[Factor]:
@@ -49,7 +41,7 @@ def random_terms(trials: pd.DataFrame, unit: str, factors: Sequence[Factor]) -> 
     from an earlier term that groups the trials in the same way. Both kinds are left out.
     """
     terms: list[RandomTerm] = []
-    for effect in effects_of(varying_within(trials, unit, factors)):
+    for effect in subsets(varying_within(trials, unit, factors)):
         columns = [unit, *(factor.name for factor in effect)]
         groups = trials.groupby(columns, sort=False, observed=True).ngroup().to_numpy()
         term = RandomTerm(unit, effect, groups)
@@ -70,7 +62,7 @@ def fixed_columns(
     blocks = []
     columns_of = {}
     start = 0
-    for effect in effects_of(factors):
+    for effect in subsets(factors):
         block = np.ones((1, len(trials)))
         for factor in effect:
             block = khatri_rao(block, _contrasts(trials[factor.name]))

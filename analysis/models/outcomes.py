@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from facespace.analysis.trials.cells import counted_of_two, response_phrase
-from facespace.study.design import Design, Factor, Level
+from facespace.study.design import Cell, Design, Factor, Level
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def two_way_outcome(trials: pd.DataFrame, design: Design, measure: str) -> Outco
 
 def cells_of(
     trials: pd.DataFrame, factors: Sequence[Factor]
-) -> Iterator[tuple[tuple[Level, ...], pd.DataFrame]]:
+) -> Iterator[tuple[Cell, pd.DataFrame]]:
     """Each combination of levels that has trials, with those trials, in the factors' order."""
     if not factors:
         yield (), trials

@@ -12,11 +12,11 @@ import pandas as pd
 from facespace.analysis.models import power_basis
 from facespace.analysis.models.power_curve import PlannedEffect
 from facespace.analysis.models.significance import ALPHA
-from facespace.analysis.report.paper import power as paper
-from facespace.analysis.trials.loading import load
+from facespace.analysis.trials.loading import load, reading_options
 from facespace.errors import FacespaceError, check_range
 from facespace.files.text import PathLike
 from facespace.progress import ProgressCallback, reporting_to
+from facespace.study.paper import SUBJECTS_PER_GROUP
 
 MAX_PER_GROUP = 5000
 NOTE_WIDTH = 96
@@ -77,7 +77,7 @@ def power(
     epsilon: float | None = None,
     target: float = 0.8,
     alpha: float = ALPHA,
-    per_group: int = paper.PER_GROUP,
+    per_group: int = SUBJECTS_PER_GROUP,
     data: str | None = None,
     columns: Mapping[str, str] | None = None,
     rt_unit: str | None = None,
@@ -123,21 +123,10 @@ def power(
     --------
     >>> facespace.power(eta2=0.14, groups=2, levels=3).table
     """
+    reading = reading_options(locals())
     check_range("alpha", alpha, 1e-6, 0.5)
     check_range("target", target, alpha, 0.9999)
     check_range("per_group", per_group, 2, MAX_PER_GROUP)
-    reading: dict[str, Any] = {
-        "data": data,
-        "columns": columns,
-        "rt_unit": rt_unit,
-        "rules": rules,
-        "between": between,
-        "within": within,
-        "measure": measure,
-        "item": item,
-        "where": where,
-        "psychometric": psychometric,
-    }
     for name, value in reading.items():
         if value and (source is None or eta2 is not None):
             raise FacespaceError(

@@ -4,19 +4,20 @@ from dataclasses import dataclass, field, replace
 from math import prod
 from pathlib import Path
 
+from facespace import papers
 from facespace.analysis.models.anova import effects_of
 from facespace.analysis.models.findings import Finding, untested
 from facespace.analysis.models.measures import ERROR_RATE, RT
 from facespace.analysis.models.measuring import measure
 from facespace.analysis.models.power_curve import PlannedEffect, population_eta2
 from facespace.analysis.models.scores import Effect
-from facespace.analysis.report.paper import power as paper
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.exclusions import exclusion_lines
 from facespace.errors import FacespaceError, check_range
 from facespace.files.text import PathLike
-from facespace.study.design import Design, Factor
+from facespace.study.design import Design
 from facespace.study.folder import Study
+from facespace.study.paper import SUBJECTS_PER_GROUP, paper_outline
 from facespace.wording import count
 
 MAX_STATED_LEVELS = 100
@@ -67,7 +68,7 @@ def stated(
         design = _design_of_size(groups, levels)
         sizes = [len(factor.levels) for factor in design.factors]
         basis = f"a stated effect in {count(sizes[0], 'group')} with {count(sizes[1], 'level')}"
-    elif groups is not None or levels is not None or not Path(source, "study.toml").is_file():
+    elif groups is not None or levels is not None or not Study(source).settings_file.is_file():
         raise FacespaceError(
             "`eta2` goes with a study, whose design it takes, or with `groups` and `levels`. "
             "Give either data or a stated effect, not both."
@@ -89,26 +90,29 @@ def stated(
 
 def _design_of_size(groups: int | None, levels: int | None) -> Design:
     """The paper's Design, or one like it with other numbers of groups and levels."""
-    factors: list[Factor] = list(paper.design().factors)
+    design = paper_outline()
     if groups is None and levels is None:
-        return paper.design()
-    for index, (setting, size) in enumerate({"groups": groups, "levels": levels}.items()):
-        size = len(factors[index].levels) if size is None else size
+        return design
+    sizes = {"groups": groups, "levels": levels}
+    factors = []
+    for factor, (setting, size) in zip(design.factors, sizes.items(), strict=True):
+        size = len(factor.levels) if size is None else size
         check_range(setting, size, 1, MAX_STATED_LEVELS)
-        factors[index] = replace(factors[index], levels=tuple(range(size)), title=setting)
-    return replace(paper.design(), factors=tuple(factors))
+        factors.append(replace(factor, levels=tuple(range(size)), title=setting))
+    return replace(design, factors=tuple(factors))
 
 
 def from_the_paper() -> Basis:
-    design = paper.design()
+    design = paper_outline()
     groups = len(design.between[0].levels)
     effects = {effect.name: effect for effect in effects_of(design.between, design.within)}
     titles = {each.name: each.title for each in (RT, ERROR_RATE)}
     planned = []
-    for (name, effect), (df1, df2, f) in paper.F_VALUES.items():
-        eta2 = population_eta2(f, df1, df2, groups * paper.PER_GROUP, groups)
+    for (name, effect), (df1, df2, f) in papers.F.items():
+        eta2 = population_eta2(f, df1, df2, groups * SUBJECTS_PER_GROUP, groups)
         planned.append(_of_measure(_planned(effects[effect], eta2, groups), name, titles[name]))
-    return Basis(planned, _block_orders(design), paper.BASIS, [ROUGH])
+    basis = "the F values of Troje & Vetter (1996), assuming sphericity"
+    return Basis(planned, _block_orders(design), basis, [ROUGH])
 
 
 def from_data(data: Data) -> Basis:
@@ -121,14 +125,12 @@ def from_data(data: Data) -> Basis:
             f"{name} has no estimate, because there are too few subjects." for name in too_few
         ]
     if not effects:
-        raise FacespaceError(
-            f"{data.path} gives no estimate of an effect. {' '.join(missing)} "
-            "Run more subjects, or state an effect with `eta2`."
-        )
-    subjects = count(data.analysed["subject"].nunique(), f"{data.kind} subject".strip())
+        problem = f"{data.path} gives no estimate of an effect."
+        remedy = "Run more subjects, or state an effect with `eta2`."
+        raise FacespaceError(" ".join([problem, *missing, remedy]))
     notes = [ROUGH, "The sizes hold for as many trials a subject as these data have."]
     notes += [f"Left out: {line}" for line in exclusion_lines(data)] + data.notes + missing
-    basis = f"{subjects} in {data.path.resolve().name}"
+    basis = f"{data.subjects_in_words} in {data.path.resolve().name}"
     return Basis(effects, _block_orders(data.design), basis, notes)
 
 

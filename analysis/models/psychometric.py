@@ -10,7 +10,7 @@ from scipy import stats
 from facespace.analysis.models.outcomes import Outcome, cells_of, two_way_outcome
 from facespace.analysis.models.psychometric_scale import Scale, scale_of
 from facespace.progress import with_progress
-from facespace.study.design import Design, Factor, Level
+from facespace.study.design import Cell, Design, Factor
 
 if TYPE_CHECKING:
     from facespace.analysis.models.psychometric_fit import Curve
@@ -28,8 +28,6 @@ ASSUMED_CHANCE = 0.5  # of a table that does not state it
 TREND_Z = 2.33  # a one-sided test at 1%
 CLEAR_Z = 3.09  # a one-sided test at 0.1%
 MIN_RISE = 0.6  # of the possible rise, for a function whose trials show no significant trend
-
-Cell = tuple[Level, ...]
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,10 @@ class Psychometric:
     of_accuracy: bool = False
     floor: float | None = None  # the lower asymptote, unless it was estimated
     floor_is_assumed: bool = False
+
+    @property
+    def threshold_name(self) -> str:
+        return "threshold" if self.of_accuracy else "point of subjective equality"
 
 
 def psychometric_functions(trials: pd.DataFrame, design: Design, factor: Factor) -> Psychometric:
@@ -210,22 +212,24 @@ def _function(
         return Function(subject, cell, counts, rises, None, TOO_FEW)
     rising_counts = np.column_stack([_mirrored(counts[:, 0], rises), counts[:, 1:]])
     curve = fit_curve(rising_counts, floor, at_half=not of_accuracy)
+    return Function(subject, cell, counts, rises, curve, _flag(curve, answers, rises, floor))
 
+
+def _flag(curve: "Curve", answers: pd.DataFrame, rises: bool, floor: float | None) -> str:
+    """Why a fit's threshold is not to be used, or an empty string."""
     threshold = _mirrored(np.array(curve.threshold), rises)
     trend = _trend(answers) if rises else -_trend(answers)
     at_start, at_end = curve.at(np.array([0.0, 1.0]))
     rise = (at_end - at_start) / (1 - (floor or 0))
     if trend < -CLEAR_Z:
-        flag = REVERSED
-    elif threshold < max(answers["position"].min(), 0):
-        flag = BELOW
-    elif threshold > answers["position"].max():
-        flag = ABOVE
-    elif trend < TREND_Z and rise < MIN_RISE:  # a good staircase may show no trend by itself
-        flag = FLAT
-    else:
-        flag = ""
-    return Function(subject, cell, counts, rises, curve, flag)
+        return REVERSED
+    if threshold < max(answers["position"].min(), 0):
+        return BELOW
+    if threshold > answers["position"].max():
+        return ABOVE
+    if trend < TREND_Z and rise < MIN_RISE:  # a good staircase may show no trend by itself
+        return FLAT
+    return ""
 
 
 def _row(function: Function, scale: Scale) -> list[object]:

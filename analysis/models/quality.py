@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from itertools import permutations
 
 import pandas as pd
-from scipy.special import bdtrc
 
 from facespace.analysis.models.descriptives import factor_columns
-from facespace.analysis.models.scores import Cell, Scores
-from facespace.analysis.models.significance import ALPHA
+from facespace.analysis.models.scores import Scores
+from facespace.analysis.models.significance import ALPHA, is_at_chance
 from facespace.analysis.trials.cells import wide_table
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.exclusions import accuracy
-from facespace.study.design import Factor, Level, level_text
+from facespace.study.design import Cell, Factor, Level, level_text, places_of
 from facespace.wording import some
 
 ANTICIPATION_S = 0.2  # too fast to have looked at a face
@@ -27,11 +26,9 @@ def subject_groups(data: Data) -> dict[str, Cell]:
     between = data.design.between
     firsts = data.analysed.drop_duplicates("subject").sort_values("subject")
     rows = firsts[["subject", *(factor.name for factor in between)]].to_numpy().tolist()
-
-    def place_of_group(row: list[Level]) -> list[int]:
-        return [factor.levels.index(level) for factor, level in zip(between, row[1:], strict=True)]
-
-    return {subject: tuple(group) for subject, *group in sorted(rows, key=place_of_group)}
+    groups = {subject: tuple(group) for subject, *group in rows}
+    in_order = sorted(groups, key=lambda subject: places_of(groups[subject], between))
+    return {subject: groups[subject] for subject in in_order}
 
 
 def subject_table(data: Data) -> pd.DataFrame:
@@ -149,9 +146,8 @@ def find_at_chance(data: Data) -> AtChance:
 
     keys = [trials[factor.name] for factor in scores.varied]
     counts = trials["correct"].astype(int).groupby(keys).agg(["sum", "size"])
-    p = bdtrc(counts["sum"] - 1, counts["size"], chance)
     could_be_significant = chance ** counts["size"] < ALPHA
-    guessed = counts[(p >= ALPHA) & could_be_significant]
+    guessed = counts[is_at_chance(counts["sum"], counts["size"], chance) & could_be_significant]
     cells = list(guessed.index.to_frame().itertuples(index=False, name=None))
     if not cells:
         return AtChance(subjects)

@@ -10,10 +10,9 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from facespace.study.design import Factor, Level
+from facespace.study.design import Cell, Factor, Level, places_of
 from facespace.wording import some
 
-Cell = tuple[Level, ...]  # one level of each of some factors
 OVERALL = "all"  # in a table's `at` column: averaged over the other factors
 # These levels mean nothing without their factor's name.
 VAGUE_LEVELS = {OVERALL, "", "yes", "no", "true", "false", "none", "on", "off", "low", "high"}
@@ -101,10 +100,8 @@ class Scores:
         for row, group in enumerate(self.row_groups):
             rows.setdefault(group, []).append(row)
         values = self.table.to_numpy(float)
-        return {group: values[rows[group]] for group in sorted(rows, key=self._place_of_group)}
-
-    def _place_of_group(self, group: Cell) -> list[int]:
-        return [f.levels.index(level) for f, level in zip(self.between, group, strict=True)]
+        in_order = sorted(rows, key=lambda group: places_of(group, self.between))
+        return {group: values[rows[group]] for group in in_order}
 
     @cached_property
     def complete(self) -> "Scores":
@@ -227,6 +224,12 @@ class Scores:
         if small:
             return f"there are too few subjects: each group needs two, and {some(small)}"
         return ""
+
+
+def subsets(factors: Sequence[Factor]) -> list[tuple[Factor, ...]]:
+    """Every choice of the factors that vary: none of them, then each one, each two, and so on."""
+    varied = [factor for factor in factors if len(factor.levels) > 1]
+    return [subset for size in range(len(varied) + 1) for subset in combinations(varied, size)]
 
 
 def _narrowed(factor: Factor, labels: pd.Index) -> Factor:

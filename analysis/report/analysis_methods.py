@@ -37,9 +37,9 @@ def _trials_left_out(data: Data) -> list[str]:
     trials = [f"{reason}: {n:,}" for reason, n in trial_counts(data).items()]
     if trials:
         sentences.append(f"Some trials were left out ({'; '.join(trials)}).")
-    skipped = [row for row in data.exclusions if row["unit"] == "rows"]
+    skipped = data.excluded("rows")
     if skipped:
-        rows = "; ".join(f"{row['reason']}: {row['trials']:,}" for row in skipped)
+        rows = "; ".join(f"{row.reason}: {row.trials:,}" for row in skipped)
         sentences.append(f"Some rows of the data were not used ({rows}).")
     if data.pauses and "rt" in data.design.measures:
         sentences.append(
@@ -68,7 +68,8 @@ def _subject_means(results: Results) -> list[str]:
         return []
     measures = [finding.measure for finding in logged]
     labels = [each.label if each.unit == "%" else f"mean {each.label}" for each in measures]
-    sentence = f"Each subject's {some(labels)} {'were' if labels[1:] else 'was'} computed"
+    verb = "were" if len(labels) > 1 else "was"
+    sentence = f"Each subject's {some(labels)} {verb} computed"
     if len(logged[0].scores.cells) > 1:
         sentence += " in each condition"
     kept = [factor.name for factor in logged[0].scores.within]
@@ -97,7 +98,7 @@ def _anovas(findings: list[Finding]) -> list[str]:
             anova = f"a {_kind_of_anova(finding.scores)} ANOVA ({factors})"
             measures.setdefault(anova, []).append(finding.measure.label)
     sentences = [
-        f"The {some(labels)} {'each entered' if labels[1:] else 'entered'} {anova}."
+        f"The {some(labels)} {'each entered' if len(labels) > 1 else 'entered'} {anova}."
         for anova, labels in measures.items()
     ]
     if any(finding.tests and len(finding.scores.groups) > 1 for finding in findings):

@@ -56,7 +56,7 @@ def _subjects(results: Results, infos: list[SessionInfo]) -> list[str]:
     sentences.append(_tally("Gender", [person.gender for person in people]))
     sentences.append(_tally("Vision", [person.vision for person in people]))
     for unit in ("subject", "session"):
-        reasons = Counter(row["reason"] for row in results.data.exclusions if row["unit"] == unit)
+        reasons = Counter(row.reason for row in results.data.excluded(unit))
         if reasons:
             listed = "; ".join(f"{reason}: {n}" for reason, n in reasons.items())
             left_out = count(reasons.total(), f"further {unit}")

@@ -4,7 +4,8 @@ from math import isnan
 from typing import Any
 
 from facespace.analysis.models.mixed import INTERCEPT, MixedModel, MixedModels
-from facespace.analysis.report.notation import ALPHA, degrees, fixed, p_clause
+from facespace.analysis.models.significance import ALPHA
+from facespace.analysis.report.notation import degrees, fixed, p_clause
 from facespace.wording import count, some
 
 FEW_UNITS = 50  # with 24 subjects and 24 faces, Wald tests at 5% reject about 7.5% of true nulls

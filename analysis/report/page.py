@@ -31,6 +31,7 @@ SUBSCRIPTS = {
     "<i>dz</i>": "<i>d</i><sub>z</sub>",
 }
 MAX_MEASURES_IN_FIGURE = 6
+MAX_MEASURES_IN_TITLE = 3
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def _title(results: Results) -> str:
         return paper_text.TITLE
     if not results.findings:
         return results.data.path.resolve().name
-    measures = some((finding.measure.label for finding in results.main_findings), 3)
+    labels = [finding.measure.label for finding in results.main_findings]
+    measures = some(labels, MAX_MEASURES_IN_TITLE)
     factors = some(factor.label for factor in results.main_findings[0].scores.varied)
     return measures[0].upper() + measures[1:] + (f" by {factors}" if factors else "")
 
@@ -106,6 +108,14 @@ def _rules(results: Results) -> list[str]:
         f"{name} = {', '.join(value) if isinstance(value, tuple) else value}"
         for name, value in rules.items()
     ]
+
+
+def _left_out(results: Results) -> str:
+    """The subjects who are in no part of the analysis, in words. Empty if there are none."""
+    named = dict.fromkeys(row.subject for row in results.data.excluded("subject", "session"))
+    absent = [name for name in named if name not in results.group_of]
+    noun = "subject" if len(absent) == 1 else "subjects"
+    return f"{noun} {some(absent)}" if absent else ""
 
 
 def _page(
@@ -120,8 +130,6 @@ def _page(
             "key_contrast": page_tables.key_contrast(results),
             "citation": papers.CITATION_1996,
         }
-    whole = [row["subject"] for row in data.exclusions if row["unit"] in ("subject", "session")]
-    absent = [name for name in dict.fromkeys(whole) if name not in results.group_of]
     other_analyses = {other.name for check in results.robustness for other in check.others}
     checks = (results.tables["assumptions"], results.tables["speed_accuracy"])
     return render_page(
@@ -130,9 +138,7 @@ def _page(
         data=data,
         title=_title(results),
         warnings=warnings_of(results),
-        left_out=f"{'subject' if len(absent) == 1 else 'subjects'} {some(absent)}"
-        if absent
-        else "",
+        left_out=_left_out(results),
         answer=answer(results),
         text=text,
         plots=plots,

@@ -269,13 +269,12 @@ def counterbalancing(results: Results) -> Table:
 
 def exclusions(results: Results) -> list[Table]:
     """Subjects and sessions, and then single trials and rows."""
-    whole, singles = [], [[reason, f"{n:,}"] for reason, n in trial_counts(results.data).items()]
-    for row in results.data.exclusions:
-        if row["unit"] == "rows":
-            singles.append([row["reason"], f"{row['trials']:,}"])
-        elif row["unit"] != "trials":
-            name = f"{row['unit']} {row['subject']}"
-            whole.append([name, row["reason"], row["detail"], f"{row['trials']:,}"])
+    whole = [
+        [f"{row.unit} {row.subject}", row.reason, row.detail, f"{row.trials:,}"]
+        for row in results.data.excluded("subject", "session")
+    ]
+    singles = [[reason, f"{n:,}"] for reason, n in trial_counts(results.data).items()]
+    singles += [[row.reason, f"{row.trials:,}"] for row in results.data.excluded("rows")]
     return [
         Table(["Left out", "Reason", "Detail", "Trials"], whole, labels=3),
         Table(["Single trials or rows left out", "Number"], singles),

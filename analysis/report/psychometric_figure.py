@@ -12,15 +12,18 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from facespace.analysis.models.outcomes import cell_label
-from facespace.analysis.models.psychometric import Cell, Function, Psychometric
-from facespace.files.figures import new_figure
+from facespace.analysis.models.psychometric import Function, Psychometric
+from facespace.analysis.report.figures import MARKERS
+from facespace.files.figures import COLOURS, new_figure
+from facespace.study.design import Cell
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")  # Okabe and Ito's; more would be a tangle
-MARKERS = "os^D"
+CONDITIONS_ON_A_PAGE = 4  # more would be a tangle
 COLUMNS, ROWS = 4, 6  # of a full page, which fits on A4
 PANEL_IN = (2.05, 1.6)
 LEFT_IN, RIGHT_IN, BOTTOM_IN, TITLE_IN, LEGEND_LINE_IN = 0.75, 0.15, 0.6, 0.4, 0.19
-MIN_WIDTH_IN = 4.5
+MIN_WIDTH_IN, MIN_PANELS_HEIGHT_IN = 4.5, 2.4
+TITLE_CHARACTERS = 30
+HALF_A_LEGEND_CHARACTERS = 55  # labels below this fit side by side on a full page
 MAX_TICKS = 5
 ZERO_AT = -0.2  # where a level of 0 is drawn on a log scale
 MAX_MARKER_AREA = 28
@@ -43,7 +46,7 @@ def psychometric_figures(result: Psychometric) -> Iterator[Figure]:
     panels = _panels(result)
     found = {cell for panel in panels for cell in panel.functions}
     cells = [cell for cell in product(*(factor.levels for factor in within)) if cell in found]
-    for some_cells in _batches(cells, len(COLOURS)):
+    for some_cells in _batches(cells, CONDITIONS_ON_A_PAGE):
         labels = {cell: cell_label(within, cell) for cell in some_cells}
         having = [panel for panel in panels if set(panel.functions) & set(some_cells)]
         for some_panels in _batches(having, COLUMNS * ROWS):
@@ -72,11 +75,12 @@ def _page(result: Psychometric, panels: Sequence[_Panel], labels: dict[Cell, str
     columns = min(len(panels), COLUMNS)
     rows = ceil(len(panels) / columns)
     has_legend = any(labels.values())
-    legend_columns = 2 if columns == COLUMNS and max(map(len, labels.values())) < 55 else 1
+    are_labels_short = max(map(len, labels.values())) < HALF_A_LEGEND_CHARACTERS
+    legend_columns = 2 if columns == COLUMNS and are_labels_short else 1
     legend_lines = ceil(len(labels) / legend_columns) if has_legend else 0
     top_in = TITLE_IN + LEGEND_LINE_IN * legend_lines
     width = max(LEFT_IN + RIGHT_IN + PANEL_IN[0] * columns, MIN_WIDTH_IN)
-    height = BOTTOM_IN + top_in + max(PANEL_IN[1] * rows, 2.4)
+    height = BOTTOM_IN + top_in + max(PANEL_IN[1] * rows, MIN_PANELS_HEIGHT_IN)
 
     figure, axes = new_figure(rows, columns, (width, height))
     figure.set_layout_engine(None)  # fixed margins: a layout engine would draw everything twice
@@ -92,9 +96,9 @@ def _page(result: Psychometric, panels: Sequence[_Panel], labels: dict[Cell, str
         unused.remove()
     most_trials = max(function.counts[:, 2].max(initial=1) for function in result.functions)
     for index, (axis, panel) in enumerate(zip(axes, panels, strict=False)):
-        _frame(axis, result, index % columns == 0, index + columns >= len(panels))
+        _frame(axis, result, is_left=index % columns == 0, is_bottom=index + columns >= len(panels))
         axis.set_ylim(-BAR_SPACING * (len(labels) + 1), 106)
-        axis.set_title(_short(panel.title, 30), fontsize=8, y=1, pad=3, parse_math=False)
+        axis.set_title(_short(panel.title), fontsize=8, y=1, pad=3, parse_math=False)
         for look, cell in enumerate(labels):
             if cell in panel.functions:
                 _draw(axis, panel.functions[cell], look, most_trials)
@@ -116,10 +120,10 @@ def _page(result: Psychometric, panels: Sequence[_Panel], labels: dict[Cell, str
     return figure
 
 
-def _short(text: str, most: int) -> str:
+def _short(text: str) -> str:
     """Long names mostly differ at one end, so the middle goes."""
-    half = most // 2
-    return text if len(text) <= most else f"{text[:half]}…{text[-half:]}"
+    half = TITLE_CHARACTERS // 2
+    return text if len(text) <= TITLE_CHARACTERS else f"{text[:half]}…{text[-half:]}"
 
 
 def _frame(axis: Axes, result: Psychometric, is_left: bool, is_bottom: bool) -> None:

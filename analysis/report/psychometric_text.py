@@ -3,7 +3,6 @@
 from math import floor, log10
 
 import pandas as pd
-from scipy import stats
 
 from facespace.analysis.models.outcomes import cell_label, cells_of
 from facespace.analysis.models.psychometric import (
@@ -15,6 +14,7 @@ from facespace.analysis.models.psychometric import (
     TOO_FEW,
     Psychometric,
 )
+from facespace.analysis.models.significance import margin_of_mean
 from facespace.analysis.report.notation import fixed
 from facespace.wording import count
 
@@ -26,10 +26,6 @@ FLAG_WORDS = {
     REVERSED: "that ran against the direction of the condition as a whole",
     TOO_FEW: f"with fewer than {MIN_TRIALS} trials",
 }
-
-
-def threshold_name(result: Psychometric) -> str:
-    return "threshold" if result.of_accuracy else "point of subjective equality"
 
 
 def psychometric_methods(result: Psychometric) -> list[str]:
@@ -60,7 +56,7 @@ def psychometric_methods(result: Psychometric) -> list[str]:
         asymptotes,
         "The priors were Beta(1, 20) for lapses, and even in the logarithm of the width, with "
         "tapered ends.",
-        f"The {threshold_name(result)} was the level {definition}, and the width ran from 5% to "
+        f"The {result.threshold_name} was the level {definition}, and the width ran from 5% to "
         "95% of the rise. Estimates are posterior medians, with 95% credible intervals.",
     ]
 
@@ -82,7 +78,7 @@ def psychometric_results(result: Psychometric) -> list[str]:
         )
     else:
         sentences.append(
-            f"Every {threshold_name(result)} lay within the tested range "
+            f"Every {result.threshold_name} lay within the tested range "
             f"({count(len(table), 'psychometric function')})."
         )
 
@@ -96,7 +92,7 @@ def psychometric_results(result: Psychometric) -> list[str]:
         parts.append(_estimate(rows, digits) + where)
     mean = "mean " if any(len(rows) > 1 for _, rows in cells) else ""
     sentences.append(
-        f"In units of {result.factor.label}, the {mean}{threshold_name(result)} was "
+        f"In units of {result.factor.label}, the {mean}{result.threshold_name} was "
         f"{'; '.join(parts)}."
     )
     return sentences
@@ -117,7 +113,7 @@ def _estimate(rows: pd.DataFrame, digits: int) -> str:
         low, high = rows["threshold_low"].item(), rows["threshold_high"].item()
     else:
         kind = "CI"
-        margin = stats.t.ppf(0.975, len(rows) - 1) * thresholds.sem()
+        margin = margin_of_mean(thresholds.std(), len(rows))
         low, high = thresholds.mean() - margin, thresholds.mean() + margin
     interval = f"95% {kind} {fixed(low, digits)} to {fixed(high, digits)}"
     return f"{fixed(thresholds.mean(), digits)} ({interval}, n = {len(rows)})"

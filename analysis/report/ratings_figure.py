@@ -1,11 +1,10 @@
 """Each face's mean rating, from the lowest to the highest."""
 
 import numpy as np
-from scipy.special import stdtrit
 
 from facespace.analysis.models.measures import Measure
 from facespace.analysis.models.ratings import Ratings
-from facespace.analysis.models.significance import ALPHA
+from facespace.analysis.models.significance import margin_of_mean
 from facespace.analysis.report.figures import Plot, panel_grid
 from facespace.files.figures import COLOURS
 
@@ -15,8 +14,7 @@ MAX_NAME_LENGTH = 24
 
 def ratings_plot(ratings: Ratings, measure: Measure, *, is_main: bool) -> Plot:
     faces = ratings.faces.sort_values("mean")
-    raters = faces["n"].to_numpy(float)
-    half_width = faces["sd"] / np.sqrt(raters) * stdtrit(raters - 1, 1 - ALPHA / 2)
+    half_width = margin_of_mean(faces["sd"], faces["n"])
     ranks = np.arange(1, len(faces) + 1)
     figure, (axis,) = panel_grid(1, 1, 3.9)
     axis.errorbar(ranks, faces["mean"], half_width, fmt="o", ms=3, lw=0.6, color=COLOURS[0])

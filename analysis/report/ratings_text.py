@@ -1,7 +1,7 @@
 """The raters' agreement in words. Each function gives sentences, for the caller to join."""
 
 from facespace.analysis.models.ratings import TWO_WAY, Ratings
-from facespace.analysis.report.notation import fixed, fraction
+from facespace.analysis.report.notation import correlation, fixed
 from facespace.wording import count
 
 
@@ -57,10 +57,8 @@ def ratings_results(result: Ratings) -> list[str]:
 
 
 def _coefficient(value: float) -> str:
-    """Three decimals where two would round up to 1. Without agreement, it can be below −1."""
-    if value <= -1:
-        return fixed(value).replace("inf", "∞")
-    return fraction(value, 3 if value >= 0.995 else 2)
+    """Without agreement it can be far below −1, and a sentence needs the number."""
+    return fixed(value).replace("inf", "∞") if value <= -1 else correlation(value)
 
 
 def _with_interval(value: float, low: float, high: float) -> str:

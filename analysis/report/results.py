@@ -16,11 +16,11 @@ from facespace.analysis.models.ratings import Ratings, face_ratings
 from facespace.analysis.models.robustness import Robustness, check_robustness
 from facespace.analysis.report import tables
 from facespace.analysis.report.paper import tables as paper
-from facespace.analysis.trials.data import Data
+from facespace.analysis.trials.data import Data, Exclusion
+from facespace.study.design import Design
 from facespace.study.paper import PAPER
 from facespace.wording import count
 
-EXCLUSION_COLUMNS = ["unit", "subject", "reason", "trials", "detail"]
 MAX_GROUPS_NAMED = 12
 
 
@@ -50,11 +50,9 @@ class Results:
 
     @classmethod
     def of(cls, data: Data, report: Path, *, mixed: bool = False) -> "Results":
-        design, models = data.design, None
-        if not design.factors and design.measures != ("rt",):  # an RT then has nothing to test
-            design = replace(design, measures=tuple(m for m in design.measures if m != "rt"))
+        models = None
         if mixed and not data.analysed.empty:
-            models = mixed_models(data.analysed, design)
+            models = mixed_models(data.analysed, _worth_a_mixed_model(data.design))
         return cls(data, report, measure(data), models)
 
     @property
@@ -126,7 +124,7 @@ class Results:
             "speed_accuracy": speed_accuracy(scores.get("rt"), scores.get("error_rate")),
             "subjects": quality.subject_table(data),
             "counterbalancing": quality.counterbalancing(data),
-            "exclusions": pd.DataFrame(data.exclusions, columns=EXCLUSION_COLUMNS),
+            "exclusions": pd.DataFrame(data.exclusions, columns=Exclusion._fields),
         }
         if any(finding.against_chance for finding in findings):
             found["against_chance"] = tables.chance_table(findings)
@@ -164,7 +162,7 @@ class Results:
     @property
     def sample(self) -> str:
         """Which data were used, in one line."""
-        subjects = count(len(self.group_of), f"{self.kind} subject".strip())
+        subjects = self.data.subjects_in_words
         between, sizes = self.data.design.between, self.group_sizes
         if between and 0 < len(sizes) <= MAX_GROUPS_NAMED:
             is_plain = len(between) == 1 and not between[0].is_numeric
@@ -179,3 +177,9 @@ class Results:
         return console_text(self)
 
     __repr__ = __str__
+
+
+def _worth_a_mixed_model(design: Design) -> Design:
+    """With no factor, an RT has nothing to test. It stays only if it is all there is."""
+    others = tuple(name for name in design.measures if name != "rt")
+    return replace(design, measures=others) if others and not design.factors else design

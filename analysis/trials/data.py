@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -12,6 +12,23 @@ from facespace.study.design import Design
 from facespace.study.folder import Study
 from facespace.study.sessions import SessionInfo, has_real_sessions
 from facespace.study.settings import AnalysisSettings
+from facespace.wording import count
+
+Unit = Literal["subject", "session", "trials", "rows"]
+
+
+class Exclusion(NamedTuple):
+    """A row of exclusions.csv.
+
+    Its `unit` is a `subject`, a `session`, some of a subject's `trials`, or `rows` of a table that
+    are no trials or were not asked for.
+    """
+
+    unit: Unit
+    subject: str
+    reason: str
+    trials: int
+    detail: str = ""
 
 
 @dataclass
@@ -23,9 +40,6 @@ class Data:
     repeated or pause) and `excluded`, which is empty or the reason why the trial is not analysed.
     A study's trials also have the other columns of its logs, as text. Trials that may not even be
     exported, such as a withdrawn subject's, are not there.
-
-    The `unit` of an exclusion is a `subject`, a `session`, some of a subject's `trials`, or `rows`
-    of a table that are no trials or were not asked for.
     """
 
     path: Path
@@ -36,12 +50,17 @@ class Data:
     psychometric: str | None = None  # the factor along which to fit psychometric functions
     study: Study | None = None
     sessions: dict[str, SessionInfo] = field(default_factory=dict)  # by subject
-    exclusions: list[dict[str, Any]] = field(default_factory=list)
+    exclusions: list[Exclusion] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
     def analysed(self) -> pd.DataFrame:
         return self.trials[self.trials["excluded"] == ""]
+
+    @property
+    def subjects_in_words(self) -> str:
+        """How many are analysed, as in `24 simulated subjects`."""
+        return count(self.analysed["subject"].nunique(), f"{self.kind} subject".strip())
 
     @property
     def pauses(self) -> int:
@@ -87,11 +106,12 @@ class Data:
             return self.path / f"{name}_{self.kind}"
         return self.path / name
 
-    def record(self, unit: str, subject: str, reason: str, trials: int, detail: str = "") -> None:
+    def record(self, unit: Unit, subject: str, reason: str, trials: int, detail: str = "") -> None:
         """Account for a left-out subject or session, or for some of a subject's trials."""
-        self.exclusions.append(
-            {"unit": unit, "subject": subject, "reason": reason, "trials": trials, "detail": detail}
-        )
+        self.exclusions.append(Exclusion(unit, subject, reason, trials, detail))
+
+    def excluded(self, *units: Unit) -> list[Exclusion]:
+        return [row for row in self.exclusions if row.unit in units]
 
     def exclude_trials(self, chosen: pd.Series, reason: str) -> None:
         """Leave out the trials where `chosen` is true, unless they are left out already."""
@@ -113,6 +133,6 @@ class Data:
 
     def remaining_subjects(self) -> list[str]:
         """The subjects not yet left out, including those who have no trial."""
-        gone = {row["subject"] for row in self.exclusions if row["unit"] == "subject"}
+        gone = {row.subject for row in self.excluded("subject")}
         everyone = self.sessions or self.trials["subject"].unique()
         return [subject for subject in everyone if subject not in gone]

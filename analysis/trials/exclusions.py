@@ -1,66 +1,62 @@
 """The rules that leave out subjects and trials, and the account of them in words."""
 
-import pandas as pd
-from scipy.special import bdtrc
+from collections import Counter
 
+import pandas as pd
+
+from facespace.analysis.models.significance import is_at_chance
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.times import set_pauses_aside
 from facespace.errors import FacespaceError
 from facespace.files.text import name_key
 from facespace.wording import count, some
 
-CHANCE_ALPHA = 0.05
 MOST_SUBJECTS_LISTED = 30
+MOST_LINES = 12  # for single subjects and sessions
 
 
 def accuracy(trials: pd.DataFrame, chance: float | None) -> pd.DataFrame:
     """Each subject's `trials` and `error_rate`, and whether they are `at_chance`.
 
-    They are if a one-sided binomial test does not put them above `chance`. Pass `Data.chance`:
-    with None, nobody is.
+    Pass `Data.chance`: with None, nobody is.
     """
     answers = trials.groupby("subject")["correct"]
     total, right = answers.size().astype(int), answers.sum().astype(int)
     table = pd.DataFrame({"trials": total, "error_rate": (total - right) / total})
-    if chance is None:
-        return table.assign(at_chance=False)
-    p_of_as_many_right = bdtrc(right.to_numpy() - 1, total.to_numpy(), chance)
-    return table.assign(at_chance=p_of_as_many_right >= CHANCE_ALPHA)
+    return table.assign(at_chance=False if chance is None else is_at_chance(right, total, chance))
 
 
-def exclusion_lines(data: Data, most: int = 12) -> list[str]:
+def exclusion_lines(data: Data) -> list[str]:
     """The exclusions in words: a line for each subject or session, and each kind of trial."""
-    whole = [row for row in data.exclusions if row["unit"] in ("subject", "session")]
+    whole = data.excluded("subject", "session")
+    listed, others = whole[:MOST_LINES], whole[MOST_LINES:]
     lines = []
-    for row in whole[:most]:
-        line = f"{row['unit'].capitalize()} {row['subject']}, {count(row['trials'], 'trial')}: "
-        lines.append(
-            line + (f"{row['reason']} ({row['detail']})" if row["detail"] else row["reason"])
-        )
-    if len(whole) > most:
-        reasons = dict.fromkeys(row["reason"] for row in whole[most:])
-        lines.append(f"{len(whole) - most} more subjects or sessions: {some(reasons)}")
+    for row in listed:
+        reason = f"{row.reason} ({row.detail})" if row.detail else row.reason
+        who = f"{row.unit.capitalize()} {row.subject}"
+        lines.append(f"{who}, {count(row.trials, 'trial')}: {reason}")
+    if others:
+        reasons = dict.fromkeys(row.reason for row in others)
+        lines.append(f"{len(others)} more subjects or sessions: {some(reasons)}")
     for reason, trials in trial_counts(data).items():
         lines.append(f"{count(trials, 'trial')}: {reason}")
-    for row in data.exclusions:
-        if row["unit"] == "rows":
-            lines.append(f"{count(row['trials'], 'row')}: {row['reason']}")
+    for row in data.excluded("rows"):
+        lines.append(f"{count(row.trials, 'row')}: {row.reason}")
     return lines
 
 
-def trial_counts(data: Data) -> dict[str, int]:
+def trial_counts(data: Data) -> Counter[str]:
     """How many single trials were left out for each reason."""
-    counts: dict[str, int] = {}
-    for row in data.exclusions:
-        if row["unit"] == "trials":
-            counts[row["reason"]] = counts.get(row["reason"], 0) + row["trials"]
+    counts: Counter[str] = Counter()
+    for row in data.excluded("trials"):
+        counts[row.reason] += row.trials
     return counts
 
 
 def exclude_named(data: Data, everyone: list[str]) -> None:
     """Apply `exclude_subjects`. `everyone` also has the subjects that `where` did not choose."""
     present = {name_key(subject): subject for subject in data.remaining_subjects()}
-    known = {*map(name_key, everyone), *(name_key(row["subject"]) for row in data.exclusions)}
+    known = {*map(name_key, everyone), *(name_key(row.subject) for row in data.exclusions)}
     named = data.rules.exclude_subjects
     unknown = [name for name in named if name_key(name) not in {*known, *present}]
     if unknown and data.mark:  # the setting is there for the real subjects

@@ -13,12 +13,8 @@ from facespace.errors import FacespaceError
 from facespace.files.text import name_key
 from facespace.study.design import Design, Factor, Level, Role
 from facespace.study.folder import Study
-from facespace.study.paper import PAPER
-from facespace.study.paper_trials import (
-    PAPER_MEASURES,
-    as_the_papers_factors,
-    design_without_stimuli,
-)
+from facespace.study.paper import PAPER, PAPER_MEASURES, paper_outline
+from facespace.study.paper_trials import as_the_papers_factors
 from facespace.wording import some
 
 TWO_CHOICES = 0.5  # the chance level
@@ -31,7 +27,8 @@ def planned_design(study: Study) -> Design:
         return study.design
     with suppress(FacespaceError):
         return study.design
-    return design_without_stimuli(study.settings)
+    experiment = study.settings.experiment
+    return paper_outline(experiment.modes, experiment.levels or ())
 
 
 def design_of(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,6 @@ from facespace.errors import FacespaceError
 from facespace.files.drafts import STUDY_FILE
 from facespace.files.tables import column_key
 from facespace.files.text import PathLike
-from facespace.progress import ProgressCallback, reporting_to
 from facespace.study.design import Design
 from facespace.study.folder import Study
 from facespace.study.sessions import FOLDERS
@@ -48,26 +48,8 @@ def load(
     item: str | None = None,
     where: str | Sequence[str] | None = None,
     psychometric: str | None = None,
-    progress: ProgressCallback | None = None,
 ) -> Data:
-    """Read and check trials, and decide which of them are analysed.
-
-    Parameters
-    ----------
-    source
-        A study's folder, a table with a row a trial, or a folder of such tables.
-    data, columns, rt_unit, rules, between, within, measure, item, where, psychometric, progress
-        As for `facespace.export`.
-
-    Returns
-    -------
-    Data
-        The trials, their Design, and an account of all that was left out.
-
-    Examples
-    --------
-    >>> load("trials.csv", between="group", within="orientation").analysed
-    """
+    """Read and check trials, and decide which are analysed. `analyse` describes the options."""
     if data not in (None, *FOLDERS):
         raise FacespaceError(f"`data` must be real, simulated or pilot, not {data!r}.")
     if rt_unit not in (None, "s", "ms"):
@@ -75,15 +57,12 @@ def load(
     asked = roles_asked_for(between, within, measure, item, psychometric)
     conditions = selection.parse_where(where)
     loaded = _opened(Path(source), data, rules or {})
-    with reporting_to(progress):
-        if loaded.study is None:
-            _load_tables(loaded, asked, conditions, columns or {}, rt_unit)
-        elif columns or rt_unit == "ms":
-            raise FacespaceError(
-                f"`columns` and `rt_unit` are for tables, and {source} is a study."
-            )
-        else:
-            _load_study(loaded, loaded.study, asked, conditions)
+    if loaded.study is None:
+        _load_tables(loaded, asked, conditions, columns or {}, rt_unit)
+    elif columns or rt_unit == "ms":
+        raise FacespaceError(f"`columns` and `rt_unit` are for tables, and {source} is a study.")
+    else:
+        _load_study(loaded, loaded.study, asked, conditions)
     exclusions.exclude_by_accuracy(loaded)
     exclusions.trim(loaded)
     completeness.exclude_subjects_with_empty_cells(loaded)
@@ -91,6 +70,13 @@ def load(
         raise FacespaceError(_why_nobody_is_left(loaded))
     loaded.design = factors.narrowed(loaded.design, loaded.analysed)
     return loaded
+
+
+def reading_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `load` among a command's `locals()`. Every such command takes them all."""
+    options = list(signature(load).parameters)
+    options.remove("source")
+    return {name: arguments[name] for name in options}
 
 
 def _opened(path: Path, kind: str | None, rules: Mapping[str, Any]) -> Data:
@@ -206,6 +192,6 @@ def _describe_and_screen(
 
 def _why_nobody_is_left(data: Data) -> str:
     lines = [f"No subject in {data.path} can be analysed:", *exclusions.exclusion_lines(data)]
-    if any(row["reason"] == "one ID in two groups" for row in data.exclusions):
+    if any(row.reason == "one ID in two groups" for row in data.exclusions):
         lines.append("If each subject had several of its levels, name that factor with `within`.")
     return "\n  ".join(lines)

@@ -15,8 +15,7 @@ from facespace.analysis.trials.rows import (
 )
 from facespace.errors import FacespaceError
 from facespace.files.tables import column_key
-from facespace.files.text import name_key
-from facespace.study.conditions import as_number
+from facespace.study.conditions import comparable
 from facespace.study.sessions import FOLDERS
 from facespace.wording import count, some
 
@@ -37,7 +36,7 @@ def parse_where(where: str | Sequence[str] | None) -> dict[str, list[str]]:
 
 
 def rows_asked_for(data: Data, rows: Rows, where: Where) -> Rows:
-    """The rows that meet every condition. Letter case and the spelling of a number do not count."""
+    """The rows that meet every condition."""
     if rows.text.empty:
         return rows
     chosen = rows.everywhere(True)
@@ -47,24 +46,19 @@ def rows_asked_for(data: Data, rows: Rows, where: Where) -> Rows:
                 f"`where` names {column}, which is no column of {data.path}. "
                 f"Its columns are: {some(rows.text, MOST_COLUMNS_LISTED)}."
             )
-        cells = each(rows[column], _comparable)
+        cells = each(rows[column], comparable)
         present = set(cells)
         for value in values:
-            if _comparable(value) not in present:
+            if comparable(value) not in present:
                 raise FacespaceError(
                     f"`where` asks for {column}={value}, which no row of {data.path} has. "
                     f"The values there are: {some(filter(None, rows[column].unique()))}."
                 )
-        chosen &= cells.isin([_comparable(value) for value in values])
+        chosen &= cells.isin([comparable(value) for value in values])
     if not chosen.any():
         raise FacespaceError(f"`where` leaves no row of {data.path}: none meets every condition.")
     conditions = some(f"{column} is {' or '.join(values)}" for column, values in where.items())
     return _skip(data, rows, ~chosen, f"not among those where {conditions}")
-
-
-def _comparable(cell: str) -> object:
-    number = as_number(cell)
-    return name_key(cell) if number is None else number
 
 
 def _skip(data: Data, rows: Rows, skipped: pd.Series, reason: str) -> Rows:

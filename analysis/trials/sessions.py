@@ -11,7 +11,7 @@ from facespace.analysis.trials.logs import trials_done
 from facespace.errors import FacespaceError
 from facespace.files.text import name_key
 from facespace.study.folder import Study
-from facespace.study.sessions import FOLDERS, Kind, Session, read_sessions
+from facespace.study.sessions import FOLDERS, LOG, Kind, Session, read_sessions, session_files
 from facespace.wording import count, some
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ def _of_one_kind(data: Data, study: Study) -> list[Session]:
     kinds: list[Kind] = [kind for kind in FOLDERS if kind == data.kind] or ["real", "simulated"]
     for kind in kinds:
         found = read_sessions(study, kind)
-        logs = set((study.folder / FOLDERS[kind]).glob("[!.]*.csv"))
+        logs = set(session_files(study, kind, [LOG]))
         for log in sorted(logs - {session.log for session in found}):
             data.notes.append(
                 f"{FOLDERS[kind]}/{log.name} is not analysed: it has no JSON file of the same name."

@@ -13,11 +13,10 @@ from typing import TypeVar
 
 from facespace.errors import FacespaceError
 from facespace.shuffling import shuffled
-from facespace.study.design import Condition, Design, Factor, Level, level_text
+from facespace.study.design import Cell, Condition, Design, Factor, Level, level_text
 from facespace.wording import count
 
 T = TypeVar("T")
-Cell = tuple[Level, ...]  # one level of each of some factors
 
 MAX_SLOTS = 5000
 MAX_TRIALS = 20_000  # for one subject: more than ten hours

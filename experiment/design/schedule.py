@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from facespace.experiment.design.counterbalancing import Cell, Plan, Slot, by_cell, cell_of
+from facespace.experiment.design.counterbalancing import Plan, Slot, by_cell, cell_of
 from facespace.experiment.design.sequences import (
     Showing,
     each_item_once,
@@ -17,7 +17,7 @@ from facespace.experiment.design.sequences import (
 )
 from facespace.experiment.design.trial import Side, Step
 from facespace.shuffling import shuffled
-from facespace.study.design import Condition, Level
+from facespace.study.design import Cell, Condition, Level
 
 if TYPE_CHECKING:
     from facespace.experiment.design.staircase import Staircase

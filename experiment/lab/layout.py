@@ -10,12 +10,12 @@ from facespace.errors import FacespaceError
 from facespace.experiment.design.trial import Place
 from facespace.experiment.lab.geometry import Geometry
 from facespace.experiment.tasks import fullest_trial
+from facespace.study.conditions import FIRST_ROW
 from facespace.study.folder import Study
 from facespace.study.settings.experiment import ExperimentSettings
 
 GAP = 0.1  # between two images, as a share of an image's width
 MIN_IMAGE_PX = 32
-FIRST_ROW = 2  # of a table, below its header
 # Shares of the window's height that stay free above and below the images, for a line of text, and
 # for a row of boxes with its labels.
 LINE_ROOM, BOXES_ROOM = 0.09, 0.18

@@ -15,7 +15,6 @@ from facespace.study.settings.experiment import ExperimentSettings
 
 CROSS_DEG = 0.5
 LEAD_S = 0.05  # before a timed flip, to leave time for drawing
-PHOTODIODE_SHARE = 0.06  # of the window's height: about 2 cm, which covers a sensor
 BLANK = Screen("blank")
 
 
@@ -40,9 +39,8 @@ class Player:
         self.dark_patch: Scene = []
         self._light_patch: Scene = []
         if settings.photodiode:
-            side = round(PHOTODIODE_SHARE * self._window.size_px[1])
-            self.dark_patch = self._window.rectangle((0, 0, side, side), "black")
-            self._light_patch = self._window.rectangle((0, 0, side, side), "white")
+            self.dark_patch = self._window.photodiode_patch(is_lit=False)
+            self._light_patch = self._window.photodiode_patch(is_lit=True)
         if prompts.boxes:
             self._keyboard.boxes = prompts.boxes
             self._window.show_mouse()

@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 from facespace.errors import check_range
 from facespace.experiment.design.counterbalancing import Plan
 from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.design.trial import Screen, Trial
-from facespace.experiment.lab.booth import Booth
 from facespace.experiment.lab.geometry import Geometry
 from facespace.experiment.lab.layout import Layout, lay_out, room_needed
 from facespace.experiment.lab.pictures import Pictures
-from facespace.experiment.lab.player import BLANK, CROSS_DEG, PHOTODIODE_SHARE
-from facespace.experiment.lab.prompts import make_prompts
+from facespace.experiment.lab.player import BLANK, CROSS_DEG
+from facespace.experiment.lab.prompts import make_page, make_prompts
 from facespace.experiment.lab.sketch import Sketch
 from facespace.experiment.lab.texts import Texts
 from facespace.experiment.lab.window import Scene
@@ -130,8 +128,7 @@ class _Artist:
         self._pictures, self._texts = Pictures(study, layout), Texts(study)
 
     def screens(self, trial: Trial) -> list[Drawing]:
-        booth = cast(Booth, SimpleNamespace(window=self._sketch, layout=self._layout))
-        prompts = make_prompts(booth, self._texts, trial).scene
+        prompts = make_prompts(self._sketch, self._layout, self._texts, trial).scene
         screens = list(trial.screens)
         if trial.stimulus.duration_s() is not None:
             screens.append(BLANK)
@@ -146,19 +143,10 @@ class _Artist:
         pages = {}
         for name, _ in self._settings:
             if name == "instructions" or (name.endswith("_text") and name not in CAPTIONS):
-                scene = self._page(name, done, total)
+                done_by_then = 0 if name == "instructions" else done
+                scene = make_page(self._sketch, self._texts, name, done_by_then, total)
                 pages[name] = self._drawing(name, None, scene, self._close_up_share(scene))
         return pages
-
-    def _page(self, name: str, done: int, total: int) -> Scene:
-        if name in self._texts.pictures:
-            return self._sketch.page(self._texts.pictures[name])
-        if name == "instructions":
-            done = 0
-        text = self._texts.text(name, done, total)
-        if name == "continue_text":
-            return self._page("break_text", done, total) + self._sketch.text(text, y=-0.6)
-        return self._sketch.text(text)
 
     def _scene(self, screen: Screen, trial: Trial, prompts: Scene) -> Scene:
         scene = []
@@ -180,7 +168,5 @@ class _Artist:
         self, name: str, seconds: float | None, scene: Scene, share: float, is_lit: bool = False
     ) -> Drawing:
         if self._settings.photodiode:
-            side = round(PHOTODIODE_SHARE * self._sketch.size_px[1])
-            patch = self._sketch.rectangle((0, 0, side, side), "white" if is_lit else "black")
-            scene = scene + patch
+            scene = scene + self._sketch.photodiode_patch(is_lit=is_lit)
         return Drawing(name, seconds, self._sketch.svg(scene), self._sketch.svg(scene, share))

@@ -1,10 +1,9 @@
-"""What stands beside the faces while a response is awaited: the question, labels or a scale."""
+"""The study's texts on the screen: whole pages, and the question, labels or scale of a trial."""
 
 from dataclasses import dataclass, field
 
 from facespace.experiment.design.trial import Trial
-from facespace.experiment.lab.booth import Booth
-from facespace.experiment.lab.layout import BOXES_ROOM, LINE_ROOM
+from facespace.experiment.lab.layout import BOXES_ROOM, LINE_ROOM, Layout
 from facespace.experiment.lab.texts import Texts, key_name
 from facespace.experiment.lab.window import Box, Scene, Window
 
@@ -13,6 +12,7 @@ ROW_WIDTH = 0.9  # of the window's, at most
 NUMBER_BOX, NAME_BOX = 1.3, 3.0  # a box's width over its height
 BOX_SHARE = 0.88  # of the room that each box has
 SIDE_LABEL_WIDTH = 0.35  # of the window's
+CONTINUE_Y = -0.6  # below the break's text, where the window's bottom is -1
 
 
 @dataclass
@@ -23,9 +23,19 @@ class Prompts:
     boxes: dict[str, Box] = field(default_factory=dict)
 
 
-def make_prompts(booth: Booth, texts: Texts, trial: Trial) -> Prompts:
+def make_page(window: Window, texts: Texts, name: str, done: int, total: int) -> Scene:
+    """A text that fills the window, or its picture. `continue_text` is added to the break's."""
+    if name in texts.pictures:
+        return window.page(texts.pictures[name])
+    text = texts.text(name, done, total)
+    if name == "continue_text":
+        break_page = make_page(window, texts, "break_text", done, total)
+        return break_page + window.text(text, y=CONTINUE_Y)
+    return window.text(text)
+
+
+def make_prompts(window: Window, layout: Layout, texts: Texts, trial: Trial) -> Prompts:
     """They are the same in every trial of a session."""
-    window, layout = booth.window, booth.layout
     width, height = window.size_px
     line = round(LINE_ROOM * height)
     below = layout.top_px + layout.height_px + round(MARGIN * height)

@@ -21,6 +21,7 @@ LETTER_ASPECT = 1.5  # a letter's height over its width
 LABEL_SPACING = 1.2
 SHRINK = 0.9  # at each try to fit a label
 CROSS_STROKE = 1 / 12  # of its size
+PHOTODIODE_SHARE = 0.06  # of the window's height: about 2 cm, which covers a sensor
 
 
 class Window:
@@ -144,6 +145,10 @@ class Window:
         stroke = 2 * max(1, round(size_px * CROSS_STROKE / 2))
         size = 2 * round(size_px / 2)
         return self.bar(size, stroke) + self.bar(stroke, size)
+
+    def photodiode_patch(self, *, is_lit: bool) -> Scene:
+        side = round(PHOTODIODE_SHARE * self.size_px[1])
+        return self.rectangle((0, 0, side, side), "white" if is_lit else "black")
 
     def text(self, text: str, *, y: float = 0.0, scale: float = 1.0) -> Scene:
         """Centred text, shrunk if it is long. `y` runs from -1 at the bottom to 1 at the top."""

@@ -11,7 +11,7 @@ from facespace.experiment.design.trial import Answer, Picture, Step, Trial
 from facespace.experiment.lab.booth import Booth
 from facespace.experiment.lab.pictures import Pictures
 from facespace.experiment.lab.player import Player
-from facespace.experiment.lab.prompts import make_prompts
+from facespace.experiment.lab.prompts import make_page, make_prompts
 from facespace.experiment.lab.texts import Texts
 from facespace.experiment.lab.triggers import Triggers
 from facespace.experiment.lab.window import Scene
@@ -46,7 +46,7 @@ class Procedure:
             booth,
             self._settings,
             self._pictures,
-            make_prompts(booth, texts, self._sample),
+            make_prompts(booth.window, booth.layout, texts, self._sample),
             triggers,
             started=time.perf_counter() - since_start_s,
         )
@@ -75,15 +75,10 @@ class Procedure:
         shown = self._show(self._page("end_text"))
         self._keyboard.wait(["space"], shown, shown + END_SCREEN_S)
 
-    def _text(self, name: str) -> str:
-        practice = self._schedule.practice_trials
-        done = max(0, self._schedule.done - practice)
-        return self._texts.text(name, done, total=len(self._schedule) - practice)
-
     def _page(self, name: str) -> Scene:
-        if name in self._texts.pictures:
-            return self._window.page(self._texts.pictures[name])
-        return self._window.text(self._text(name))
+        practice = self._schedule.practice_trials
+        done, total = max(0, self._schedule.done - practice), len(self._schedule) - practice
+        return make_page(self._window, self._texts, name, done, total)
 
     def _show(self, scene: Scene) -> float:
         return self._window.show(scene + self._player.dark_patch)
@@ -116,14 +111,10 @@ class Procedure:
                 yield from screen.pictures
 
     def _take_break(self) -> None:
-        page = self._page("break_text")
         if self._settings.min_break_s:
-            self._keyboard.pause(self._show(page) + self._settings.min_break_s)
-        if "continue_text" in self._texts.pictures:
-            page = self._page("continue_text")
-        else:
-            page = page + self._window.text(self._text("continue_text"), y=-0.6)
-        self._keyboard.expect("space", self._show(page))
+            shown = self._show(self._page("break_text"))
+            self._keyboard.pause(shown + self._settings.min_break_s)
+        self._read("continue_text")
 
     def _give_feedback(self, trial: Trial, answer: Answer) -> None:
         is_practice = trial.step.block == 0

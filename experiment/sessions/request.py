@@ -7,11 +7,11 @@ from secrets import token_hex
 from typing import Any
 
 from facespace.errors import FacespaceError
-from facespace.experiment.design.counterbalancing import Plan, Slot
+from facespace.experiment.design.counterbalancing import Plan
 from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.sessions.log import SessionLog, replay
 from facespace.experiment.sessions.rows import log_columns, new_info, session_stem
-from facespace.experiment.sessions.slots import design_change, find, free_slot, matching
+from facespace.experiment.sessions.slots import design_change, find, free_slot, matching, slot_of
 from facespace.study.folder import Study
 from facespace.study.sessions import FOLDERS, Display, Kind, Participant, Session, read_sessions
 
@@ -59,8 +59,7 @@ class Request:
 
         session = find(self.study, sessions, self.subject)
         self._check_resumable(session)
-        info = session.info
-        schedule = Schedule(self.plan, Slot(info.slot or 0, info.group, info.order), practice)
+        schedule = Schedule(self.plan, slot_of(session), practice)
         replay(session, schedule)
         return schedule, session
 
@@ -82,9 +81,8 @@ class Request:
             if earlier is None:
                 return schedule, self._new_log(stack, schedule, booth)
             log = SessionLog(earlier.path, stack, log_columns(self.study))
-            replay(
-                Session(log.path, log.info), schedule
-            )  # an answer may have waited for disk space
+            # Opening the log adds any answer that had waited for disk space.
+            replay(Session(log.path, log.info), schedule)
             display = booth.display.model_dump(mode="json") if booth.display else None
             log.resumed(display=display, versions=booth.versions)
             log.update(participant=log.info.participant.model_copy(update=booth.participant))

@@ -142,17 +142,7 @@ def run(
         report(booth.summary)
         instructions = texts.text("instructions", 0, len(schedule) - schedule.practice_trials)
         circumstances = Circumstances(booth.record, booth.versions, instructions, participant)
-        try:
-            schedule, log = request.claim(stack, circumstances)
-        except OSError as error:
-            usual_remedy = (
-                "Free some disk space, close programs that have them open, and check the "
-                "permissions."
-            )
-            raise FacespaceError(
-                f"Cannot write the session's files in {opened.folder}: {error.strerror}. "
-                f"{remedy_for(error, usual_remedy)}"
-            ) from None
+        schedule, log = _claim(request, stack, circumstances)
         _sit(Procedure(opened, booth, texts, triggers, schedule, log), schedule, log)
     return Outcome(Session(log.path, log.info) if log else None)
 
@@ -176,6 +166,21 @@ def _check_images(study: Study) -> None:
         files += condition.images.values()
     for file in dict.fromkeys(files):
         stimuli.content(file)
+
+
+def _claim(
+    request: Request, stack: ExitStack, circumstances: Circumstances
+) -> tuple[Schedule, SessionLog]:
+    try:
+        return request.claim(stack, circumstances)
+    except OSError as error:
+        usual_remedy = (
+            "Free some disk space, close programs that have them open, and check the permissions."
+        )
+        raise FacespaceError(
+            f"Cannot write the session's files in {request.study.folder}: {error.strerror}. "
+            f"{remedy_for(error, usual_remedy)}"
+        ) from None
 
 
 def _finish_without_a_window(session: Session) -> Outcome:

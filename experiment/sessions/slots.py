@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from facespace.errors import FacespaceError
+from facespace.experiment.design.counterbalancing import Slot
 from facespace.files.text import name_key
 from facespace.study.folder import Study
 from facespace.study.sessions import Session
@@ -33,6 +34,12 @@ def clean_id(subject: str) -> str:
 def active(sessions: Iterable[Session]) -> list[Session]:
     """The sessions that hold a slot."""
     return [s for s in sessions if s.info.withdrawn is None and s.info.kind == "real"]
+
+
+def slot_of(session: Session) -> Slot:
+    """A real session's slot, as the session itself recorded it."""
+    info = session.info
+    return Slot(info.slot or 0, info.group, info.order)
 
 
 def matching(sessions: list[Session], name: str) -> list[Session]:

@@ -70,7 +70,8 @@ class StatedObserver:
         self.design = study.design
         self.scale = _scale(study, threshold, width)
         is_neutral = self.scale is not None or self.design.task == "rate"
-        self.bias = bias if bias is not None else 0.0 if is_neutral else USUAL_BIAS
+        default_bias = 0.0 if is_neutral else USUAL_BIAS
+        self.bias = default_bias if bias is None else bias
         self._effects = self._checked(effects)
         if self.scale:
             self.scores_accuracy = self.design.tracks_accuracy(self.scale.factor)

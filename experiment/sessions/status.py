@@ -10,11 +10,11 @@ from pathlib import Path
 from facespace.errors import FacespaceError
 from facespace.experiment.design.counterbalancing import Plan, Slot
 from facespace.experiment.sessions.log import held
-from facespace.experiment.sessions.slots import active, design_change, free_slot
+from facespace.experiment.sessions.slots import active, design_change, free_slot, slot_of
 from facespace.files.text import PathLike, name_key
 from facespace.study.design import Design, level_text
 from facespace.study.folder import Study
-from facespace.study.sessions import FOLDERS, Session, read_sessions
+from facespace.study.sessions import LOG, RECORD, Session, read_sessions, session_files
 
 DATE_AND_MINUTE = len("1996-01-01T12:00")
 
@@ -79,9 +79,7 @@ class Status:
         """Every session and every open slot, by slot."""
         places = [Place(slot, None) for slot in self.open_slots]
         for session in self.sessions:
-            info = session.info
-            slot = Slot(info.slot or 0, info.group, info.order)
-            places.append(Place(slot, session, is_running=session.path in self.running))
+            places.append(Place(slot_of(session), session, is_running=session.path in self.running))
         return sorted(places, key=lambda place: (place.slot.number, place.session is None))
 
     def _table(self) -> list[str]:
@@ -143,7 +141,7 @@ def status(study: PathLike) -> Status:
             *_clashes(sessions, "subject ID", lambda session: name_key(session.info.subject)),
             *_clashes(sessions, "slot", lambda session: session.info.slot),
             *([change] if change else []),
-            *_unpaired(opened.folder / FOLDERS["real"]),
+            *_unpaired(opened),
         ],
         running=running_among(opened, [s.path for s in active(sessions) if not s.info.finished]),
     )
@@ -177,10 +175,10 @@ def _clashes(sessions: list[Session], what: str, key: Callable[[Session], Hashab
     ]
 
 
-def _unpaired(folder: Path) -> list[str]:
+def _unpaired(study: Study) -> list[str]:
     problems = []
-    for suffix, partner in ((".csv", ".json"), (".json", ".csv")):
-        for path in sorted(folder.glob(f"[!.]*{suffix}")):
+    for suffix, partner in ((LOG, RECORD), (RECORD, LOG)):
+        for path in session_files(study, "real", [suffix]):
             if not path.with_suffix(partner).exists():
                 problems.append(
                     f"{path} has no {partner} file of the same name. "

@@ -13,7 +13,7 @@ from facespace.files.text import PathLike
 from facespace.files.writer import writing
 from facespace.study.folder import Study
 from facespace.study.sessions import Session, read_info, read_sessions
-from facespace.study.withdrawals import Withdrawn, add_withdrawals, remove_withdrawal
+from facespace.study.withdrawals import add_withdrawals, remove_withdrawal
 from facespace.wording import some
 
 
@@ -83,10 +83,7 @@ def withdraw(study: PathLike, subject: str, reason: str = "", *, undo: bool = Fa
                 remove_withdrawal(draft, opened, info.identity)
                 removed = []
             else:
-                entry = Withdrawn(
-                    subject=info.subject, started=info.started, slot=info.slot, reason=reason
-                )
-                removed = add_withdrawals(draft, opened, [entry])
+                removed = add_withdrawals(draft, opened, [info.as_withdrawn(reason)])
     changed = Session(session.path, info.model_copy(update={"withdrawn": new_reason}))
     return Withdrawal(changed, [] if undo else _notes(opened, removed) + draft.notes)
 

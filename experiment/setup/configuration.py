@@ -13,7 +13,7 @@ from facespace.files.text import PathLike
 from facespace.files.writer import writing
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
-from facespace.study.settings import PAPER_ONLY, Settings, load, validate
+from facespace.study.settings import PAPER_ONLY, Settings, load, unset_as_empty, validate
 from facespace.study.settings.analysis import AnalysisSettings
 from facespace.study.settings.experiment import HARDWARE_SETTINGS, ExperimentSettings
 from facespace.wording import count, some
@@ -145,8 +145,8 @@ def _in_sections(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _text(study: Study, changes: Mapping[str, Any]) -> str:
-    in_toml = {name: "" if value is None else value for name, value in changes.items()}
-    return load(study.settings_file, **_in_sections(in_toml))[1]
+    _, text = load(study.settings_file, **_in_sections(unset_as_empty(changes)))
+    return text
 
 
 def _refuse_lost_edits(

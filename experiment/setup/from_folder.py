@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from facespace.errors import FacespaceError
 from facespace.experiment.setup.table import check_length, rows_meeting
+from facespace.files.drafts import STUDY_FILE
 from facespace.files.images import has_image_suffix
 from facespace.files.names import as_on_disk
 from facespace.files.tables import read_table
 from facespace.files.text import name_key
-from facespace.study.conditions import IMAGE_COLUMNS, ConditionsTable, as_number
+from facespace.study.conditions import FIRST_ROW, IMAGE_COLUMNS, ConditionsTable, as_number
 from facespace.study.design import TaskName, level_text
 from facespace.study.origins import ORIGIN_COLUMNS
 from facespace.study.paper import LEVEL_COLUMN, is_original
@@ -22,10 +23,12 @@ from facespace.study.stimulus_set import MANIFEST, PART_COLUMNS, is_amount_of_mi
 Row = dict[str, str]
 
 # What a manifest measures of an image or records of its making. None of it is a factor.
-BOOKKEEPING = (
-    "file sha256 tool space smoothed_px clipped cut_off seed spread n faces first second width "
-    "finish height mse error luminance contrast sharpness outline area ssim person"
-)
+BOOKKEEPING = {
+    *("file", "sha256", "tool", "space", "smoothed_px", "clipped", "cut_off", "seed", "spread"),
+    *("n", "faces", "first", "second", "width", "height", "finish", "person", "mse", "error"),
+    *("luminance", "contrast", "sharpness", "outline", "area", "ssim"),
+    *ORIGIN_COLUMNS,
+}
 LEVEL_COLUMNS = ("sd", "percent", *PART_COLUMNS, LEVEL_COLUMN)  # how far an image was changed
 PAIR_STEPS = 2  # along a morph, as in studies of categorical perception
 EMPTY = "none"
@@ -70,7 +73,7 @@ def conditions_for_folder(
             "Make more, such as at 0 and 50 percent, or write a table of `conditions`."
         )
     check_length(str(folder), len(rows))
-    return ConditionsTable(str(folder), dict(enumerate(rows, 2)))
+    return ConditionsTable(str(folder), dict(enumerate(rows, FIRST_ROW)))
 
 
 def _level_column(columns: list[str]) -> str | None:
@@ -111,7 +114,7 @@ def _found_images(folder: Path) -> list[Row]:
     for path in sorted(folder.rglob("*"), key=lambda path: name_key(path.as_posix())):
         relative = path.relative_to(folder)
         is_hidden = any(part.startswith((".", "__MACOSX")) for part in relative.parts)
-        is_in_a_study = any((folder / above / "study.toml").exists() for above in relative.parents)
+        is_in_a_study = any((folder / above / STUDY_FILE).exists() for above in relative.parents)
         if has_image_suffix(path) and not is_hidden and not is_in_a_study:
             subfolder = "/".join(relative.parts[:-1])
             images.append({"file": relative.as_posix(), "face": path.stem, "folder": subfolder})
@@ -120,12 +123,11 @@ def _found_images(folder: Path) -> list[Row]:
 
 def descriptive_columns(images: list[Row]) -> list[str]:
     """The columns that tell the images apart, and those that name the face and the level."""
-    bookkeeping = [*BOOKKEEPING.split(), *ORIGIN_COLUMNS]
     columns = []
     for column in images[0]:
         values = {image[column] for image in images} - {""}
         fewest_values = 1 if column in ("face", *LEVEL_COLUMNS) else 2
-        if column not in bookkeeping and len(values) >= fewest_values:
+        if column not in BOOKKEEPING and len(values) >= fewest_values:
             columns.append(column)
     return columns
 

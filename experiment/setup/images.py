@@ -15,7 +15,7 @@ from facespace.files.names import file_stem, whole_name
 from facespace.files.text import name_key
 from facespace.files.writer import Draft
 from facespace.parallel import parallel_map
-from facespace.study.conditions import IMAGE_COLUMNS, NO_ADAPTOR, ConditionsTable
+from facespace.study.conditions import NO_ADAPTOR, ConditionsTable
 from facespace.study.design import TaskName
 from facespace.study.origins import Origin
 
@@ -39,7 +39,7 @@ class Copied:
 def locate_images(table: ConditionsTable, task: TaskName, folder: Path) -> ConditionsTable:
     """The table with each image's full path. Its own paths lead from `folder`."""
     finder = _Finder(folder)
-    for column in _file_columns(table, task):
+    for column in table.file_columns(task):
         found: dict[str, str] = {}
         for number, row in table.rows.items():
             cell = row[column]
@@ -58,10 +58,6 @@ def locate_images(table: ConditionsTable, task: TaskName, folder: Path) -> Condi
             found[cell] = str(path)
         table = table.with_column(column, [found[cell] for cell in table.cells(column)])
     return table
-
-
-def _file_columns(table: ConditionsTable, task: TaskName) -> list[str]:
-    return [column for column in (*IMAGE_COLUMNS[task], "adaptor") if column in table.columns]
 
 
 class _Finder:
@@ -95,7 +91,7 @@ def copy_images(
     table: ConditionsTable, task: TaskName, draft: Draft
 ) -> tuple[ConditionsTable, list[Copied]]:
     """Write a located table's images to `stimuli/`, and return it with their names there."""
-    columns = _file_columns(table, task)
+    columns = table.file_columns(task)
     first_row: dict[str, int] = {}
     for number, row in table.rows.items():
         for column in columns:

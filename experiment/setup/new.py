@@ -17,20 +17,13 @@ from facespace.experiment.setup.responses import (
 from facespace.experiment.setup.roles import find_item_and_mixed, named_columns
 from facespace.experiment.setup.settings_file import default_settings, settings_text
 from facespace.experiment.setup.source import Source
-from facespace.experiment.setup.table import (
-    refuse_slips,
-)
+from facespace.experiment.setup.table import refuse_slips
 from facespace.experiment.tasks import TASKS
 from facespace.files.records import csv_text
 from facespace.files.text import PathLike
 from facespace.files.writer import Draft, writing
 from facespace.progress import ProgressCallback, reporting_to
-from facespace.study.conditions import (
-    CONDITIONS_FILE,
-    ConditionsTable,
-    as_number,
-    own_design,
-)
+from facespace.study.conditions import CONDITIONS_FILE, ConditionsTable, as_number, own_design
 from facespace.study.design import Design, TaskName
 from facespace.study.folder import Study
 from facespace.study.origins import ORIGIN_COLUMNS

@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from facespace.errors import FacespaceError
-from facespace.experiment.setup.from_folder import PART_COLUMNS
 from facespace.files.tables import column_key
 from facespace.study.conditions import IMAGE_COLUMNS, ConditionsTable, as_levels
 from facespace.study.design import TaskName
-from facespace.wording import some
+from facespace.study.stimulus_set import PART_COLUMNS
 
 # Headers that name a face, the likeliest first. `face_id` and `face_a` count as `face`.
-ITEM_NAMES = "item face identity person model actor exemplar pair continuum series stimulus id name"
+ITEM_NAMES = (
+    *("item", "face", "identity", "person", "model", "actor", "exemplar", "pair", "continuum"),
+    *("series", "stimulus", "id", "name"),
+)
 ITEM_ENDINGS = ("", "_id", "id", "_name", "_no", "_number", "_a", "_1", "1")
 MAX_NAMED_LEVELS = 8  # a column with more different words lists faces, not a factor's levels
 
@@ -22,7 +24,7 @@ def named_columns(table: ConditionsTable, names: Sequence[str], setting: str) ->
         if column_key(name) not in table.columns:
             raise FacespaceError(
                 f"`{setting}` names {name}, and {table.source} has no such column. "
-                f"Choose from: {some(table.columns, 30)}."
+                f"Choose from: {table.listed_columns}."
             )
         if setting != "item" and _levels(table, column_key(name)) < 2:
             raise FacespaceError(
@@ -32,15 +34,20 @@ def named_columns(table: ConditionsTable, names: Sequence[str], setting: str) ->
     return [column_key(name) for name in names]
 
 
+def columns_for_roles(table: ConditionsTable, task: TaskName) -> list[str]:
+    """The columns that may be a factor or the item."""
+    never = {*IMAGE_COLUMNS[task], "answer", "trigger"}
+    if "percent" in table.columns:
+        never.update(PART_COLUMNS)
+    return [column for column in table.columns if column not in never]
+
+
 def find_item_and_mixed(
     table: ConditionsTable, task: TaskName, named: Mapping[str, list[str]]
 ) -> tuple[ConditionsTable, str | None, list[str]]:
     """The item and the mixed factors, beside the `named` roles. The table may gain an `item`."""
     factors = [*named["between"], *named["blocked"], *named["adaptive"]]
-    taken = {*IMAGE_COLUMNS[task], "answer", "trigger", *factors}
-    if "percent" in table.columns:
-        taken.update(PART_COLUMNS)
-    free = [column for column in table.columns if column not in taken]
+    free = [column for column in columns_for_roles(table, task) if column not in factors]
     item = named["item"][0] if named["item"] else _find_item(table, free)
     mixed = _find_mixed(table, [column for column in free if column != item], factors, item)
 
@@ -64,7 +71,7 @@ def _levels(table: ConditionsTable, column: str) -> int:
 
 
 def _find_item(table: ConditionsTable, columns: Sequence[str]) -> str | None:
-    for name in ITEM_NAMES.split():
+    for name in ITEM_NAMES:
         for ending in ITEM_ENDINGS:
             if name + ending in columns:
                 return name + ending

@@ -6,7 +6,7 @@ from facespace.experiment.design.counterbalancing import Plan
 from facespace.experiment.setup.images import Copied, common_background
 from facespace.experiment.tasks import fullest_trial, task_of
 from facespace.study.folder import Study
-from facespace.study.settings import PAPER_ONLY, Settings, commented, load, validate
+from facespace.study.settings import PAPER_ONLY, Settings, commented, load, unset_as_empty, validate
 from facespace.study.settings.design import DesignSettings
 from facespace.study.settings.experiment import ExperimentSettings
 
@@ -48,11 +48,7 @@ def settings_text(
     _, text = load(
         study.settings_file,
         seed=seed,
-        design=_unset_as_empty(design.model_dump(mode="json")),
-        experiment=_unset_as_empty(experiment),
+        design=unset_as_empty(design.model_dump(mode="json")),
+        experiment=unset_as_empty(experiment),
     )
     return text
-
-
-def _unset_as_empty(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: "" if value is None else value for name, value in values.items()}

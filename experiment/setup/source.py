@@ -6,17 +6,18 @@ from pathlib import Path
 
 from facespace.errors import FacespaceError
 from facespace.experiment.setup.from_folder import (
-    PART_COLUMNS,
     conditions_for_folder,
     descriptive_columns,
     images_in,
 )
 from facespace.experiment.setup.images import locate_images
+from facespace.experiment.setup.roles import columns_for_roles
 from facespace.experiment.setup.table import crossed, read_conditions, rows_meeting, tidied
 from facespace.files.text import PathLike, name_key
-from facespace.study.conditions import IMAGE_COLUMNS, NO_ADAPTOR, ConditionsTable, as_number
+from facespace.study.conditions import NO_ADAPTOR, ConditionsTable, as_number
 from facespace.study.design import TaskName, level_text
 from facespace.study.folder import Study
+from facespace.study.stimulus_set import PART_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Source:
         """The columns by which `where` can choose rows, each with its values."""
         if self.conditions is not None and self.images is None:
             table = read_conditions(Path(self.conditions), task)
-            columns = _columns_of_factors(table, task)
+            columns = columns_for_roles(table, task)
         else:
             images = images_in(self._folder())
             table = ConditionsTable(str(self.images), dict(enumerate(images)))
@@ -64,14 +65,7 @@ class Source:
 
 def possible_factors(table: ConditionsTable, task: TaskName) -> dict[str, list[str]]:
     """The columns that can be given a role, each with its levels."""
-    return _varying(table, _columns_of_factors(table, task))
-
-
-def _columns_of_factors(table: ConditionsTable, task: TaskName) -> list[str]:
-    never = {*IMAGE_COLUMNS[task], "answer", "trigger"}
-    if "percent" in table.columns:
-        never.update(PART_COLUMNS)
-    return [column for column in table.columns if column not in never]
+    return _varying(table, columns_for_roles(table, task))
 
 
 def _varying(table: ConditionsTable, columns: Sequence[str]) -> dict[str, list[str]]:

@@ -9,12 +9,14 @@ from facespace.files.tables import column_key, read_table
 from facespace.files.text import name_key
 from facespace.study.conditions import (
     IMAGE_COLUMNS,
+    MAX_COLUMNS_LISTED,
     NO_ADAPTOR,
     ConditionsTable,
     as_number,
+    comparable,
     misspelt,
 )
-from facespace.study.design import TaskName, level_text
+from facespace.study.design import TaskName
 from facespace.wording import some
 
 MAX_ROWS = 50_000
@@ -35,7 +37,7 @@ def read_conditions(path: Path, task: TaskName) -> ConditionsTable:
     if missing:
         raise FacespaceError(
             f"{path} has no column {some(missing)}. The `task` {task} needs {some(needed)}, with "
-            f"the names of image files. Its columns are {some(frame.columns, 30)}."
+            f"the names of image files. Its columns are {some(frame.columns, MAX_COLUMNS_LISTED)}."
         )
     if frame.empty:
         raise FacespaceError(f"{path} has a header but no rows. Add one for each kind of trial.")
@@ -61,27 +63,22 @@ def rows_meeting(table: ConditionsTable, where: Sequence[str]) -> list[int]:
         if not equals or column not in table.columns:
             raise FacespaceError(
                 f"`where` takes COLUMN=VALUE, not {condition}. The columns of {table.source} are "
-                f"{some(table.columns, 30)}."
+                f"{table.listed_columns}."
             )
-        present = {_comparable(cell): cell for cell in table.cells(column) if cell}
+        present = {comparable(cell): cell for cell in table.cells(column) if cell}
         is_one_value = wanted in present.values() or "," not in wanted
         values = [wanted] if is_one_value else wanted.split(",")
         for value in values:
-            if _comparable(value) not in present:
+            if comparable(value) not in present:
                 raise FacespaceError(
                     f"No row of {table.source} has {column} {value!r}. "
                     f"For `where`, choose from: {some(present.values())}."
                 )
-        keys = {_comparable(value) for value in values}
-        chosen = [row for row in chosen if _comparable(table.rows[row][column]) in keys]
+        keys = {comparable(value) for value in values}
+        chosen = [row for row in chosen if comparable(table.rows[row][column]) in keys]
     if not chosen:
         raise FacespaceError(f"No row of {table.source} has {some(where)}. Drop one `where`.")
     return chosen
-
-
-def _comparable(cell: str) -> str:
-    number = as_number(cell.strip())
-    return name_key(" ".join(cell.split())) if number is None else level_text(number)
 
 
 def tidied(table: ConditionsTable, task: TaskName) -> ConditionsTable:
@@ -92,7 +89,7 @@ def tidied(table: ConditionsTable, task: TaskName) -> ConditionsTable:
             f"{table.source} has a column {clashes[0]}, and so has every session's log. Rename it. "
             "A right response goes in a column named answer, and blocks are named with `blocked`."
         )
-    file_columns = (*IMAGE_COLUMNS[task], "adaptor")
+    file_columns = table.file_columns(task)
     first_spelling: dict[tuple[str, str], str] = {}
     rows = {}
     for number, cells in table.rows.items():

@@ -3,12 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
-
-from facespace.files.text import write_atomic
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,14 +50,6 @@ def frame_for_spreadsheet(frame: "pd.DataFrame") -> str:
     """A table of results as the text of its CSV file."""
     cells = frame.astype(object).where(frame.notna(), None)
     return for_spreadsheet(csv_text([list(frame), *cells.to_numpy().tolist()]))
-
-
-def write_records(path: Path, columns: Sequence[str], rows: Iterable[Mapping[Any, Any]]) -> None:
-    """Write a whole table. For a data frame, pass `list(frame), frame.to_dict("records")`."""
-    lines: list[Sequence[Any]] = [columns]
-    for row in rows:
-        lines.append([row.get(column) for column in columns])
-    write_atomic(path, csv_text(lines))
 
 
 def parse_records(text: str) -> list[dict[str, str]]:

@@ -8,16 +8,17 @@ from facespace.files.ledger import UNVERIFIED, file_checksum
 from facespace.files.tables import read_table
 
 REPORT_TABLES = (
-    "anova descriptives cell_means key_contrast pairwise simple_effects robustness assumptions "
-    "speed_accuracy subjects counterbalancing exclusions rt_by_stimulus"
+    *("anova", "descriptives", "cell_means", "key_contrast", "pairwise", "simple_effects"),
+    *("robustness", "assumptions", "speed_accuracy", "subjects", "counterbalancing"),
+    *("exclusions", "rt_by_stimulus"),
 )
-REPORT_FIGURES = "figure6 rt_distributions subject_quality rt_by_image_error"
+REPORT_FIGURES = ("figure6", "rt_distributions", "subject_quality", "rt_by_image_error")
 REPORT_FILES = [
     "index.html",
     "methods_and_results.txt",
     "figure6.pdf",
-    *(f"{name}.csv" for name in REPORT_TABLES.split()),
-    *(f"{name}.svg" for name in REPORT_FIGURES.split()),
+    *(f"{name}.csv" for name in REPORT_TABLES),
+    *(f"{name}.svg" for name in REPORT_FIGURES),
 ]
 EXPORT_FILES = [
     "trials.csv",

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from facespace.errors import FacespaceError
+from facespace.files.text import name_key
 from facespace.study.design import Condition, Design, Factor, Level, Role, TaskName, level_text
 from facespace.study.settings.design import DesignSettings
 from facespace.wording import some
 
 CONDITIONS_FILE = "conditions.csv"
 NO_ADAPTOR = "none"
+FIRST_ROW = 2  # of a table, below its header
+MAX_COLUMNS_LISTED = 30
 IMAGE_COLUMNS: dict[TaskName, tuple[str, ...]] = {
     "match": ("target", "foil"),
     "choice": ("a", "b"),
@@ -40,6 +43,15 @@ class ConditionsTable:
     def columns(self) -> list[str]:
         return list(next(iter(self.rows.values())))
 
+    @property
+    def listed_columns(self) -> str:
+        """The columns' names, for a message."""
+        return some(self.columns, MAX_COLUMNS_LISTED)
+
+    def file_columns(self, task: TaskName) -> list[str]:
+        """The columns that name images."""
+        return [column for column in (*IMAGE_COLUMNS[task], "adaptor") if column in self.columns]
+
     def cells(self, column: str) -> list[str]:
         return [row[column] for row in self.rows.values()]
 
@@ -58,6 +70,12 @@ def as_number(cell: str) -> int | float | None:
         return None
     number = float(cell.replace(",", "."))
     return int(number) if number.is_integer() else number
+
+
+def comparable(cell: str) -> str:
+    """What `where` compares: letter case, spacing and the spelling of a number do not count."""
+    number = as_number(cell.strip())
+    return name_key(" ".join(cell.split())) if number is None else level_text(number)
 
 
 def as_levels(cells: Iterable[str]) -> dict[str, Level]:
@@ -86,7 +104,7 @@ def own_design(table: ConditionsTable, roles: DesignSettings) -> Design:
     for column in [*image_columns, *role_of, *filter(None, [roles.item])]:
         if column not in table.columns:
             raise FacespaceError(
-                f"{table.source} has no column {column}. Its columns are {some(table.columns, 30)}."
+                f"{table.source} has no column {column}. Its columns are {table.listed_columns}."
             )
     logged = [name for name in table.columns if name not in (*image_columns, "answer", "trigger")]
     values = {name: as_levels(table.cells(name)) for name in [*logged, *role_of]}

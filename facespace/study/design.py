@@ -1,6 +1,6 @@
 """The Design: all that the runner, the simulator and the analysis know of an experiment."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,6 +9,7 @@ from facespace.wording import some
 TaskName = Literal["match", "choice", "same-different", "identify", "rate"]
 Role = Literal["between", "blocked", "mixed", "adaptive"]
 Level = int | float | str
+Cell = tuple[Level, ...]  # one level of each of some factors
 MAX_LEVELS_LISTED = 12
 
 
@@ -113,6 +114,11 @@ class Design:
         for condition in self.conditions:
             answers.setdefault(condition.values[factor.name], set()).add(condition.answer)
         return len(self.responses) > 2 or all(len(found) > 1 for found in answers.values())
+
+
+def places_of(cell: Cell, factors: Sequence[Factor]) -> list[int]:
+    """Where each level of a cell stands among its factor's. Cells are sorted by this."""
+    return [factor.levels.index(level) for factor, level in zip(factors, cell, strict=True)]
 
 
 def level_text(level: Level) -> str:

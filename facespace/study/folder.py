@@ -12,7 +12,7 @@ from facespace.files.ledger import checksum, file_checksum
 from facespace.files.names import as_on_disk
 from facespace.files.records import parse_records
 from facespace.files.text import PathLike, read_text
-from facespace.study.conditions import CONDITIONS_FILE, ConditionsTable, own_design
+from facespace.study.conditions import CONDITIONS_FILE, FIRST_ROW, ConditionsTable, own_design
 from facespace.study.design import Design
 from facespace.study.paper import built_levels, built_stimuli, paper_design
 from facespace.study.settings import Settings, load
@@ -81,7 +81,7 @@ class Study:
         rows = parse_records(read_text(path)) if path.is_file() else []
         if not rows:
             raise FacespaceError(f"{path} is missing or empty. {RESTORE}")
-        return ConditionsTable(str(path), dict(enumerate(rows, 2)))
+        return ConditionsTable(str(path), dict(enumerate(rows, FIRST_ROW)))
 
     @property
     def levels(self) -> list[int]:
@@ -93,17 +93,15 @@ class Study:
         """The screen's grey level: that of the stimuli as built, unless a setting names another."""
         if self.settings.experiment.background is not None:
             return self.settings.experiment.background
-        if self._built_background is not None:
-            return self._built_background
-        return self.settings.stimuli.background
+        return self.settings_as_built.get("background", self.settings.stimuli.background)
 
     @cached_property
-    def _built_background(self) -> int | None:
+    def settings_as_built(self) -> dict[str, Any]:
+        """The `[stimuli]` settings of the last build, which study.toml may no longer have."""
         try:
-            record = json.loads((self.space / "space.json").read_bytes())
-            return int(record["settings"]["background"])
+            return json.loads((self.space / "space.json").read_bytes())["settings"]
         except (FileNotFoundError, KeyError, ValueError):  # the stimuli were copied without it
-            return None
+            return {}
 
     @cached_property
     def text_pictures(self) -> dict[str, Path]:
@@ -122,7 +120,7 @@ class Study:
             name: file_checksum(path) if path.is_file() else None
             for name, path in self.text_pictures.items()
         }
-        if self._built_background is None and self.settings.stimuli.background:
+        if "background" not in self.settings_as_built and self.settings.stimuli.background:
             further["background"] = self.settings.stimuli.background
         return self._digest(further)
 

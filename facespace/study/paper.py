@@ -1,18 +1,22 @@
 """The default Design: the match-to-sample experiment of Troje & Vetter (1996), section 3.4."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from facespace.errors import FacespaceError
 from facespace.shuffling import shuffled
+from facespace.study.conditions import FIXED_RESPONSES
 from facespace.study.design import Condition, Design, Factor
 from facespace.study.settings import Settings
+from facespace.study.settings.stimuli import PAPER_LEVELS
 from facespace.study.stimulus_set import MANIFEST, RESTORE, StimulusSet
 
 PAPER = "1996"  # the Design's name
 ORIG = "ORIG"
 MODES = ("TEX", "SHP", "BTH", "PIX")
 LEVEL_COLUMN = "components"
+PAPER_MEASURES = ("rt", "correct")
+SUBJECTS_PER_GROUP = 6
 MANIFEST_COLUMNS = ("face", "mode", "components", "file", "sha256")
 
 
@@ -68,6 +72,20 @@ def paper_factors(modes: Iterable[str], levels: Iterable[int]) -> tuple[Factor, 
     )
 
 
+def paper_outline(modes: Iterable[str] = MODES, levels: Iterable[int] = PAPER_LEVELS) -> Design:
+    """All that an analysis needs of the paper's Design. It has no conditions to run."""
+    return Design(
+        task="match",
+        factors=paper_factors(modes, levels),
+        measures=PAPER_MEASURES,
+        item="face",
+        chance=0.5,
+        responses=FIXED_RESPONSES["match"],
+        name=PAPER,
+        schedule_version=1,
+    )
+
+
 def paper_design(stimuli: StimulusSet, settings: Settings) -> Design:
     """Each block shows each face once: its original, against one reconstruction."""
     chosen = settings.experiment
@@ -106,15 +124,8 @@ def paper_design(stimuli: StimulusSet, settings: Settings) -> Design:
         )
 
     spare_faces = faces[chosen.faces_per_block :]
-    return Design(
-        task="match",
-        factors=paper_factors(chosen.modes, levels),
-        measures=("rt", "correct"),
-        item="face",
-        chance=0.5,
-        responses=("target", "foil"),
+    return replace(
+        paper_outline(chosen.modes, levels),
         conditions=conditions_of(faces[: chosen.faces_per_block]),
         practice=conditions_of(spare_faces[: chosen.practice_trials]),
-        name=PAPER,
-        schedule_version=1,
     )

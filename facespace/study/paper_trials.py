@@ -1,17 +1,14 @@
-"""Knowing the paper's Design in a table of trials, or in a study that came without its stimuli."""
+"""Knowing the paper's Design in a table of trials."""
 
 import re
 
 from facespace.files.text import name_key
-from facespace.study.conditions import FIXED_RESPONSES
 from facespace.study.design import Design, Factor
-from facespace.study.paper import LEVEL_COLUMN, MODES, PAPER, paper_factors
-from facespace.study.settings import Settings
+from facespace.study.paper import LEVEL_COLUMN, MODES, paper_factors
 
 BETWEEN_COLUMN = "mode"
 WITHIN_COLUMN = LEVEL_COLUMN
 WITHIN_TITLE = "quality"  # the paper's name for that factor
-PAPER_MEASURES = ("rt", "correct")
 PAPER_COLUMNS = {
     "mode": "Reconstruction of texture (TEX), shape (SHP), both (BTH) or pixels (PIX)",
     "components": "Number of principal components in the reconstruction",
@@ -19,20 +16,6 @@ PAPER_COLUMNS = {
     "correct": "1 if the identical image was chosen, else 0",
     "file": "File of the reconstruction, in the study's stimuli folder",
 }
-
-
-def design_without_stimuli(settings: Settings) -> Design:
-    """All that an analysis needs of the paper's Design. It has no conditions to run."""
-    experiment = settings.experiment
-    return Design(
-        task="match",
-        factors=paper_factors(experiment.modes, experiment.levels or ()),
-        measures=PAPER_MEASURES,
-        item="face",
-        chance=0.5,
-        responses=FIXED_RESPONSES["match"],
-        name=PAPER,
-    )
 
 
 def in_the_papers_spelling(column: str, cell: str) -> str:

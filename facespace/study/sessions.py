@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,24 +22,7 @@ from facespace.study.withdrawals import Withdrawn, add_withdrawals, read_withdra
 
 Kind = Literal["real", "simulated", "pilot"]
 FOLDERS: dict[Kind, str] = {"real": "sessions", "simulated": "simulated", "pilot": "pilot"}
-
-TRIAL_COLUMNS = (
-    "subject",
-    "mode",
-    "components",
-    "block",  # from 1; practice is block 0
-    "trial",  # from 1 in each block
-    "face",
-    "correct",
-    "rt",  # seconds; empty after a timeout
-    "status",  # ok, practice, timeout, or repeated (shown again after an interruption)
-    "correct_side",
-    "key",
-    "file",
-    "onset",
-    "fixation_s",
-    "kind",
-)
+LOG, RECORD = ".csv", ".json"  # the suffixes of a session's two files
 
 
 class Record(BaseModel):
@@ -98,11 +82,6 @@ class SessionInfo(Record):
         return values
 
     @property
-    def mode(self) -> Level | None:
-        """The subject's group in the paper's Design."""
-        return self.group.get("mode")
-
-    @property
     def identity(self) -> tuple[str, str, int | None]:
         """What all copies of one session share."""
         return self.subject, self.started, self.slot
@@ -111,11 +90,15 @@ class SessionInfo(Record):
     def blocks(self) -> int:
         return max(1, len(self.order))
 
+    def as_withdrawn(self, reason: str) -> Withdrawn:
+        """This session's entry in the study's list of withdrawals."""
+        return Withdrawn(subject=self.subject, started=self.started, slot=self.slot, reason=reason)
+
     def as_json(self) -> str:
         """The file's text. Programs written for format 1 find `mode` where it always was."""
         values = self.model_dump(mode="json")
-        if self.mode is not None:
-            values["mode"] = self.mode
+        if "mode" in self.group:
+            values["mode"] = self.group["mode"]
         return json.dumps(values, indent=2, ensure_ascii=False)
 
 
@@ -128,7 +111,7 @@ class Session:
 
     @property
     def log(self) -> Path:
-        return self.path.with_suffix(".csv")
+        return self.path.with_suffix(LOG)
 
     @cached_property
     def trials(self) -> list[dict[str, str]]:
@@ -188,10 +171,17 @@ def _row_outlines(content: bytes) -> list[bytes]:
     return re.sub(rb'"[^"]*"', b"", content).splitlines()
 
 
+def session_files(
+    study: Study, kind: Kind, suffixes: Collection[str] = (LOG, RECORD)
+) -> list[Path]:
+    """The files in one kind's folder, by name, without the hidden ones that systems add."""
+    paths = sorted((study.folder / FOLDERS[kind]).glob("*"))
+    return [path for path in paths if path.suffix in suffixes and not path.name.startswith(".")]
+
+
 def has_real_sessions(study: Study) -> bool:
     """Whether any subject has started, after which the stimuli and the design must stay."""
-    files = (study.folder / FOLDERS["real"]).glob("[!.]*")
-    return any(path.suffix in (".csv", ".json") for path in files)
+    return bool(session_files(study, "real"))
 
 
 def read_info(path: Path) -> SessionInfo:
@@ -210,7 +200,7 @@ def read_sessions(study: Study, kind: Kind = "real") -> list[Session]:
 
     Every copy of a withdrawn session is marked as withdrawn, whatever its own file says.
     """
-    paths = sorted((study.folder / FOLDERS[kind]).glob("[!.]*.json"))
+    paths = session_files(study, kind, [RECORD])
     infos = [read_info(path) for path in paths]
     reasons = _reasons_for_withdrawal(study, infos) if kind == "real" else {}
     sessions = []
@@ -227,7 +217,7 @@ def _reasons_for_withdrawal(study: Study, infos: list[SessionInfo]) -> dict[Any,
     """Each withdrawn session's reason. One known only to its own file joins the list."""
     reasons = {entry.identity: entry.reason for entry in read_withdrawals(study)}
     unlisted = [
-        Withdrawn(subject=info.subject, started=info.started, slot=info.slot, reason=info.withdrawn)
+        info.as_withdrawn(info.withdrawn)
         for info in infos
         if info.withdrawn is not None and info.identity not in reasons
     ]

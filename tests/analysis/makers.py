@@ -12,17 +12,21 @@ import facespace
 from facespace.analysis.report.results import Results
 from facespace.analysis.trials.cells import cell_means
 from facespace.analysis.trials.loading import load
-from facespace.files.records import write_records
+from facespace.files.records import csv_text
 from facespace.study import settings
 from facespace.study.conditions import IMAGE_COLUMNS
 from facespace.study.folder import Study
 from facespace.study.paper import MODES
-from facespace.study.sessions import FOLDERS, TRIAL_COLUMNS, SessionInfo
+from facespace.study.sessions import FOLDERS, SessionInfo
 
 CASES = Path(__file__).with_name("cases")
 LEVELS = (5, 15, 98)
 FACES = 12
 MORPHS = (-50, -25, 0, 25, 50)
+TRIAL_COLUMNS = (  # of a log of format 1
+    *("subject", "mode", "components", "block", "trial", "face", "correct", "rt", "status"),
+    *("correct_side", "key", "file", "onset", "fixation_s", "kind"),
+)
 
 
 def case(name):
@@ -50,6 +54,11 @@ def saved(trials, folder, name="trials.csv", **options):
     return folder / name
 
 
+def write_records(path, columns, rows):
+    cells = [[row.get(column) for column in columns] for row in rows]
+    path.write_bytes(csv_text([columns, *cells]).encode())
+
+
 def results_of(source, **options):
     """The statistics without the report, which is slower."""
     return Results.of(load(source, **options), Path("index.html"))
@@ -65,7 +74,7 @@ def subjects(data):
 
 
 def reasons(data):
-    return {(row["subject"], row["reason"]): row["trials"] for row in data.exclusions}
+    return {(row.subject, row.reason): row.trials for row in data.exclusions}
 
 
 def means_of(data):

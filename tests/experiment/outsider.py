@@ -16,7 +16,7 @@ from itertools import cycle
 import numpy as np
 from PIL import Image
 
-from facespace.files.records import write_records
+from facespace.files.records import csv_text
 from facespace.study import settings
 from facespace.study.paper import MANIFEST_COLUMNS, MODES
 
@@ -38,9 +38,8 @@ def make_study(folder, faces=3, levels=(5, 15, 98), size=64, colour=False, stimu
             path = folder / "stimuli" / f"{face:03}_{mode}_{k}.png"
             image.resize((size, size), Image.Resampling.BILINEAR).save(path, compress_level=1)
             digest = hashlib.sha256(path.read_bytes()).hexdigest()
-            cells = (f"{face:03}", mode, k, path.name, digest)
-            rows.append(dict(zip(MANIFEST_COLUMNS, cells, strict=True)))
-    write_records(folder / "stimuli" / "manifest.csv", MANIFEST_COLUMNS, rows)
+            rows.append((f"{face:03}", mode, k, path.name, digest))
+    (folder / "stimuli" / "manifest.csv").write_bytes(csv_text([MANIFEST_COLUMNS, *rows]).encode())
     return folder
 
 

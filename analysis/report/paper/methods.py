@@ -1,8 +1,5 @@
 """What the methods say of the paper's factors, and of the reconstructions that `build` made."""
 
-import json
-from typing import Any
-
 from facespace.analysis.report.notation import either
 from facespace.analysis.report.results import Results
 from facespace.analysis.trials.data import Data
@@ -29,12 +26,14 @@ MAX_LEVELS_LISTED = 20
 def design_sentences(results: Results) -> list[str]:
     groups = [f"{name} ({MODE_MEANINGS[name]}, n = {n})" for name, n in results.group_sizes.items()]
     levels = results.data.design.within[0].levels
-    mode = f"was a between-subjects factor: {some(groups)}" if groups[1:] else f"was {groups[0]}"
+    mode = some(groups)
+    if len(groups) > 1:
+        mode = f"a between-subjects factor: {mode}"
     quality = some(levels, MAX_LEVELS_LISTED)
     if len(levels) > 1:
         quality = f"a within-subjects factor: {quality}"
     return [
-        f"Following Troje and Vetter (1996), the kind of reconstruction (MODE) {mode}.",
+        f"Following Troje and Vetter (1996), the kind of reconstruction (MODE) was {mode}.",
         f"The number of principal components (QUALITY) was {quality}.",
     ]
 
@@ -53,7 +52,7 @@ def making_sentences(study: Study) -> list[str]:
         f"Each face was reconstructed from the mean and the principal components of {others} "
         "only. Its original was rendered by the same procedure, from its own shape and texture.",
     ]
-    built = _settings_as_built(study)
+    built = study.settings_as_built
     if people < faces and built.get("people") == "auto":
         sentences.append("The program compared skin detail to find images of one person.")
     if not built:
@@ -73,14 +72,6 @@ def making_sentences(study: Study) -> list[str]:
             "reconstructions alike. No detail was copied between images."
         )
     return sentences
-
-
-def _settings_as_built(study: Study) -> dict[str, Any]:
-    """Those in study.toml may have changed since. Empty if the study was shared without them."""
-    try:
-        return json.loads((study.space / "space.json").read_bytes())["settings"]
-    except (OSError, ValueError, KeyError):
-        return {}
 
 
 def cue_sentences(study: Study, data: Data) -> list[str]:

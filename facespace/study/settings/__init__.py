@@ -87,7 +87,7 @@ def _names(model: type[Section]) -> list[str]:
 def _add_with_comments(section: Section, table: Any, leave_out: Collection[str]) -> None:
     """Fill a TOML table with a section's values, each under its description."""
     table.add(tomlkit.comment(section.__doc__ or ""))
-    for name, value in section.model_dump(mode="json").items():
+    for name, value in unset_as_empty(section.model_dump(mode="json")).items():
         if name in leave_out:
             continue
         inner = getattr(section, name)
@@ -99,7 +99,12 @@ def _add_with_comments(section: Section, table: Any, leave_out: Collection[str])
         table.add(tomlkit.nl())
         for line in wrap(type(section).model_fields[name].description or "", COMMENT_WIDTH):
             table.add(tomlkit.comment(line))
-        table.add(name, "" if value is None else value)
+        table.add(name, value)
+
+
+def unset_as_empty(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings as the file holds them. TOML has no null, so "" stands for one that is not set."""
+    return {name: "" if value is None else value for name, value in values.items()}
 
 
 def commented(settings: Settings, leave_out: Collection[str]) -> str:

@@ -102,7 +102,7 @@ def test_one_subjects_empty_cell_is_named_in_the_users_words(factorial, tmp_path
     table = factorial.query("not (subject == 3 and Mask == 'noise' and gap == 0.5)")
     data = load(saved(table, tmp_path), between="age", within="Mask,gap")
     assert list(reasons(data)) == [("3", "unfinished block")]
-    assert data.exclusions[0]["detail"] == "noise / gap 0.5 has 0 of the usual 6 trials"
+    assert data.exclusions[0].detail == "noise / gap 0.5 has 0 of the usual 6 trials"
 
 
 def test_guessing_is_tested_only_against_a_known_chance_level(factorial, tmp_path):

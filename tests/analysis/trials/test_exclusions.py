@@ -186,9 +186,9 @@ def test_a_published_table_loses_only_a_subject_with_under_half_a_cell(tmp_path)
     table = pd.DataFrame(rows, columns=["subject", "mode", "components", "correct", "rt"])
     path = saved(table, tmp_path)
     (left_out,) = load(path).exclusions
-    assert left_out["subject"] == "p3" and "REC15 has 20 of the usual" in left_out["detail"]
+    assert left_out.subject == "p3" and "REC15 has 20 of the usual" in left_out.detail
     strict = load(path, rules={"min_block_share": 0.7})
-    assert {row["subject"] for row in strict.exclusions} == {"p3", "p4"}
+    assert {row.subject for row in strict.exclusions} == {"p3", "p4"}
 
 
 @pytest.mark.parametrize("as_table", [False, True])
@@ -273,5 +273,5 @@ def test_every_trial_is_analysed_or_counted(tmp_path_factory, dropped, doubled, 
     except FacespaceError as error:
         assert "No subject" in str(error)
         return
-    assert len(data.analysed) + sum(row["trials"] for row in data.exclusions) == len(table)
+    assert len(data.analysed) + sum(row.trials for row in data.exclusions) == len(table)
     assert len(data.analysed) == len(data.analysed.drop_duplicates(["subject", "block", "trial"]))

@@ -44,7 +44,7 @@ def advised_where(error):
 def test_rows_that_are_no_trials_or_are_practice_are_counted(name, unit, left_out):
     data = load(TABLES / f"{name}.csv", rt_unit=unit)
     assert_means(data, CONTROL, ONE_MS_IN_A_CELL)
-    assert sum(row["trials"] for row in data.exclusions) == left_out
+    assert sum(row.trials for row in data.exclusions) == left_out
 
 
 def test_fixation_rows_that_look_like_errors_need_where():

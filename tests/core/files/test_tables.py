@@ -7,7 +7,7 @@ from openpyxl import Workbook
 
 from facespace import FacespaceError
 from facespace.files import tables
-from facespace.files.records import write_records
+from facespace.files.records import csv_text
 from facespace.files.tables import read_table
 
 
@@ -56,7 +56,7 @@ cells = st.text("ab1é ,;\t|\"'\n=-", max_size=6).map(str.strip).filter(bool)
 @given(st.lists(st.tuples(cells, cells), min_size=1, max_size=5), st.sampled_from(",;\t"))
 def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separator):
     path = tmp_path_factory.mktemp("table") / "t.csv"
-    write_records(path, ["x", "y"], [{"x": x, "y": y} for x, y in rows])
+    path.write_bytes(csv_text([("x", "y"), *rows]).encode())
     with path.open(newline="", encoding="utf-8") as file:
         lines = list(csv.reader(file))
     with path.open("w", newline="", encoding="utf-8-sig") as file:

@@ -82,7 +82,7 @@ def test_an_outside_subject_completes_a_session_and_only_true_responses_count(
     info = session.info
     assert (info.slot, info.participant.age, info.display.image_px) == (1, 23, len(faces.target))
     assert info.finished and info.versions["psychopy"] and "left arrow key" in info.instructions
-    assert "30 cm wide, viewed from 57 cm" in output and info.mode not in output
+    assert "30 cm wide, viewed from 57 cm" in output and info.group["mode"] not in output
     analysis = cli("analyse", study)
     assert analysis.returncode == 0, analysis.stderr
     assert "007" in (study / "report" / "index.html").read_text(encoding="utf-8")

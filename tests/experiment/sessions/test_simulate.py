@@ -4,7 +4,7 @@ import pytest
 from facespace import FacespaceError, simulate, status
 from facespace.experiment.sessions import race_observer as observer
 from facespace.experiment.sessions.log import replay
-from facespace.files.records import parse_records, write_records
+from facespace.files.records import csv_text, parse_records
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
@@ -19,7 +19,7 @@ def simulated_rows(study):
 def test_simulated_subjects_follow_the_real_schedule_and_take_no_slot(study, cli):
     assert "24 simulated subjects" in cli("simulate", study).stdout
     sessions = read_sessions(Study(study), "simulated")
-    assert len({(s.info.mode, s.info.order) for s in sessions if s.state == "done"}) == 24
+    assert len({(s.info.group["mode"], s.info.order) for s in sessions if s.state == "done"}) == 24
     for session in sessions:
         replay(session, schedule_of(study, session.info.slot))
     rows = simulated_rows(study)
@@ -43,7 +43,7 @@ def test_the_observer_follows_the_images_and_not_their_labels(study):
     rows = parse_records(manifest.read_text())
     for row in rows:
         row["components"] = {"5": "98", "98": "5"}.get(row["components"], row["components"])
-    write_records(manifest, list(rows[0]), rows)
+    manifest.write_bytes(csv_text([rows[0].keys(), *(row.values() for row in rows)]).encode())
     assert coarse < 0.7 * fine
     assert mean_rts() == pytest.approx([fine, coarse], rel=0.2)
 
