@@ -10,7 +10,6 @@ from functools import cache
 import cv2
 import numpy as np
 
-from facespace.stimuli.matching.regions import head_region
 from facespace.stimuli.space import frame, heads
 
 FAN_RAYS = 64  # from straight up to level, which puts them about a unit apart at the hairline
@@ -62,6 +61,8 @@ def _moved(head: np.ndarray, starts: np.ndarray, own: np.ndarray, wanted: np.nda
 @cache
 def _matched_radii() -> np.ndarray:
     """Where each ray leaves the face, ears and neck."""
+    from facespace.stimuli.matching.regions import head_region  # here, as it loads scipy
+
     matched = heads.widened_image(np.pad(head_region()[1:-1, 1:-1], 1), frame.SIZE)
     return _radii_of(255 * matched)
 

@@ -46,8 +46,8 @@ def blended_heads(
     layers: Layers, first: np.ndarray, second: np.ndarray, share: float
 ) -> np.ndarray:
     """The moving layers of the texture that has a `share` of the `second`, from 0 to 1."""
-    moving = (as_bytes(texture[..., layers.moving]) for texture in (first, second))
-    first, second = with_equal_depths(*moving, share)
+    first, second = as_bytes(first[..., layers.moving]), as_bytes(second[..., layers.moving])
+    first, second = with_equal_depths(first, second, share)
     one, other = _head(layers, first, 1 - share), _head(layers, second, share)
     return np.moveaxis(_part_of_blend(one, other) + _part_of_blend(other, one), 0, 2)
 

@@ -57,6 +57,9 @@ def keeping_own_hair(space: Space, face: Face, direction: Face) -> Face:
 def _likeness(log_ratios: np.ndarray) -> np.ndarray:
     """From 0 to 1, given each channel's ratio to the cheeks."""
     lightness = log_ratios.mean(axis=2)
-    hue = np.linalg.norm(log_ratios - lightness[..., None], axis=2)
-    unlikeness = (lightness / SKIN_LIGHTNESS) ** 4 + (hue / SKIN_HUE) ** 4
+    tints = log_ratios - lightness[..., None]
+    # Fourth powers make the likeness fall steeply. They are squared squares, as those are quicker.
+    squared_lightness = (lightness / SKIN_LIGHTNESS) ** 2
+    squared_hue = np.einsum("yxc,yxc->yx", tints, tints) / SKIN_HUE**2
+    unlikeness = squared_lightness**2 + squared_hue**2
     return cv2.GaussianBlur(1 / (1 + unlikeness), (0, 0), 1)

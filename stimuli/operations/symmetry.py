@@ -8,6 +8,7 @@ import numpy as np
 from facespace.stimuli.matching.correspondence import Match, Panel, correspond
 from facespace.stimuli.matching.regions import head_region
 from facespace.stimuli.matching.widening import Widener
+from facespace.stimuli.operations.morph import morphed
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame, heads
 from facespace.stimuli.space.face import Face, as_bytes
@@ -46,7 +47,7 @@ class Mirror:
 
     def direction_to_symmetry(self, face: Face) -> Face:
         """What must be added to a face to make it the average of itself and its mirror image."""
-        return (self.mirror_image(face) - face) / 2
+        return morphed(face, self.mirror_image(face), 50, 50, self.renderer.layers) - face
 
     def _find_partners(self, space: Space) -> np.ndarray:
         """For each point of the shapes' grid, its partner on the other side: (grid, grid, 2)."""
