@@ -98,6 +98,8 @@ def shifted(
     size = space.settings.size
     sd_px = SHIFT_SD_PX * size / frame.SIZE
     shifts_px = np.rint(random.normal(0, sd_px, (len(faces), 2)))  # as a fraction would blur
+    # A picture that keeps its own background goes on as it ends. A plain strip would add an edge.
+    border = cv2.BORDER_REPLICATE if space.settings.mask == "none" else cv2.BORDER_CONSTANT
     images = np.empty((len(faces), *space.originals.shape[1:]), np.uint8)
     for row, (face, (x, y)) in enumerate(zip(faces, shifts_px, strict=True)):
         images[row] = cv2.warpAffine(
@@ -105,6 +107,7 @@ def shifted(
             np.array([[1, 0, x], [0, 1, y]]),
             (size, size),
             flags=cv2.INTER_NEAREST,
+            borderMode=border,
             borderValue=[space.settings.background] * 3,
         )
     shapes = space.shapes[faces].astype(float)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -83,6 +85,14 @@ def test_a_shift_moves_the_image_as_far_as_the_shape(space):
     for shape, texture, image in zip(shapes, space.textures, images, strict=True):
         drawn = space.renderer.render(facespace.Face(shape, texture))
         assert np.abs(drawn.astype(int) - image)[12:-12, 12:-12].mean() < 0.2
+
+
+def test_a_shifted_photograph_gains_no_strip_of_plain_background(space):
+    settings = space.settings.model_copy(update={"mask": "none"})
+    record = space.record.model_copy(update={"settings": settings})
+    walls = replace(space, record=record, textures=np.full_like(space.textures, 200))
+    images, _ = classifier.shifted(walls, np.arange(24), np.random.default_rng(1))
+    assert (images == 200).all()
 
 
 def test_unlabelled_faces_are_named_and_a_third_value_can_be_left_out(
