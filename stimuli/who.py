@@ -92,10 +92,10 @@ def who_is_who(space: Space) -> list[str]:
         return [f"The {faces} faces are {faces} people, {source}.", *_doubts(space)]
 
     people = len(space.rows_of_person)
+    so_many_people = "1 person" if people == 1 else f"{people} people"
     examples = [" = ".join(space.names[row] for row in rows) for rows in with_several]
     sentences = [
-        f"The {faces} faces are {'1 person' if people == 1 else f'{people} people'}, {source}: "
-        f"{some(examples, MAX_PEOPLE_LISTED)}."
+        f"The {faces} faces are {so_many_people}, {source}: {some(examples, MAX_PEOPLE_LISTED)}."
     ]
     if space.settings.people == "auto":
         sentences.append(

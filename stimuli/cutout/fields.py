@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.space import frame
+from facespace.stimuli.space.masks import HALF
 
 TINY = 1e-12  # keeps a divisor above zero
 NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -19,7 +20,7 @@ def resized(image: np.ndarray, size: int) -> np.ndarray:
 
 def resized_mask(mask: np.ndarray, size: int) -> np.ndarray:
     """A boolean image at `size` x `size`."""
-    return resized(mask.astype(np.uint8) * 255, size) > 127
+    return resized(mask.astype(np.uint8) * 255, size) > HALF
 
 
 def ramp(values: np.ndarray, zero_at: float | np.ndarray, one_at: float | np.ndarray) -> np.ndarray:
@@ -59,8 +60,13 @@ def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """How far apart two images' colours are, as a root mean square in grey levels."""
-    apart = cv2.subtract(first, second, dtype=cv2.CV_32F)
-    return np.sqrt(dot(apart, apart) / 3)
+    return length(cv2.subtract(first, second, dtype=cv2.CV_32F))
+
+
+def length(differences: np.ndarray) -> np.ndarray:
+    """The root mean square of colour differences (..., 3)."""
+    differences = differences.astype(np.float32, copy=False)
+    return np.sqrt(dot(differences, differences) / 3)
 
 
 def lightness(colours: np.ndarray) -> np.ndarray:

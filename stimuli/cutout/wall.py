@@ -46,10 +46,10 @@ def find_wall(view: np.ndarray, layout: Layout) -> Wall:
     lighting, tolerance = _fit_lighting(calm, surround)
     fits = fields.difference(calm, lighting) < tolerance
 
-    steps = _length(cv2.morphologyEx(calm, cv2.MORPH_GRADIENT, np.ones((2, 2))))
+    steps = fields.length(cv2.morphologyEx(calm, cv2.MORPH_GRADIENT, np.ones((2, 2))))
     step_limit = np.clip(6 * np.median(steps[surround]), MIN_STEP, MAX_STEP)
     # Shading is in proportion to the light, so on a dark wall a small step is already an edge.
-    step_limit = step_limit * np.clip(_length(lighting) / 120, 0.3, 1)
+    step_limit = step_limit * np.clip(fields.length(lighting) / 120, 0.3, 1)
     smooth = (steps <= step_limit) & (fields.resized(textured, SIZE) < 0.5)
     smooth &= coarse.seen & ~coarse.core & (coarse.below_chin < 15)
     smooth = ~fields.grown(~smooth)  # so that nothing leaks through a short break in an edge
@@ -75,7 +75,7 @@ def _without_hair(view: np.ndarray, layout: Layout) -> np.ndarray:
     if not layout.scalp.any():
         return layout.surround
     hair_colour = np.median(view[layout.scalp], axis=0)
-    may_be_hair = (_length(view - hair_colour) < 35) & (layout.from_face < 50)
+    may_be_hair = (fields.length(view - hair_colour) < 35) & (layout.from_face < 50)
     rest = layout.surround & ~may_be_hair
     return rest if rest.sum() > 0.1 * layout.surround.sum() else layout.surround
 
@@ -88,12 +88,6 @@ def _textured(view: np.ndarray, surround: np.ndarray) -> np.ndarray:
     grain = MIN_GRAIN + float(np.median(fields.blurred(detail, 1)[surround]))
     roughness = fields.blurred(np.minimum(detail / grain, 3), 1.5)
     return fields.ramp(roughness, 1.2, 2)
-
-
-def _length(differences: np.ndarray) -> np.ndarray:
-    """The root mean square of colour differences (..., 3)."""
-    differences = differences.astype(np.float32, copy=False)
-    return np.sqrt(fields.dot(differences, differences) / 3)
 
 
 def _fit_lighting(view: np.ndarray, surround: np.ndarray) -> tuple[np.ndarray, float]:
@@ -111,7 +105,7 @@ def _fit_lighting(view: np.ndarray, surround: np.ndarray) -> tuple[np.ndarray, f
     weights = np.zeros((6, 3), np.float32)
     tolerance = float(MIN_MISFIT)
     for _ in range(FIT_ROUNDS if len(known_colours) else 0):
-        misfit = _length(known_colours - known_terms @ weights)
+        misfit = fields.length(known_colours - known_terms @ weights)
         tolerance = max(MIN_MISFIT, 2.5 * float(np.median(misfit)))
         fits = misfit < tolerance
         normal = known_terms[fits].T @ known_terms[fits] + stiffness

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from facespace import papers
-from facespace.errors import FacespaceError, check_range
+from facespace.errors import FacespaceError
 from facespace.files.text import PathLike
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.evaluation import plots
@@ -23,6 +23,7 @@ from facespace.stimuli.sets.label_files import read_labels
 from facespace.stimuli.sets.selection import Texts, as_list
 from facespace.stimuli.sets.writer import Made, SetWriter, writing_set
 from facespace.stimuli.space.stored import open_space
+from facespace.stimuli.tools.limits import whole_number
 from facespace.study.folder import Study
 from facespace.wording import some
 
@@ -187,12 +188,12 @@ def classify(
     most = min(len(half) for half in any_split) - 1
     if components is None:
         components = min(components_for(len(faces)), most - most % 2)
-    check_range("components", components, 2, most)
+    components = whole_number("components", components, 2, most)
     if components % 2:
         raise FacespaceError("`components` must be even, as BTH takes half from each part.")
     if splits is None:
         splits = int(np.clip(USUAL_TESTS // len(faces), FEWEST_SPLITS, USUAL_SPLITS))
-    check_range("splits", splits, 1, MAX_SPLITS)
+    splits = whole_number("splits", splits, 1, MAX_SPLITS)
 
     seed = opened.settings.seed
     folder = opened.report if out is None else out

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from facespace.distance import mean_squared_error
-from facespace.errors import FacespaceError, check_range
+from facespace.errors import FacespaceError
 from facespace.files.names import file_stem
 from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
@@ -25,6 +25,7 @@ from facespace.stimuli.space import images
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space, open_space
+from facespace.stimuli.tools.limits import whole_number
 from facespace.study.folder import Study
 from facespace.study.paper import MODES, ORIG
 
@@ -134,9 +135,7 @@ def _checked_levels(space: Space, components: int | Sequence[int]) -> list[int]:
     levels = sorted(set(np.atleast_1d(components).tolist()))
     if not 1 <= len(levels) <= MAX_LEVELS:
         raise FacespaceError(f"`components` takes 1 to {MAX_LEVELS} values, not {len(levels)}.")
-    for k in levels:
-        check_range("components", k, 0, len(space.names) - 1)
-    return levels
+    return [whole_number("components", k, 0, len(space.names) - 1) for k in levels]
 
 
 def _check_apart(photos: Path, folder: Path) -> None:

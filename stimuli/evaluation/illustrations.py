@@ -6,14 +6,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facespace.errors import check_range
 from facespace.stimuli.operations.average import member
 from facespace.stimuli.operations.components import PARTS, component_direction, components_of_part
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face, as_bytes
 from facespace.stimuli.space.images import resized
+from facespace.stimuli.space.masks import HALF
 from facespace.stimuli.space.pca import combine
 from facespace.stimuli.space.stored import Space
+from facespace.stimuli.tools.limits import whole_number
 
 MAX_COMPONENTS = 20
 UNLIKE_QUANTILES = (0.1, 0.9, 0.35, 0.65)  # of the faces' length: the two most unlike come first
@@ -27,7 +28,7 @@ def leading_shares(space: Space, count: int | None, usual: int) -> dict[str, np.
     most = min(MAX_COMPONENTS, len(variances["shape"]), len(variances["texture"]))
     if count is None:
         count = min(usual, most)
-    check_range("components", count, 1, most)
+    count = whole_number("components", count, 1, most)
     return {part: variances[part][:count] / variances[part].sum() for part in PARTS}
 
 
@@ -74,7 +75,7 @@ def _as_photographed(space: Space, pair: Sequence[int]) -> list[np.ndarray]:
     view = (placements[0] + placements[1]) / 2
     matrices = [np.linalg.solve(view, placement) for placement in placements]
 
-    is_face = resized(space.mask, frame.GRID) > 127
+    is_face = resized(space.mask, frame.GRID) > HALF
     points = frame.centres(frame.GRID)[is_face]
     reach = 0.0
     for matrix, index in zip(matrices, pair, strict=True):

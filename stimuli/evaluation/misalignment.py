@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from facespace.errors import check_range
 from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
@@ -24,12 +23,12 @@ from facespace.stimuli.evaluation.classifier import (
     unshifted,
 )
 from facespace.stimuli.matching.separation import separate
-from facespace.stimuli.operations.random import MAX_SEED
 from facespace.stimuli.photos.sources import find_photographs
 from facespace.stimuli.sets.writer import writing_set
 from facespace.stimuli.space.images import encode, resized, sheet
 from facespace.stimuli.space.stored import Space
 from facespace.stimuli.synthetic import Head, make_heads, render
+from facespace.stimuli.tools.limits import MAX_SEED, whole_number
 from facespace.study.settings.stimuli import StimulusSettings
 from facespace.wording import some
 
@@ -70,9 +69,9 @@ def misalignment(
     --------
     >>> facespace.misalignment("figure7").error("rotated", "PIX")
     """
-    check_range("count", count, MIN_HEADS, MAX_HEADS)
-    check_range("splits", splits, 1, MAX_SPLITS)
-    check_range("seed", seed, 0, MAX_SEED)
+    count = whole_number("count", count, MIN_HEADS, MAX_HEADS)
+    splits = whole_number("splits", splits, 1, MAX_SPLITS)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
     heads = make_heads(count, seed)
     turns_deg = np.random.default_rng([seed, *b"turns"]).normal(0, TURN_SD_DEG, (count, 2))
     with reporting_to(progress), writing_set(out, "misalignment") as writer:

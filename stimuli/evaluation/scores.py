@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from facespace.errors import FacespaceError, check_range
+from facespace.errors import FacespaceError
 from facespace.files.text import PathLike
 from facespace.progress import ProgressCallback, report, reporting_to
 from facespace.stimuli.evaluation import plots
@@ -16,6 +16,7 @@ from facespace.stimuli.operations.components import PARTS
 from facespace.stimuli.sets.writer import Made, tool_folder, writing_set
 from facespace.stimuli.space.pca import Components
 from facespace.stimuli.space.stored import open_space
+from facespace.stimuli.tools.limits import whole_number
 
 MIN_FACES = 3  # two always lie at the same scores
 PLOTTED = 6  # components, as in the 1995 paper's sheets
@@ -96,7 +97,7 @@ def scores(
         )
     all_components = len(space.names) - 1
     count = all_components if components is None else components
-    check_range("components", count, 1, all_components)
+    count = whole_number("components", count, 1, all_components)
     grouping = optional_grouping(space, labels, column, face_column)
     folder = tool_folder(study, out, "scores")
     with reporting_to(progress), writing_set(folder, "scores", space) as writer:

@@ -10,6 +10,13 @@ from facespace.stimuli.space.stored import Space
 PARTS = ("shape", "texture")
 
 
+def percents_of_parts(percent: float, only: str | None) -> tuple[float, float]:
+    """A percentage for the shape and one for the texture, if both move or `only` one."""
+    shape_percent = 0 if only == "texture" else percent
+    texture_percent = 0 if only == "shape" else percent
+    return shape_percent, texture_percent
+
+
 def components_of_part(space: Space, part: str) -> Components:
     """The PCA of `shape` or of `texture`."""
     return space.shape_components if part == "shape" else space.texture_components

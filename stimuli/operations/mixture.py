@@ -8,7 +8,7 @@ import numpy as np
 
 from facespace.stimuli.operations.average import member
 from facespace.stimuli.operations.caricature import caricature_direction
-from facespace.stimuli.operations.components import component_direction
+from facespace.stimuli.operations.components import component_direction, percents_of_parts
 from facespace.stimuli.operations.morph import morphed
 from facespace.stimuli.operations.own_hair import keeping_own_hair
 from facespace.stimuli.operations.transform import moved
@@ -35,12 +35,6 @@ class Amounts:
     transform: float = 0
     sds: Mapping[Component, float] = field(default_factory=dict)
     only: str | None = None
-
-    def of_each_part(self, percent: float) -> tuple[float, float]:
-        """A percentage for the shape, and one for the texture."""
-        shape_percent = 0 if self.only == "texture" else percent
-        texture_percent = 0 if self.only == "shape" else percent
-        return shape_percent, texture_percent
 
 
 def reconstructed(space: Space, rows: tuple[int, ...], k: int, only: str | None) -> list[Face]:
@@ -73,15 +67,15 @@ class Mixer:
         faces = self._faces(ends, amounts)
         face = faces[0]
         if len(faces) == 2:
-            percents = amounts.of_each_part(amounts.morph)
+            percents = percents_of_parts(amounts.morph, amounts.only)
             face = morphed(face, faces[1], *percents, self.space.renderer.layers)
 
         moves = []  # each is a direction, with its percentages of shape and of texture
         if amounts.caricature:
             away = caricature_direction(face, self.space.average)
-            moves.append((away, *amounts.of_each_part(amounts.caricature)))
+            moves.append((away, *percents_of_parts(amounts.caricature, amounts.only)))
         if amounts.transform and dimension is not None:
-            moves.append((dimension(face), *amounts.of_each_part(amounts.transform)))
+            moves.append((dimension(face), *percents_of_parts(amounts.transform, amounts.only)))
         for (part, number), sd in amounts.sds.items():
             if sd:
                 moves.append((self.component(part, number), 100 * sd, 100 * sd))

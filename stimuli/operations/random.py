@@ -7,8 +7,6 @@ from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.pca import Components
 from facespace.stimuli.space.stored import Space
 
-MAX_SEED = 2**63 - 1
-
 
 def random_face(
     space: Space, random: np.random.Generator, spread: float = 1, components: int | None = None

@@ -98,14 +98,14 @@ def _face_column(
 ) -> tuple[str, FaceNames]:
     """The column that best names the faces, and how. A person's code may begin a face's name."""
     for finder in finders:
-        fits = {}
+        fits = {}  # each is better than another by its first part, or else by its next
         for column, cells in cells_of.items():
             naming = {cell for cell in cells.values() if finder.find(cell).faces}
-            in_full = sum(_names_one_face(finder, cell) for cell in naming)
-            fits[column] = (in_full, not _is_about_people(column), len(naming))
-        naming_columns = [column for column in fits if fits[column][-1] > 0]
-        if naming_columns:
-            return max(naming_columns, key=fits.__getitem__), finder
+            if naming:
+                in_full = sum(_names_one_face(finder, cell) for cell in naming)
+                fits[column] = (in_full, not _is_about_people(column), len(naming))
+        if fits:
+            return max(fits, key=lambda column: fits[column]), finder
     raise FacespaceError(
         f"{path} has no column that names the photographs, which are {some(names, 3)}. {LAYOUT}"
     )

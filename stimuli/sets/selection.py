@@ -9,6 +9,7 @@ from facespace.stimuli.sets.face_names import finders_for
 from facespace.stimuli.sets.labels import Labels
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.stored import Space
+from facespace.wording import some
 
 Texts = str | Iterable[str]
 AVERAGE = "average"  # the word that stands for the average face
@@ -36,16 +37,19 @@ def required(labels: Labels | None, needed_by: str) -> Labels:
 
 def named_indices(space: Space, faces: Texts) -> list[int]:
     """Faces by name, or by a part of it that fits only one: `001` for `001_03`. Each comes once."""
-    finders = finders_for(space.names)
+    by_start, by_code = finders_for(space.names)
 
     def index(name: str) -> int:
-        for finder in finders:
-            candidates = finder.find(name).faces
-            if len(candidates) == 1:
-                return candidates[0]
-            if candidates:
-                break
-        return space.index(name)  # its error suggests the nearest names
+        candidates = by_start.find(name).faces or by_code.find(name).faces
+        if len(candidates) == 1:
+            return candidates[0]
+        try:
+            return space.index(name)
+        except FacespaceError:
+            if not candidates:
+                raise  # it suggests the nearest names
+            fitting = some(space.names[candidate] for candidate in candidates)
+            raise FacespaceError(f"{name!r} fits several faces: {fitting}. Name one.") from None
 
     return list(dict.fromkeys(index(name) for name in as_list(faces)))
 
@@ -73,3 +77,11 @@ def face_or_average(space: Space, name: str, labels: Labels | None) -> tuple[str
         return key, average_of(space, group)
     (index,) = named_indices(space, name)
     return space.names[index], member(space, index)
+
+
+def chosen_names(space: Space, faces: Texts, labels: Labels | None, where: Texts) -> list[str]:
+    """The full names of the chosen faces, each once. With no conditions, averages may be named."""
+    faces, where = as_list(faces), as_list(where)
+    if faces and not where:
+        return list(dict.fromkeys(face_or_average(space, name, labels)[0] for name in faces))
+    return [space.names[index] for index in chosen_indices(space, faces, labels, where)]

@@ -4,15 +4,14 @@ import io
 
 from PIL import Image
 
-from facespace.errors import check_range
 from facespace.files.records import csv_text
 from facespace.files.text import PathLike
 from facespace.files.writer import writing
 from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
-from facespace.stimuli.operations.random import MAX_SEED
 from facespace.stimuli.synthetic.rendering import render
 from facespace.stimuli.synthetic.variation import Head, make_heads
+from facespace.stimuli.tools.limits import MAX_SEED, whole_number
 
 MAX_HEADS = 3000
 MIN_SIZE, MAX_SIZE = 64, 1024
@@ -46,9 +45,9 @@ def write_heads(
     --------
     >>> facespace.write_heads("heads", 20, seed=1)
     """
-    check_range("count", count, 1, MAX_HEADS)
-    check_range("seed", seed, 0, MAX_SEED)
-    check_range("size", size, MIN_SIZE, MAX_SIZE)
+    count = whole_number("count", count, 1, MAX_HEADS)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    size = whole_number("size", size, MIN_SIZE, MAX_SIZE)
     heads = make_heads(count, seed)
     with reporting_to(progress), writing(folder, "heads") as draft:
 

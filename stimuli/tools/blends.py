@@ -13,7 +13,7 @@ from facespace.parallel import parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.operations.average import average_of
 from facespace.stimuli.operations.morph import continuum, morphed
-from facespace.stimuli.operations.random import MAX_SEED, random_face
+from facespace.stimuli.operations.random import random_face
 from facespace.stimuli.sets.selection import (
     Texts,
     as_list,
@@ -25,7 +25,8 @@ from facespace.stimuli.sets.selection import (
 from facespace.stimuli.sets.writer import NAME_SEPARATOR, Made
 from facespace.stimuli.space.images import resized
 from facespace.stimuli.space.stored import open_space
-from facespace.stimuli.tools.easel import MAX_PERCENT, easel_for
+from facespace.stimuli.tools.easel import easel_for
+from facespace.stimuli.tools.limits import MAX_PERCENT, MAX_SEED, whole_number
 from facespace.study.folder import Study
 from facespace.wording import count as counted
 
@@ -160,7 +161,7 @@ def morph(
     --------
     >>> facespace.morph("study", "head001", "head004", steps=21, texture=50)
     """
-    check_range("steps", steps, 1, MAX_STEPS)
+    steps = whole_number("steps", steps, 1, MAX_STEPS)
     shape_span, texture_span = _span("shape", shape), _span("texture", texture)
     space = open_space(study)
     table = optional_labels(space, labels, face_column)
@@ -277,18 +278,18 @@ def random_faces(
     --------
     >>> facespace.random_faces("study", 10, seed=7, spread=0.7)
     """
-    check_range("count", count, 1, MAX_RANDOM_FACES)
+    count = whole_number("count", count, 1, MAX_RANDOM_FACES)
     check_range("spread", spread, 0, MAX_SPREAD)
     space = open_space(study)
     if seed is None:
         seed = Study(study).settings.seed
-    check_range("seed", seed, 0, MAX_SEED)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
     all_components = len(space.names) - 1
     series = f"random{seed}"
     if spread != 1:
         series += f"_spread{spread:g}"
     if components is not None:
-        check_range("components", components, 1, all_components)
+        components = whole_number("components", components, 1, all_components)
         series += f"_k{components}"
 
     with reporting_to(progress), easel_for(study, space, out, "random") as easel:

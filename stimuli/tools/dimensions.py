@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facespace.errors import FacespaceError, check_range
+from facespace.errors import FacespaceError
 from facespace.files.names import file_stem
 from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
@@ -12,11 +12,10 @@ from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.operations.average import member
 from facespace.stimuli.operations.components import PARTS, component_direction, components_of_part
 from facespace.stimuli.operations.own_hair import keeping_own_hair
-from facespace.stimuli.sets.labels import Labels
 from facespace.stimuli.sets.selection import (
     Texts,
-    as_list,
     chosen_indices,
+    chosen_names,
     face_or_average,
     optional_labels,
 )
@@ -25,13 +24,12 @@ from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.stored import Space, open_space
 from facespace.stimuli.tools.directions import named_direction
 from facespace.stimuli.tools.easel import easel_for
+from facespace.stimuli.tools.limits import MAX_SD, check_picture_count, whole_number
 from facespace.stimuli.tools.steps import Percents, distinct_values, draw_steps, steps_for
 
 FIRST_COMPONENTS = (1, 2)
 # Five to each tenfold step: from less than a grey level or a fifth of a pixel, to another face.
 DISTANCES_SD = (0.025, 0.04, 0.063, 0.1, 0.16, 0.25, 0.4, 0.63, 1, 1.6, 2.5, 4)
-MAX_SD = 20  # far beyond anything that looks like a face
-MAX_PICTURES = 200_000
 
 
 def transform(
@@ -168,14 +166,10 @@ def components(
         raise FacespaceError("`sd` needs a distance other than 0, as in `sd=[0.5, 1, 2]`.")
     space = open_space(study)
     table = optional_labels(space, labels, face_column)
-    names = _starting_faces(space, as_list(faces), table, as_list(where))
+    names = chosen_names(space, faces, table, where)
     dimensions = _dimensions(space, shape, texture)
     pictures = len(names) * (1 + len(dimensions) * len(distances))
-    if pictures > MAX_PICTURES:
-        raise FacespaceError(
-            f"That would be {pictures:,} pictures, and the limit is {MAX_PICTURES:,}. "
-            "Name fewer faces, components or distances."
-        )
+    check_picture_count(pictures, "faces, components or distances")
 
     with reporting_to(progress), easel_for(study, space, out, "components") as easel:
         directions = {dimension: component_direction(space, *dimension) for dimension in dimensions}
@@ -202,15 +196,6 @@ def components(
     return easel.made
 
 
-def _starting_faces(
-    space: Space, faces: list[str], table: Labels | None, where: list[str]
-) -> list[str]:
-    """The full names of the faces and averages to move, each once."""
-    if faces and not where:
-        return list(dict.fromkeys(face_or_average(space, name, table)[0] for name in faces))
-    return [space.names[index] for index in chosen_indices(space, faces, table, where)]
-
-
 def _dimensions(
     space: Space, shape: int | Sequence[int] | None, texture: int | Sequence[int] | None
 ) -> list[tuple[str, int]]:
@@ -223,10 +208,7 @@ def _dimensions(
             continue
         available = len(components_of_part(space, part).variances)
         for number in np.atleast_1d(numbers).tolist():
-            check_range(part, number, 1, available)
-            if number != int(number):
-                raise FacespaceError(f"`{part}` takes whole numbers, as in 1,2, not {number}.")
-            dimensions.append((part, int(number)))
+            dimensions.append((part, whole_number(part, number, 1, available)))
     if not dimensions:
         raise FacespaceError("`shape` or `texture` must name a component, as in `shape=[1, 2]`.")
     return list(dict.fromkeys(dimensions))

@@ -18,7 +18,6 @@ from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.stored import Space
 from facespace.wording import some
 
-MAX_PERCENT = 500  # far beyond anything that looks like a face
 DARKEST, LIGHTEST = -0.5, 255.5  # a texture beyond these cannot be rounded to 8 bits
 # For each column of the manifest: the value above which the user is told, and the words.
 NOTICEABLE = {
@@ -51,7 +50,9 @@ class Easel:
     def _flaws(self, face: Face, drawn_shape: np.ndarray, alpha: np.ndarray) -> Row:
         inside = self._inside
         smoothed = resized(np.linalg.norm(drawn_shape - face.shape, axis=2), len(inside))
-        levels = face.texture[inside]
+        layers = self.renderer.layers
+        colours = face.texture[..., layers.head] if layers else face.texture
+        levels = colours[inside]
         is_clipped = (levels < DARKEST) | (levels > LIGHTEST)
         is_cut_off = _reaches_edge(alpha > HALF) and not self._fills_the_image
         return {

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from facespace.errors import FacespaceError, check_range
+from facespace.errors import FacespaceError
 from facespace.files.names import file_stem
 from facespace.files.text import PathLike
 from facespace.parallel import parallel_map
@@ -13,13 +13,13 @@ from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.operations.components import PARTS, components_of_part
 from facespace.stimuli.operations.mixture import Amounts, Component
 from facespace.stimuli.sets.manifest import Row
-from facespace.stimuli.sets.selection import Texts, as_list, chosen_indices, optional_labels
+from facespace.stimuli.sets.selection import Texts, chosen_names, optional_labels
 from facespace.stimuli.sets.writer import Made
 from facespace.stimuli.space.stored import Space, open_space
-from facespace.stimuli.tools.dimensions import MAX_PICTURES, MAX_SD
-from facespace.stimuli.tools.easel import MAX_PERCENT, easel_for
+from facespace.stimuli.tools.easel import easel_for
+from facespace.stimuli.tools.limits import MAX_PERCENT, MAX_SD, check_picture_count, whole_number
 from facespace.stimuli.tools.palette import Dimension, Palette, Recipe
-from facespace.stimuli.tools.steps import distinct_values, steps_for
+from facespace.stimuli.tools.steps import checked_part, distinct_values
 
 Numbers = float | Sequence[float]
 Operation = str | Component  # "k", "morph", "caricature", "transform", or a component
@@ -94,10 +94,10 @@ def mix(
     """
     dimension = Dimension(column, towards, away_from)
     _check_partners(second, morph, dimension, transform)
-    only = steps_for(0, only)[0].only
+    only = checked_part(only)
     space = open_space(study)
     palette = Palette(space, optional_labels(space, labels, face_column))
-    names = _starting_faces(palette, as_list(faces), as_list(where))
+    names = chosen_names(space, faces, palette.labels, where)
     second = None if second is None else palette.end(second)[0]
 
     values: dict[Operation, list[float]] = {}
@@ -109,11 +109,7 @@ def mix(
             values[operation] = distinct_values(operation, percent, MAX_PERCENT)
     values |= _distances(space, shape, texture)
     pictures = len(names) * math.prod(len(amounts) for amounts in values.values())
-    if pictures > MAX_PICTURES:
-        raise FacespaceError(
-            f"That would be {pictures:,} pictures, and the limit is {MAX_PICTURES:,}. "
-            "Name fewer faces or amounts."
-        )
+    check_picture_count(pictures, "faces or amounts")
 
     shared: Row = {}
     titles: dict[Operation, str] = {}
@@ -172,23 +168,13 @@ def _check_partners(
         raise FacespaceError("Say with `transform` how far to go that way, in percent.")
 
 
-def _starting_faces(palette: Palette, faces: list[str], where: list[str]) -> list[str]:
-    """The full names of the faces and averages, each once."""
-    if faces and not where:
-        return list(dict.fromkeys(palette.end(name)[0] for name in faces))
-    space = palette.space
-    return [space.names[row] for row in chosen_indices(space, faces, palette.labels, where)]
-
-
 def _levels(space: Space, k: int | Sequence[int], ends: list[str | None]) -> list[float]:
     if set(space.names).isdisjoint(ends):
         raise FacespaceError("`k` reconstructs the study's own faces. Name one, not an average.")
     if space.most_components < 1:
         raise FacespaceError("`k` needs the faces of at least three people. Build with more.")
     levels = distinct_values("k", k, math.inf)
-    for level in levels:
-        _check_whole_number("k", level, 0, space.most_components)
-    return levels
+    return [whole_number("k", level, 0, space.most_components) for level in levels]
 
 
 def _distances(
@@ -197,15 +183,10 @@ def _distances(
     distances: dict[Operation, list[float]] = {}
     for part, moves in zip(PARTS, (shape, texture), strict=True):
         for number, sd in sorted((moves or {}).items()):
-            _check_whole_number(part, number, 1, len(components_of_part(space, part).variances))
-            distances[part, int(number)] = distinct_values(part, sd, MAX_SD)
+            available = len(components_of_part(space, part).variances)
+            component = (part, whole_number(part, number, 1, available))
+            distances[component] = distinct_values(part, sd, MAX_SD)
     return distances
-
-
-def _check_whole_number(setting: str, number: float, low: int, high: int) -> None:
-    check_range(setting, number, low, high)
-    if number != int(number):
-        raise FacespaceError(f"`{setting}` takes whole numbers, not {number}.")
 
 
 def _column(operation: Operation) -> str:
@@ -224,7 +205,8 @@ def _stem(
         if operation == "k":
             words.append(f"k{amount:g}")
         elif isinstance(operation, tuple):
-            words.append(f"{operation[0]}{operation[1]}{amount:+g}")
+            part, number = operation
+            words.append(f"{part}{number}{amount:+g}")
         else:
             words.append(f"{titles.get(operation, operation)}{amount:+g}")
     return f"{file_stem(name)}_{file_stem('_'.join(words) or 'unchanged')}"

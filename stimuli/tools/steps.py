@@ -9,11 +9,12 @@ from facespace.errors import FacespaceError, check_range
 from facespace.files.names import file_stem
 from facespace.parallel import parallel_map
 from facespace.stimuli.operations.average import member
-from facespace.stimuli.operations.components import PARTS
+from facespace.stimuli.operations.components import PARTS, percents_of_parts
 from facespace.stimuli.operations.transform import moved
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.stored import Space
-from facespace.stimuli.tools.easel import MAX_PERCENT, Easel
+from facespace.stimuli.tools.easel import Easel
+from facespace.stimuli.tools.limits import MAX_PERCENT
 
 MAX_VALUES = 201  # of one setting: enough for every whole percentage from -100 to 100
 Percents = float | Sequence[float]
@@ -44,17 +45,20 @@ def distinct_values(setting: str, given: float | Sequence[float], limit: float) 
     return values
 
 
+def checked_part(only: str | None) -> str | None:
+    """The part that a user means by `only`, or None for both."""
+    if only is None:
+        return None
+    if only.casefold() not in PARTS:
+        raise FacespaceError(f"`only` takes shape or texture, not {only}.")
+    return only.casefold()
+
+
 def steps_for(percent: Percents, only: str | None) -> list[Step]:
     """A step for each percentage, of both parts or `only` of one."""
-    part = None if only is None else only.casefold()
-    if part is not None and part not in PARTS:
-        raise FacespaceError(f"`only` takes shape or texture, not {only}.")
-    steps = []
-    for value in distinct_values("percent", percent, MAX_PERCENT):
-        shape_percent = 0 if part == "texture" else value
-        texture_percent = 0 if part == "shape" else value
-        steps.append(Step(value, shape_percent, texture_percent, part))
-    return steps
+    part = checked_part(only)
+    values = distinct_values("percent", percent, MAX_PERCENT)
+    return [Step(value, *percents_of_parts(value, part), part) for value in values]
 
 
 def draw_steps(

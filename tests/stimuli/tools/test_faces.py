@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import facespace
 from facespace import Cancelled, Face, FacespaceError
 from facespace.stimuli.operations.components import component_direction
 from facespace.stimuli.operations.symmetry import Mirror
+from facespace.stimuli.sets.selection import named_indices
 from facespace.stimuli.space import frame
 
 A, B = "head001", "head004"
@@ -191,6 +194,23 @@ def test_random_faces_repeat_with_their_seed_and_vary_as_the_study_does(make, sh
     assert np.abs(make(facespace.random_faces, 1, seed=1, components=23)[0] - many[0]).max() <= 2
 
 
+def test_a_name_that_fits_several_faces_is_told_which(space):
+    renamed = [
+        photograph.model_copy(update={"face": name})
+        for photograph, name in zip(space.record.photographs, ["1_a", "1_b", "2_a"], strict=False)
+    ]
+    space = replace(space, record=space.record.model_copy(update={"photographs": renamed}))
+    assert named_indices(space, "2") == [2]
+    with pytest.raises(FacespaceError, match="'1' fits several faces: 1_a and 1_b"):
+        named_indices(space, "1")
+
+
+def test_whole_numbers_may_come_as_floats(make):
+    assert len(make(facespace.morph, A, B, steps=3.0)) == 3
+    as_floats = make(facespace.random_faces, 1.0, seed=2.0, components=3.0)
+    assert np.array_equal(as_floats, make(facespace.random_faces, 1, seed=2, components=3))
+
+
 def test_what_gave_way_is_listed(small_study, tmp_path):
     made = facespace.caricature(small_study, A, percent=[10, 500], out=tmp_path)
     mild, wild = made.rows
@@ -222,6 +242,11 @@ def test_tools_keep_the_studys_colour_size_mask_and_luminance(small_heads, tmp_p
     [
         ("morph", [A, "haed002"], {}, "no face 'haed002'. The nearest are head002"),
         ("morph", [A, B], {"steps": 10**6}, "`steps` must be from 1 to 1000"),
+        ("morph", [A, B], {"steps": 2.5}, "`steps` takes whole numbers"),
+        ("random_faces", [], {"count": 1.5}, "`count` takes whole numbers"),
+        ("sheets", [], {"components": 1.5}, "`components` takes whole numbers"),
+        ("scores", [], {"components": 1.5}, "`components` takes whole numbers"),
+        ("encode", ["nowhere"], {"components": [1.5]}, "`components` takes whole numbers"),
         ("morph", [A, B], {"shape": [0, 50, 100]}, "FROM,TO"),
         ("morph", [A, "sex=male"], {}, "`labels`"),
         ("average", [], {"by": "sex"}, "`labels`"),
