@@ -1,6 +1,5 @@
 """The audit of a study's stimuli or of a set, as a button and its verdicts."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,8 +8,10 @@ from nicegui import ui
 import facespace
 from facespace.app.command_box import CommandBox
 from facespace.app.fields import Fields, notice
+from facespace.app.phrases import with_labels_of
 from facespace.app.shell import Screen, heading
 from facespace.study.cues import StoredVerdict
+from facespace.study.settings.stimuli import StimulusSettings
 from facespace.wording import some
 
 EXPLANATION = (
@@ -60,7 +61,7 @@ class CueAudit:
                 conditions = some(verdict.condition for verdict in group)
                 with notice(f"{conditions}: {sentence}", "warning" if remedy else "good"):
                     if remedy:
-                        ui.label(_with_labels(remedy))
+                        ui.label(with_labels_of(StimulusSettings, remedy))
                         self._evidence(group)
 
     def _evidence(self, verdicts: Sequence[StoredVerdict]) -> None:
@@ -69,14 +70,3 @@ class CueAudit:
                 ui.label("The evidence")
             for verdict in verdicts:
                 ui.label(f"{verdict.condition}: {verdict.evidence}")
-
-
-def _with_labels(remedy: str) -> str:
-    """The options of `build`, as the Faces screen labels them."""
-
-    def label(option: re.Match[str]) -> str:
-        name = option[1].replace("-", " ").capitalize()
-        return "“Colour” off" if name == "Grey" else f"“{name}”"
-
-    with_commas = re.sub(r"(?<!with)(?<!build) --", ", --", remedy)
-    return re.sub(r"--([a-z-]+)", label, with_commas)

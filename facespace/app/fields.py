@@ -1,6 +1,5 @@
 """Showing an error beside the field at fault, with all that was typed left as it is."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -10,7 +9,8 @@ from nicegui.elements.mixins.validation_element import ValidationElement
 from nicegui.elements.mixins.value_element import ValueElement
 
 from facespace.app.jobs import for_the_user
-from facespace.errors import SETTING, FacespaceError
+from facespace.app.phrases import with_buttons, with_labels
+from facespace.errors import FacespaceError
 from facespace.files.names import MAX_NAME_BYTES, file_stem
 from facespace.study.family import DEVICE
 
@@ -70,7 +70,7 @@ class Fields:
     def show(self, error: FacespaceError, otherwise: str | None = None) -> None:
         """Show it by the field that it names. If it names none, by the field of `otherwise`."""
         self.has_error = True
-        text = SETTING.sub(self._reword, str(error))
+        text = with_labels(with_buttons(str(error)), self._label_of)
         setting = self._known_name(error.setting) or otherwise
         field = self._fields.get(setting or "")
         if isinstance(field, ValidationElement) and _can_be_seen(field):
@@ -90,18 +90,9 @@ class Fields:
                 return name
         return None
 
-    def _reword(self, setting: re.Match[str]) -> str:
-        name = self._known_name(setting["name"])
-        is_example = setting.string[: setting.start()].endswith(("such as ", "as in "))
-        if is_example and setting["value"]:
-            return setting["value"].strip("[]").replace("'", "")
-        if name is None:
-            return setting[0].strip("`")
-        label = f"“{self._labels[name]}”"
-        value = setting["value"]
-        if value in (None, "True", "NAME"):
-            return label
-        return f"{label} off" if value == "False" else f"{label} set to {value}"
+    def _label_of(self, setting: str) -> str | None:
+        name = self._known_name(setting)
+        return None if name is None else self._labels[name]
 
 
 def folder_name(field: ui.input, setting: str) -> str:

@@ -9,7 +9,8 @@ from nicegui import ui
 from pydantic import ValidationError
 
 from facespace.app.fields import Fields
-from facespace.errors import SETTING, FacespaceError
+from facespace.app.phrases import label_in, with_labels_of
+from facespace.errors import FacespaceError
 from facespace.study.design import level_text
 from facespace.study.settings.base import Section, split_at_commas
 
@@ -66,16 +67,12 @@ class SettingsForm:
                 field.value = self._as_shown(name, getattr(self.saved, name))
                 hint = ui.label(self._hint(name)).classes("caption q-pt-xs")
             field.props["aria-describedby"] = hint.html_id
-            self.fields[name] = self.errors.add(name, field, self.label(name))
+            self.fields[name] = self.errors.add(name, field, label_in(self._model, name))
             field.on_value_change(self._after_a_change)
 
     def set_visible(self, name: str, visible: bool) -> None:
         """Show or hide a field, with its hint. What a hidden one holds counts for nothing."""
         self._holders[name].visible = visible
-
-    def label(self, name: str) -> str:
-        title = self._model.model_fields[name].title
-        return title or name.replace("_", " ").capitalize()
 
     def changes(self) -> dict[str, Any] | None:
         """The edited settings, or None once the fields at fault have been marked."""
@@ -137,7 +134,7 @@ class SettingsForm:
         return get_origin(self._type(name)) is tuple
 
     def _field_for(self, name: str) -> Any:
-        label = self.label(name)
+        label = label_in(self._model, name) or name
         if self._type(name) is bool:
             return ui.checkbox(label).props("dense")
         field: Any
@@ -178,15 +175,7 @@ class SettingsForm:
         hint = self._model.model_fields[name].description or ""
         hint = re.sub(r'With "",?', "If empty,", hint).replace("\\n starts a line, ", "")
         hint = re.sub(r"\[(.*?)\]", lambda items: items[1].replace('"', ""), hint)
-        return self._with_labels(re.sub(r"\b[a-z]+_[a-z_]+\b", r"`\g<0>`", hint))
-
-    def _with_labels(self, message: str) -> str:
-        def as_label(setting: re.Match[str]) -> str:
-            name = setting["name"].rpartition(".")[2]
-            is_known = name in self._model.model_fields
-            return f"“{self.label(name)}”" if is_known else setting[0].strip("`")
-
-        return SETTING.sub(as_label, message)
+        return with_labels_of(self._model, re.sub(r"\b[a-z]+_[a-z_]+\b", r"`\g<0>`", hint))
 
     def _mark_problem(self, problem: Any) -> None:
         if problem["type"] in PLAIN_MESSAGES:
@@ -198,7 +187,7 @@ class SettingsForm:
         named = [*problem["loc"], *re.findall(r"\w+", message.lower()), *self.fields]
         name = next(name for name in named if name in self.fields)
         if isinstance(self.fields[name], ui.checkbox):  # it has no room for an error
-            self.errors.show(FacespaceError(self._with_labels(message)))
+            self.errors.show(FacespaceError(with_labels_of(self._model, message)))
         else:
-            self.fields[name].error = self._with_labels(message)
+            self.fields[name].error = with_labels_of(self._model, message)
             self._marked.add(name)

@@ -5,6 +5,7 @@ from pathlib import Path
 from nicegui import ui
 
 from facespace.app import jobs
+from facespace.app.phrases import plain
 
 BUSY_UPDATE_S, IDLE_UPDATE_S = 0.25, 1
 
@@ -61,5 +62,5 @@ def _in_words(job: jobs.Job) -> str:
     if job.was_cancelled:
         return f"{job.title}: cancelled."
     if job.error is not None:
-        return f"{job.title} failed. {job.error}".replace("`", "")
+        return f"{job.title} failed. {plain(job.error)}"
     return f"{job.title}: finished."

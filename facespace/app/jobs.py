@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
+from facespace.cli.messages import file_problem
 from facespace.errors import Cancelled, FacespaceError
 from facespace.experiment.sessions.detached import is_in_use
 from facespace.progress import Progress, reporting_to
@@ -83,10 +84,7 @@ def for_the_user(error: Exception) -> FacespaceError:
     if isinstance(error, FacespaceError):
         return error
     if isinstance(error, OSError):
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        return FacespaceError(
-            f"{cause}. Check the path, that no other program has it open, and the disk's room."
-        )
+        return FacespaceError(file_problem(error))
     logging.getLogger("facespace").error("Unexpected error", exc_info=error)
     return FacespaceError(
         f"facespace met a fault of its own ({type(error).__name__}: {error}). "

@@ -14,6 +14,7 @@ from nicegui import app, ui
 from facespace.app import jobs, opened
 from facespace.app.fields import FIELD_LOOK, Fields, notice
 from facespace.app.job_bar import JobBar
+from facespace.app.phrases import plain
 from facespace.errors import FacespaceError
 from facespace.study.family import home_of
 from facespace.study.folder import Study
@@ -218,7 +219,7 @@ async def _fill(screen: Screen, destination: Destination) -> None:
         if inspect.isawaitable(shown):
             await shown
     except Exception as error:
-        notice(str(jobs.for_the_user(error)).replace("`", ""), "error")
+        notice(plain(jobs.for_the_user(error)), "error")
         ui.button("Try again", on_click=ui.navigate.reload).classes("self-start")
 
 

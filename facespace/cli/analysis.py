@@ -1,4 +1,4 @@
-"""Commands: analysis."""
+"""Commands that read trials: the report, the exports, and power."""
 
 import gc
 from pathlib import Path
@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from facespace.cli.common import OutOption, app, names, pairs
+import facespace
+from facespace.cli.common import OutOption, app
+from facespace.cli.parsing import names, pairs
 
 # Python's default of 700 spends a seventh of an analysis looking for garbage in fresh libraries.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -65,11 +67,6 @@ PsychometricOption = Annotated[
 ]
 
 
-def _listed(options: list[str] | None) -> list[str] | None:
-    """The names in `--within a,b`, or in `--within a --within b`."""
-    return names(",".join(options)) if options else None
-
-
 @app.command()
 def analyse(
     source: Source,
@@ -93,18 +90,16 @@ def analyse(
     A study needs no option. For a table, name its factors with --between and --within.
     """
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    from facespace.analysis.analyse import analyse
-
-    results = analyse(
+    results = facespace.analyse(
         source,
         out=out,
         data=data,
         columns=pairs(columns, "--column"),
         rt_unit=rt_unit,
         rules=pairs(rules, "--set"),
-        between=_listed(between),
-        within=_listed(within),
-        measure=_listed(measure),
+        between=names(between),
+        within=names(within),
+        measure=names(measure),
         item=item,
         where=where,
         psychometric=psychometric,
@@ -130,18 +125,16 @@ def export(
     rules: SetOption = None,
 ) -> None:
     """Write a tidy trial table, cell means for JASP and SPSS, and a BIDS data set."""
-    from facespace import export
-
-    exported = export(
+    exported = facespace.export(
         source,
         out=out,
         data=data,
         columns=pairs(columns, "--column"),
         rt_unit=rt_unit,
         rules=pairs(rules, "--set"),
-        between=_listed(between),
-        within=_listed(within),
-        measure=_listed(measure),
+        between=names(between),
+        within=names(within),
+        measure=names(measure),
         item=item,
         where=where,
         psychometric=psychometric,
@@ -154,7 +147,7 @@ def power(
     source: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[STUDY_OR_CSV]",
+            metavar="STUDY_OR_CSV",
             help="Earlier data, as for analyse. With --eta2, a study whose design to plan for.",
         ),
     ] = None,
@@ -185,9 +178,7 @@ def power(
     rules: SetOption = None,
 ) -> None:
     """Say how many subjects you need: from data, a stated effect, or the 1996 paper."""
-    from facespace.analysis.models.power import power
-
-    sizes = power(
+    sizes = facespace.power(
         source,
         eta2=eta2,
         groups=groups,
@@ -200,9 +191,9 @@ def power(
         columns=pairs(columns, "--column"),
         rt_unit=rt_unit,
         rules=pairs(rules, "--set"),
-        between=_listed(between),
-        within=_listed(within),
-        measure=_listed(measure),
+        between=names(between),
+        within=names(within),
+        measure=names(measure),
         item=item,
         where=where,
         psychometric=psychometric,

@@ -1,13 +1,12 @@
 """The application object, and the arguments that several commands share."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from facespace.cli.jobs import CommandsByJob
-from facespace.errors import FacespaceError
+import facespace
+from facespace.cli.help_page import CommandsByJob
 
 app = typer.Typer(
     cls=CommandsByJob,
@@ -26,27 +25,17 @@ OutOption = Annotated[
 ]
 
 
-def whole_numbers(text: str | None, option: str) -> list[int] | None:
-    """The numbers in an option such as `5,15,98`."""
-    try:
-        return None if text is None else [int(part) for part in re.findall(r"[^,;\s]+", text)]
-    except ValueError:
-        raise FacespaceError(f"{option} takes whole numbers, as in 5,15,98, not {text}.") from None
+def _print_version(is_asked_for: bool) -> None:
+    if is_asked_for:
+        print(f"facespace {facespace.__version__}")
+        raise typer.Exit
 
 
-def names(text: str | None) -> list[str] | None:
-    """The names in an option such as `group,orientation`."""
-    if text is None:
-        return None
-    return [name.strip() for name in text.split(",") if name.strip()]
-
-
-def pairs(items: list[str] | None, option: str) -> dict[str, str]:
-    """The values of a repeatable option such as `--set NAME=VALUE`, by name."""
-    values = {}
-    for item in items or []:
-        name, equals, value = item.partition("=")
-        if not equals:
-            raise FacespaceError(f"{option} {item} has no equals sign. Write: {option} NAME=VALUE")
-        values[name.strip()] = value.strip()
-    return values
+@app.callback()
+def _options_before_any_command(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Typer gives a program options of its own through a function such as this."""

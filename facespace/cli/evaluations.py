@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import facespace
-from facespace.cli.common import OutOption, StudyArgument, app, whole_numbers
+from facespace.cli.common import OutOption, StudyArgument, app
 from facespace.cli.label_options import Column, FaceColumn, Labels, NeededLabels, Where
+from facespace.cli.parsing import whole_numbers
 
 
 @app.command()
@@ -59,8 +60,8 @@ def classify(
 def misalignment(
     out: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")],
     count: Annotated[int, typer.Option(help="Heads.")] = 200,
-    splits: int = 100,
-    seed: int = 1996,
+    splits: Annotated[int, typer.Option(help="Into halves, to learn from and to test on.")] = 100,
+    seed: Annotated[int, typer.Option(help="Another seed gives other heads.")] = 1996,
 ) -> None:
     """Classify shifted and turned synthetic heads: Figure 7."""
     result = facespace.misalignment(out=out, count=count, splits=splits, seed=seed)
@@ -86,7 +87,7 @@ def sheets(
     study: StudyArgument,
     faces: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FACE]...", help="Two or more.  [default: four unlike faces]"),
+        typer.Argument(metavar="FACE", help="Two or more.  [default: four unlike faces]"),
     ] = None,
     components: Annotated[int | None, typer.Option(help="Of each part.  [default: 6]")] = None,
     out: OutOption = None,

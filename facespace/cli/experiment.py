@@ -8,8 +8,8 @@ import typer
 from typer import Option
 
 import facespace
-from facespace.cli.common import StudyArgument, app, names, pairs
-from facespace.errors import FacespaceError
+from facespace.cli.common import StudyArgument, app
+from facespace.cli.parsing import exactly, names, numbers, pairs
 
 Screen = Annotated[int, Option(metavar="N", help="Which screen to use, from 1.")]
 Width = Annotated[
@@ -24,18 +24,6 @@ Monitor = Annotated[
 Calibrate = Annotated[
     bool, Option("--calibrate", help="Measure width and distance anew, with an on-screen ruler.")
 ]
-
-
-def _number(text: str, option: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise FacespaceError(f"{option} takes numbers, not {text}.") from None
-
-
-def _all_names(options: list[str] | None) -> list[str]:
-    """The names in an option that may be repeated, or may list several with commas."""
-    return [name for text in options or [] for name in names(text) or []]
 
 
 @app.command()
@@ -91,15 +79,15 @@ def new(
         task,
         conditions=conditions,
         images=images,
-        between=_all_names(between),
-        blocked=_all_names(blocked),
+        between=names(between),
+        blocked=names(blocked),
         repeats=repeats,
         responses=names(responses) or (),
         adaptive=adaptive,
         trials=trials,
         item=item,
         where=where or (),
-        rotations=[_number(angle, "--rotation") for angle in names(rotations) or ()],
+        rotations=numbers(rotations or "", "--rotation", "angles, as in 0,180"),
         adaptors=adaptors or (),
         question=question,
         settings=pairs(settings, "--set"),
@@ -178,7 +166,7 @@ def run(
 @app.command()
 def check(
     study: Annotated[
-        Path | None, typer.Argument(metavar="[STUDY]", help="Use this study's keys and sizes.")
+        Path | None, typer.Argument(metavar="STUDY", help="Use this study's keys and sizes.")
     ] = None,
     screen: Screen = 1,
     screen_width_cm: Width = None,
@@ -228,14 +216,16 @@ def simulate(
     width: Annotated[
         float | None, Option(help="From 5% to 95% of the function.  [default: half the range]")
     ] = None,
-    bias: Annotated[float | None, Option(help="Added to every trial's z.")] = None,
+    bias: Annotated[float | None, Option(help="A leaning towards one answer, in SD.")] = None,
     effects: Annotated[
         list[str] | None,
         Option("--effect", metavar="COL=SIZE", help="From a factor's first level to its last."),
     ] = None,
 ) -> None:
     """Fill the design with simulated subjects."""
-    sizes = {name: _number(size, "--effect") for name, size in pairs(effects, "--effect").items()}
+    sizes = {}
+    for name, text in pairs(effects, "--effect").items():
+        [sizes[name]] = exactly(1, text, "--effect", f"one number, as in {name}=0.5")
     simulation = facespace.simulate(
         study, subjects=subjects, threshold=threshold, width=width, bias=bias, effects=sizes
     )

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 LABELS_HELP = "A table with a row for each face (CSV, TSV or .xlsx)."
-Labels = Annotated[Path | None, typer.Option(metavar="CSV", help=LABELS_HELP)]
-NeededLabels = Annotated[Path, typer.Option(metavar="CSV", help=LABELS_HELP)]
+Labels = Annotated[Path | None, typer.Option(metavar="TABLE", help=LABELS_HELP)]
+NeededLabels = Annotated[Path, typer.Option(metavar="TABLE", help=LABELS_HELP)]
 Column = Annotated[
     str | None, typer.Option(metavar="NAME", help="The label.  [default: the one with two values]")
 ]

@@ -1,4 +1,4 @@
-"""Wording the settings that a message names as the options of a command."""
+"""Wording messages for the terminal: settings as a command's options, and failed files."""
 
 import ast
 import re
@@ -8,6 +8,7 @@ import typer
 
 from facespace.cli.common import app
 from facespace.errors import SETTING
+from facespace.files.names import remedy_for
 
 
 def with_options(message: str, command: str) -> str:
@@ -34,6 +35,16 @@ def with_options(message: str, command: str) -> str:
         return _as_typed(option, value)
 
     return SETTING.sub(reword, message)
+
+
+def file_problem(error: OSError) -> str:
+    """The file, the cause and the remedy of a failed read or write."""
+    file = error.filename2 or error.filename
+    cause = f"{file}: {error.strerror}" if file else str(error)
+    usual_remedy = (
+        "Check the path, that no other program has the file open, and that the disk has room."
+    )
+    return f"{cause}. {remedy_for(error, usual_remedy)}"
 
 
 def _as_typed(option: Any, value: object) -> str:

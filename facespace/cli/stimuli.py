@@ -1,43 +1,14 @@
-"""Commands that make a study's stimuli."""
+"""Commands that make a study's stimuli, check them and correct them."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import facespace
-from facespace.cli.common import StudyArgument, app, pairs, whole_numbers
-from facespace.errors import FacespaceError
-
-
-@app.command()
-def demo(
-    study: Annotated[Path, typer.Argument(help="The folder to make.")] = Path("data/demo"),
-) -> None:
-    """Run a whole study on synthetic heads and simulated subjects."""
-    print(facespace.demo(study))
-
-
-@app.command()
-def fetch(
-    name: Annotated[str, typer.Argument(metavar="london", help="The face set.")],
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.")],
-) -> None:
-    """Download the Face Research Lab London Set."""
-    print(facespace.fetch(name, folder))
-
-
-@app.command()
-def heads(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put them.")],
-    count: Annotated[int, typer.Option(min=1, max=3000)] = 100,
-    seed: Annotated[int, typer.Option(min=0)] = 1996,
-    size: Annotated[int, typer.Option(min=64, max=1024, help="Pixels.")] = 256,
-) -> None:
-    """Write synthetic heads and their labels.csv, for build --aligned."""
-    facespace.write_heads(folder, count=count, seed=seed, size=size)
-    print(f"Wrote {count} synthetic heads to {folder}.")
+from facespace.cli.common import StudyArgument, app
+from facespace.cli.messages import with_options
+from facespace.cli.parsing import exactly, pairs, whole_numbers
 
 
 @app.command()
@@ -49,13 +20,21 @@ def build(
         typer.Option(metavar="TABLE|folders|auto", help="Who is who.  [default: auto]"),
     ] = None,
     components: Annotated[
-        str | None, typer.Option(metavar="K,K,K", help="Component levels.  [default: 5,15,98]")
+        str | None,
+        typer.Option(metavar="K,K,K", help="How many to reconstruct from.  [default: 5,15,98]"),
     ] = None,
-    size: Annotated[int | None, typer.Option(help="Pixels, to 2048.  [default: 256]")] = None,
-    colour: Annotated[bool | None, typer.Option("--colour/--grey", help="Default: grey.")] = None,
-    background: Annotated[int | None, typer.Option(help="0 to 255.  [default: 0]")] = None,
+    size: Annotated[
+        int | None, typer.Option(help="Width and height, in pixels.  [default: 256]")
+    ] = None,
+    colour: Annotated[bool | None, typer.Option("--colour/--grey", help="[default: grey]")] = None,
+    background: Annotated[
+        int | None, typer.Option(help="The grey around the face, from 0 to 255.  [default: 0]")
+    ] = None,
     mask: Annotated[
-        str | None, typer.Option(metavar="face|oval|head|none", help="Default: face.")
+        str | None,
+        typer.Option(
+            metavar="face|oval|head|none", help="How much of the head to keep.  [default: face]"
+        ),
     ] = None,
     match_luminance: Annotated[
         bool | None, typer.Option(help="Equate mean and contrast inside the mask.")
@@ -63,9 +42,11 @@ def build(
     match_detail: Annotated[
         bool | None, typer.Option(help="Equate fine detail, so that sharpness is no cue.")
     ] = None,
-    keep_head_size: Annotated[bool | None, typer.Option(help="For one camera distance.")] = None,
+    keep_head_size: Annotated[
+        bool | None, typer.Option(help="For photographs from one distance.")
+    ] = None,
     aligned: Annotated[
-        bool | None, typer.Option(help="Keep the framing of segmented images.")
+        bool | None, typer.Option(help="For faces that are already cut out: keep their framing.")
     ] = None,
     centre: Annotated[bool | None, typer.Option(help="With --aligned: centre each face.")] = None,
     seed: Annotated[int | None, typer.Option(help="Seed of the design.  [default: 1996]")] = None,
@@ -122,26 +103,38 @@ def correct(
     ] = None,
 ) -> None:
     """Correct a photograph for the next build. With no option, show its points."""
-    places = {name: _x_and_y(name, text) for name, text in pairs(points, "--point").items()}
-    print(
-        facespace.correct(
-            study,
-            photograph,
-            points=places,
-            leave_out=leave_out,
-            same_as=same_as,
-            not_same_as=not_same_as,
-            undo=undo,
-        )
+    places = {}
+    for name, text in pairs(points, "--point").items():
+        x, y = exactly(2, text, "--point", f"two numbers, as in {name}=670,1105")
+        places[name] = (x, y)
+    corrected = facespace.correct(
+        study,
+        photograph,
+        points=places,
+        leave_out=leave_out,
+        same_as=same_as,
+        not_same_as=not_same_as,
+        undo=undo,
     )
+    print(corrected)
 
 
-def _x_and_y(name: str, text: str) -> tuple[float, float]:
-    try:
-        x, y = map(float, re.split(r"[,;\s]+", text))
-    except ValueError:
-        raise FacespaceError(f"--point takes two numbers, as in {name}=670,1105.") from None
-    return x, y
+@app.command()
+def audit(
+    study: Annotated[
+        Path,
+        typer.Argument(metavar="STUDY", help="A study, a tool's folder, or any folder of images."),
+    ],
+    display_px: Annotated[
+        int | None, typer.Option(help="Width on the screen.  [default: as in the last session]")
+    ] = None,
+) -> None:
+    """Say whether a visible cue, such as sharpness, gives the answer away.
+
+    A built study's stimulus report is written again, for the displayed size.
+    """
+    findings = facespace.audit(study, display_px=display_px)
+    print(with_options(str(findings), command="build"))  # as the remedies are options of a build
 
 
 @app.command()

@@ -1,18 +1,18 @@
 """Commands that make new faces from a study's face space."""
 
-import re
 from typing import Annotated
 
 import typer
 
 import facespace
-from facespace.cli.common import OutOption, StudyArgument, app, whole_numbers
+from facespace.cli.common import OutOption, StudyArgument, app
 from facespace.cli.label_options import FaceColumn, Labels, Where
+from facespace.cli.parsing import numbers, whole_numbers
 from facespace.errors import FacespaceError
 
 END_HELP = "A face, the word average, or with --labels a group such as sex=male."
 Faces = Annotated[
-    list[str] | None, typer.Argument(metavar="[FACE]...", help="Names.  [default: every face]")
+    list[str] | None, typer.Argument(metavar="FACE", help="Names.  [default: every face]")
 ]
 Only = Annotated[
     str | None, typer.Option(metavar="shape|texture", help="Change just this.  [default: both]")
@@ -28,21 +28,12 @@ DimensionColumn = Annotated[
 ]
 FacesOrAverages = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[FACE]...", help="Names, or average.  [default: every face]"),
+    typer.Argument(metavar="FACE", help="Names, or average.  [default: every face]"),
 ]
 
 
-def _numbers(text: str, option: str, example: str) -> list[float]:
-    """The numbers in an option such as `-50%,50%`. A pasted minus sign serves too."""
-    parts = re.findall(r"[^,;%\s]+", text.replace("−", "-"))
-    try:
-        return [float(part) for part in parts]
-    except ValueError:
-        raise FacespaceError(f"{option} takes {example}, not {text}.") from None
-
-
 def _percentages(text: str, option: str) -> list[float]:
-    return _numbers(text, option, "percentages, as in 0,50")
+    return numbers(text, option, "percentages, as in 0,50")
 
 
 def _optional_percentages(text: str | None, option: str) -> list[float] | None:
@@ -57,7 +48,7 @@ def _moves(items: list[str] | None, option: str) -> dict[int, list[float]]:
         number, equals, distances = item.partition("=")
         if not equals or not number.strip().isdecimal():
             raise FacespaceError(f"{option} takes {example}, not {item}.")
-        moves.setdefault(int(number), []).extend(_numbers(distances, option, example))
+        moves.setdefault(int(number), []).extend(numbers(distances, option, example))
     return moves
 
 
@@ -89,8 +80,8 @@ def average(
 @app.command()
 def morph(
     study: StudyArgument,
-    first: Annotated[str, typer.Argument(help=END_HELP)],
-    second: Annotated[str, typer.Argument(help="The same, for the other end.")],
+    first: Annotated[str, typer.Argument(metavar="FIRST", help=END_HELP)],
+    second: Annotated[str, typer.Argument(metavar="SECOND", help="The same, for the other end.")],
     steps: Annotated[int, typer.Option(help="Pictures, with both ends.")] = 11,
     shape: Annotated[
         str, typer.Option(metavar="FROM,TO", help="Percent of SECOND. One value holds it.")
@@ -236,7 +227,7 @@ def components(
         faces=faces or [],
         shape=whole_numbers(shape, "--shape"),
         texture=whole_numbers(texture, "--texture"),
-        sd=None if sd is None else _numbers(sd, "--sd", "numbers, as in 0.5,1,2"),
+        sd=None if sd is None else numbers(sd, "--sd", "numbers, as in 0.5,1,2"),
         labels=labels,
         where=where or [],
         face_column=face_column,
@@ -248,7 +239,7 @@ def components(
 @app.command("random")
 def random_faces(
     study: StudyArgument,
-    count: int = 20,
+    count: Annotated[int, typer.Option(help="How many.")] = 20,
     seed: Annotated[int | None, typer.Option(help="[default: the study's]")] = None,
     spread: Annotated[float, typer.Option(help="1 varies as much as the study's faces.")] = 1,
     components: Annotated[int | None, typer.Option(help="Of each part.  [default: all]")] = None,

@@ -32,7 +32,9 @@ def audit_folder(folder: Path, size_px: int | None) -> tuple[list[Verdict], Meas
         )
     measured = measure_files(folder, [row["file"] for row in rows], size_px)
     finishes = {row.get("finish", "") for row in rows}
-    adviser = Adviser() if finishes == {""} else Adviser.for_finish(min(finishes, key=len))
+    adviser = Adviser()
+    if finishes != {""}:
+        adviser = Adviser.for_finish(min(finishes, key=len), is_from_a_tool=True)
 
     compared: set[str] = set()
     verdicts = []

@@ -6,16 +6,25 @@ from dataclasses import dataclass
 from facespace.stimuli.audit.findings import Finding
 from facespace.wording import some
 
-# The option of `build` that removes each cue.
+# Settings of `build`, as messages name them: the command line and the app each reword them.
+MATCH_LUMINANCE = "`match_luminance=True`"
+MATCH_DETAIL = "`match_detail=True`"
+OVAL_MASK = "`mask='oval'`"
+GREY = "`colour=False`"
 CURES = {
-    "luminance": "--match-luminance",
-    "contrast": "--match-luminance",
-    "sharpness": "--match-detail",
-    "outline": "--mask oval",
-    "size": "--mask oval",
-    "position": "--mask oval",
-    "colour": "--grey",
-    "background": "--mask oval",
+    "luminance": MATCH_LUMINANCE,
+    "contrast": MATCH_LUMINANCE,
+    "sharpness": MATCH_DETAIL,
+    "outline": OVAL_MASK,
+    "size": OVAL_MASK,
+    "position": OVAL_MASK,
+    "colour": GREY,
+    "background": OVAL_MASK,
+}
+WORDS_IN_A_MANIFEST = {
+    MATCH_LUMINANCE: "matched luminance",
+    MATCH_DETAIL: "matched detail",
+    OVAL_MASK: "oval mask",
 }
 
 
@@ -68,19 +77,20 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Adviser:
-    """Words verdicts. `options` are those that the images were built with, if facespace did so."""
+    """Words verdicts.
 
-    options: Collection[str] | None = None
+    `tried` are the cures that the images were built with, or None if that is not known. A build
+    does not renew the pictures of a tool, so with `is_from_a_tool` the remedy says to do that too.
+    """
+
+    tried: Collection[str] | None = None
+    is_from_a_tool: bool = False
 
     @classmethod
-    def for_finish(cls, finish: str) -> "Adviser":
+    def for_finish(cls, finish: str, *, is_from_a_tool: bool = False) -> "Adviser":
         """From what a manifest says in its column `finish`."""
-        words = {
-            "--match-luminance": "matched luminance",
-            "--match-detail": "matched detail",
-            "--mask oval": "oval mask",
-        }
-        return cls([option for option in words if words[option] in finish])
+        tried = [cure for cure, words in WORDS_IN_A_MANIFEST.items() if words in finish]
+        return cls(tried, is_from_a_tool)
 
     def verdict(self, condition: str, findings: Sequence[Finding], stake: Stake) -> Verdict:
         if not findings:
@@ -90,22 +100,24 @@ class Adviser:
         return Verdict(condition, list(findings), f"{cues} {verb}.", self._remedy(findings))
 
     def _remedy(self, findings: Sequence[Finding]) -> str:
-        cures = {finding.cue: CURES[finding.cue] for finding in findings}
-        used = self.options or ()
-        untried = {cure for cure in cures.values() if cure not in used}
-        options = " ".join(cure for cure in dict.fromkeys(CURES.values()) if cure in untried)
-        lasting = [cue for cue, cure in cures.items() if cure in used]
+        tried = self.tried or ()
+        lasting = [finding.cue for finding in findings if CURES[finding.cue] in tried]
+        cues_to_cure = {finding.cue for finding in findings} - set(lasting)
+        cures = some(dict.fromkeys(cure for cue, cure in CURES.items() if cue in cues_to_cure))
         sentences = []
-        if self.options is None:
+        if self.tried is None:
             sentences.append(
-                f"Unless that is what you study, make the images alike (facespace build {options} "
-                "does so), or choose images that balance it."
+                "Unless that is what you study, choose images that balance it, or make them alike "
+                f"by a build with {cures}."
             )
-        elif options:
-            sentences.append(f"Unless that is what you study, build again with {options}.")
+        elif cures:
+            afterwards = ", and then make these pictures again" if self.is_from_a_tool else ""
+            sentences.append(
+                f"Unless that is what you study, build again with {cures}{afterwards}."
+            )
         if lasting:
             sentences.append(
                 f"The difference in {some(lasting)} remains in spite of the build's options: "
-                "report it, or try another --mask."
+                "report it, or try another `mask`."
             )
         return " ".join(sentences)

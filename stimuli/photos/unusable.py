@@ -4,7 +4,8 @@ from pathlib import Path
 
 from facespace.errors import FacespaceError
 
-RESCUE = "its pupils and mouth, in facespace app, with facespace correct, or as a template"
+# It is stored with the study, so it must read as well in the app as in a terminal.
+RESCUE = "its pupils and mouth as a correction (in the app, or by facespace correct) or a template"
 
 
 class Unusable(FacespaceError):

@@ -10,7 +10,6 @@ from pydantic import Field
 import facespace
 from facespace.app.chooser import choose
 from facespace.app.command_box import CommandBox
-from facespace.app.experiment.phrases import worded
 from facespace.app.experiment.pictures import PictureChoice, thumbnails
 from facespace.app.experiment.roles import ROLES, RoleChoice
 from facespace.app.fields import Fields, notice
@@ -249,7 +248,7 @@ class Designer:
             return
         made = await self._screen.run(
             "Making the experiment",
-            worded(lambda: facespace.new(**keywords)),
+            lambda: facespace.new(**keywords),
             self._errors,
             otherwise=self._pictures.setting,
         )

@@ -7,10 +7,10 @@ from nicegui import run, ui
 
 import facespace
 from facespace.app.command_box import CommandBox
-from facespace.app.experiment.phrases import plain
 from facespace.app.fields import notice
 from facespace.app.form import SettingsForm
 from facespace.app.jobs import for_the_user
+from facespace.app.phrases import plain
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.experiment.setup.configuration import ChangedMeanwhile

@@ -6,8 +6,8 @@ from functools import partial
 
 from nicegui import ui
 
-from facespace.app.experiment.phrases import plain
 from facespace.app.fields import notice
+from facespace.app.phrases import plain
 from facespace.app.shell import heading
 from facespace.experiment.lab.previewing import Drawing, Preview
 from facespace.study.design import Design

@@ -9,11 +9,11 @@ from pydantic import Field
 
 import facespace
 from facespace.app.command_box import CommandBox
-from facespace.app.experiment.phrases import plain
 from facespace.app.experiment.switcher import say_none_yet, switcher
 from facespace.app.experiment.window import ScreenForm, WindowCover
 from facespace.app.fields import Fields, notice
 from facespace.app.form import MARKED, SettingsForm
+from facespace.app.phrases import plain
 from facespace.app.shell import Screen, heading
 from facespace.app.terms import term
 from facespace.errors import FacespaceError

@@ -7,9 +7,9 @@ from nicegui import run, ui
 from pydantic import Field
 
 from facespace.app import jobs
-from facespace.app.experiment.phrases import plain, with_buttons
 from facespace.app.fields import Fields, notice
 from facespace.app.form import SettingsForm
+from facespace.app.phrases import plain
 from facespace.app.shell import Screen, confirm, heading
 from facespace.errors import FacespaceError
 from facespace.experiment.lab.calibration import last_remembered
@@ -133,7 +133,7 @@ class WindowCover:
         elif launch.state == "refused" and self._errors is not None:
             errors = self._errors
             await self._return(was_refused=True)
-            errors.show(FacespaceError(with_buttons(launch.message)))
+            errors.show(FacespaceError(launch.message))
         else:
             self._show(launch)
 

@@ -13,11 +13,13 @@ from facespace.app import opened
 from facespace.app.command_box import CommandBox
 from facespace.app.faces.point_edits import PointEdits
 from facespace.app.fields import Fields, notice
+from facespace.app.phrases import with_labels_of
 from facespace.app.shell import Screen, heading
 from facespace.app.terms import term
 from facespace.errors import FacespaceError
 from facespace.stimuli.photos.points import ESSENTIAL
 from facespace.stimuli.review import Review, Reviewed
+from facespace.study.settings.stimuli import StimulusSettings
 from facespace.wording import some
 
 TONES = {"good": "good", "weak": "warning", "left out": "error"}
@@ -143,8 +145,7 @@ class PhotographPanel:
             with ui.element():
                 heading(shown.face)
                 ui.label(shown.file).classes("caption")
-            verdict = shown.verdict.replace("`", "").replace("facespace correct", "the points here")
-            notice(verdict, TONES[shown.status])
+            notice(with_labels_of(StimulusSettings, shown.verdict), TONES[shown.status])
 
     def _offer_actions(self) -> None:
         self._actions.clear()

@@ -5,6 +5,7 @@ from nicegui import ui
 from facespace.app import opened
 from facespace.app.cues import CueAudit
 from facespace.app.fields import notice
+from facespace.app.phrases import plain
 from facespace.app.shell import Screen, heading
 from facespace.stimuli.built import Built
 from facespace.stimuli.review import Review
@@ -55,7 +56,7 @@ class StimuliPanel:
                 ui.label("It is the record for a referee.").classes("caption")
             heading("Who is who")
             for sentence in who_is_who(space):
-                ui.label(sentence.replace("facespace correct", "the tab Photographs"))
+                ui.label(plain(sentence))
             if review.other_files:
                 self._other_files(review.other_files)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from nicegui import run, ui
 
-from facespace.app.experiment.phrases import plain
 from facespace.app.experiment.saving import SavedForm
+from facespace.app.phrases import plain
 from facespace.app.shell import Screen, heading
 from facespace.errors import FacespaceError
 from facespace.study.sessions import FOLDERS, Kind

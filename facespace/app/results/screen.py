@@ -9,10 +9,10 @@ import facespace
 from facespace.analysis.holdings import Holding, holdings
 from facespace.app import opened
 from facespace.app.command_box import CommandBox
-from facespace.app.experiment.phrases import plain, worded
 from facespace.app.experiment.switcher import say_none_yet, switcher
 from facespace.app.experiment.window import WindowCover
 from facespace.app.fields import Fields, notice
+from facespace.app.phrases import plain
 from facespace.app.results.rules import Rules
 from facespace.app.shell import Screen
 from facespace.app.terms import term
@@ -201,7 +201,7 @@ class _Results:
         folder, mixed = self._screen.folder, self._mixed.value
         results = await self._screen.run(
             "Making the report",
-            worded(lambda: facespace.analyse(folder, data=kind, mixed=mixed)),
+            lambda: facespace.analyse(folder, data=kind, mixed=mixed),
             self._errors,
         )
         if results is not None:
@@ -211,7 +211,7 @@ class _Results:
     async def _make_export(self) -> None:
         folder, kind = self._screen.folder, self._kind.value
         export = await self._screen.run(
-            "Exporting", worded(lambda: facespace.export(folder, data=kind)), self._export_errors
+            "Exporting", lambda: facespace.export(folder, data=kind), self._export_errors
         )
         if export is not None:
             await self._read()

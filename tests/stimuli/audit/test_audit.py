@@ -13,6 +13,7 @@ from PIL import Image
 import facespace
 from facespace import FacespaceError
 from facespace.stimuli.audit import findings
+from facespace.stimuli.audit.verdicts import CURES
 from facespace.stimuli.audit.visibility import MEASURES
 from facespace.study.cues import read_verdicts
 from facespace.study.folder import Study
@@ -66,7 +67,7 @@ def test_each_cue_is_named_alone_and_with_its_size(tmp_path, looks, cue, words):
     (verdict,) = facespace.audit(folders(tmp_path, a={}, b=looks)).verdicts
     assert verdict.cues == [cue]
     assert words in verdict.findings[0].evidence
-    assert "facespace build --" in verdict.remedy
+    assert verdict.remedy.endswith(f"by a build with {CURES[cue]}.")
 
 
 def test_tiny_but_steady_differences_are_cleared(tmp_path):
@@ -172,7 +173,7 @@ def test_a_builds_audit_measures_the_files_as_they_are(small_study, tmp_path):
     assert "luminance" in found(study / "stimuli")["SHP 5"]
     stored = {verdict.condition: verdict for verdict in read_verdicts(Study(study))}
     assert "luminance" in stored["SHP 5"].sentence.lower()
-    assert "--match-luminance" in stored["SHP 5"].remedy
+    assert "`match_luminance=True`" in stored["SHP 5"].remedy
 
     path.unlink()
     with pytest.raises(FacespaceError, match=f"{path.name} is missing"):

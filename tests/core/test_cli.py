@@ -1,0 +1,39 @@
+import pytest
+import typer
+
+import facespace
+from facespace.cli import app
+from facespace.cli.parsing import exactly, names, numbers
+
+
+def test_the_version_is_printed(cli):
+    result = cli("--version")
+    assert (result.returncode, result.stdout) == (0, f"facespace {facespace.__version__}\n")
+
+
+def test_every_parameter_has_help_and_no_argument_has_brackets_of_its_own():
+    for name, command in typer.main.get_command(app).commands.items():
+        for parameter in command.params:
+            assert parameter.help, f"{name} {parameter.name}"
+            assert "[" not in (parameter.metavar or ""), "the usage line would double them"
+
+
+def test_lists_are_read_as_people_type_them():
+    assert numbers("−50%, 12.5;0", "--percent", "percentages") == [-50, 12.5, 0]
+    assert names(["a, b", "c"]) == names("a,b,c,") == ["a", "b", "c"]
+    assert names(None) is None
+
+
+@pytest.mark.parametrize("text", ["", "0,5", "half"])
+def test_one_number_is_neither_none_nor_two(text):
+    with pytest.raises(facespace.FacespaceError, match="--effect takes one number"):
+        exactly(1, text, "--effect", "one number")
+
+
+def test_the_audit_of_a_set_names_the_option_and_says_to_make_the_set_again(
+    cli, small_study, tmp_path
+):
+    facespace.caricature(small_study, percent=[-80, 0], out=tmp_path / "set")
+    printed = cli("audit", tmp_path / "set").stdout
+    assert "--match-detail" in printed and "`" not in printed
+    assert "and then make these pictures again." in printed
