@@ -9,7 +9,8 @@ from urllib.request import url2pathname
 
 from nicegui import ui
 
-from facespace.app.fields import FIELD_LOOK, notice
+from facespace.app.fields import FIELD_LOOK
+from facespace.app.pieces import notice
 from facespace.wording import count
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -152,7 +153,7 @@ class _Chooser(ui.dialog):
             self._problem.text = f"{self._folder}: {error.strerror}. Choose another folder."
             return
         files = [Path(entry) for entry in visible if self._is_wanted_file(Path(entry))]
-        listed = [*sorted(folders, key=_name_in_any_case), *sorted(files, key=_name_in_any_case)]
+        listed = sorted(folders, key=_name_in_any_case) + sorted(files, key=_name_in_any_case)
         wanted = self._filter.value.casefold()
         listed = [path for path in listed if wanted in _name_in_any_case(path)]
         with self._entries:
@@ -164,8 +165,8 @@ class _Chooser(ui.dialog):
             self._summary.text += f" The first {MOST_LISTED} are listed: use Find for the rest."
 
     def _entry(self, path: Path, is_folder: bool) -> None:
-        act = self._enter if is_folder else self.submit
-        with ui.item(on_click=lambda: act(path)).classes("items-center gap-small"):
+        choose_it = self._enter if is_folder else self.submit
+        with ui.item(on_click=lambda: choose_it(path)).classes("items-center gap-small"):
             ui.icon("folder" if is_folder else "description", size="xs").classes("muted")
             ui.label(path.name.encode(errors="replace").decode())  # Linux allows any bytes
 

@@ -7,9 +7,10 @@ from nicegui import ui
 
 import facespace
 from facespace.app.command_box import CommandBox
-from facespace.app.fields import Fields, notice
+from facespace.app.fields import Fields
 from facespace.app.phrases import with_labels_of
-from facespace.app.shell import Screen, heading
+from facespace.app.pieces import heading, notice
+from facespace.app.shell import Screen
 from facespace.study.cues import StoredVerdict
 from facespace.study.settings.stimuli import StimulusSettings
 from facespace.wording import some
@@ -21,13 +22,13 @@ EXPLANATION = (
 
 
 class CueAudit:
-    """`folder` is a built study, or a tool's set."""
+    """`folder` is a built study, or a tool's set. `scope` ends the explanation."""
 
-    def __init__(self, screen: Screen, folder: Path) -> None:
+    def __init__(self, screen: Screen, folder: Path, scope: str = "") -> None:
         self._screen, self._folder = screen, folder
         self._fields = Fields()
         heading("Cues")
-        ui.label(EXPLANATION).classes("muted")
+        ui.label(f"{EXPLANATION} {scope}").classes("muted")
         self._verdicts = ui.column().classes("items-stretch gap-small")
         with ui.row(wrap=False).classes("items-center"):
             ui.button("Look for cues", on_click=self.look).props("outline no-wrap")

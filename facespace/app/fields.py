@@ -10,6 +10,7 @@ from nicegui.elements.mixins.value_element import ValueElement
 
 from facespace.app.jobs import for_the_user
 from facespace.app.phrases import with_buttons, with_labels
+from facespace.app.pieces import notice
 from facespace.errors import FacespaceError
 from facespace.files.names import MAX_NAME_BYTES, file_stem
 from facespace.study.family import DEVICE
@@ -17,13 +18,6 @@ from facespace.study.family import DEVICE
 FIELD_LOOK = "outlined dense hide-bottom-space no-error-icon"
 
 Field = TypeVar("Field", bound=ui.element)
-
-
-def notice(text: str = "", kind: str = "note") -> ui.label:
-    """A boxed message, which takes no room while empty. `kind`: note, good, warning or error."""
-    label = ui.label(text).classes(f"notice {kind}")
-    label.props["role"] = "alert" if kind == "error" else "status"
-    return label
 
 
 class Fields:

@@ -29,10 +29,11 @@ class JobBar(ui.element):
 
     def show_latest(self) -> None:
         job = self._job()
-        self.visible = job is not None and not job.was_seen
         if job is None or job.was_seen:
+            self.visible = False
             self._timer.interval = IDLE_UPDATE_S
             return
+        self.visible = True
         self._timer.interval = BUSY_UPDATE_S if job.is_running else IDLE_UPDATE_S
         self._words.text = _in_words(job)
         self._button.text = "Cancel" if job.is_running else "Close"

@@ -23,7 +23,7 @@ FILE_POLICY = (
     "style-src 'unsafe-inline'; form-action 'none'; frame-ancestors 'self'"
 )
 
-LARGEST_SHOWN_PX = 3000
+LARGEST_SHOWN_PX = 3000  # ample for placing a point, and still quick to send
 JPEG_QUALITY = 92
 
 _folders: dict[str, Path] = {}

@@ -9,20 +9,23 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from fastapi.responses import RedirectResponse, Response
-from nicegui import app, ui
+from nicegui import Client, app, ui
 
 from facespace.app import jobs, opened
-from facespace.app.fields import FIELD_LOOK, Fields, notice
+from facespace.app.fields import FIELD_LOOK, Fields
 from facespace.app.job_bar import JobBar
 from facespace.app.phrases import plain
+from facespace.app.pieces import heading, notice
 from facespace.errors import FacespaceError
 from facespace.study.family import home_of
 from facespace.study.folder import Study
 
 T = TypeVar("T")
 
+SPACE_RECORD = "space/space.json"  # every build writes it, so screens watch it
 WATCH_S = 1
 UNNOTICED_S = 0.3  # for a shorter job, a bar would only flash
+FAREWELL_S = 0.3  # for the tabs to be told before the server stops
 PATIENCE_S = 120  # for a screen that reads a large study before it shows anything
 
 
@@ -70,6 +73,10 @@ class Screen:
     @property
     def is_study(self) -> bool:
         return self.study.settings_file.is_file()
+
+    @property
+    def is_built(self) -> bool:
+        return (self.home.folder / SPACE_RECORD).is_file()
 
     def url(self, path: str, study: Path | None = None, **query: str) -> str:
         """The address of another screen, with this study or another. `query` is for `asked`."""
@@ -154,17 +161,10 @@ def _stamps(folder: Path, patterns: Sequence[str]) -> dict[Path, tuple[int, int]
     return stamps
 
 
-def waiting(text: str) -> ui.element:
-    """What stands in for a screen while that reads the study."""
-    with ui.column().classes("empty").props("role=status") as column:
-        ui.spinner(size="32px")
-        ui.label(text)
-    return column
-
-
-def heading(text: str, level: int = 2) -> ui.label:
-    label = ui.label(text).classes("title" if level == 1 else "subheading")
-    return label.props(f"role=heading aria-level={level}")
+def ask_before_leaving(client: Client, has_unsaved_work: bool) -> None:
+    """Turn the browser's own question on or off."""
+    handler = "event => event.preventDefault()" if has_unsaved_work else "null"
+    client.run_javascript(f"window.onbeforeunload = {handler}")
 
 
 async def confirm(question: str, action: str) -> bool:
@@ -257,5 +257,5 @@ async def _quit() -> None:
             with client.content, ui.column().classes("empty stopped"):
                 ui.label("facespace has stopped. You can close this tab.")
             client.run_javascript("window.socket.io.reconnection(false)")
-    await asyncio.sleep(0.3)  # for the tabs to be told
+    await asyncio.sleep(FAREWELL_S)
     app.state.server.should_exit = True

@@ -87,6 +87,7 @@ def test_an_empty_study_takes_a_table_once_it_is_mended(visit, go, tmp_path):
     expect(page.locator(".q-field--error")).to_contain_text("names 0.png, and there is no such")
     colours.write_images(tmp_path, range(8))
     button(page, "Read again").click()
+    expect(page.locator(".thumbnails .caption")).to_have_text(["a", "b"] * 3)
     pick(page, "Role of group", "Between subjects")
     make(page, "Make the experiment")
     assert [factor.name for factor in Study(study).design.between] == ["group"]

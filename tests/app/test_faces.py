@@ -127,6 +127,18 @@ def test_a_second_tab_follows_the_first_and_the_command_line(visit, laptop, stud
     expect(other_tab.get_by_role("option", selected=True)).to_contain_text("Points not saved")
 
 
+def test_each_photograph_has_its_own_stimulus_beside_it(visit, study, photos):
+    page = visit(study, photos=photos)
+    stimulus = page.get_by_role("img", name="As subjects will see it")
+    look_at(page, MARKUP)
+    expect(stimulus).to_have_js_property("naturalWidth", 64)
+    look_at(page, "scan")
+    sent = page.request.get(stimulus.evaluate("image => image.src")).body()
+    assert sent == (study / "stimuli/ORIG/scan_ORIG.png").read_bytes()
+    look_at(page, "wall")
+    expect(stimulus).to_have_count(0)
+
+
 def test_a_photograph_that_has_changed_cannot_be_corrected(visit, study, photos, tmp_path):
     swapped = shutil.copytree(photos, tmp_path / "photos")
     shutil.copy(photos / "head002.png", swapped / "head001.png")

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from nicegui import Client
 from nicegui.page import page
 
+from facespace.app.faces.build_form import GROUPS
 from facespace.app.form import SettingsForm
 from facespace.study.settings import AnalysisSettings, ExperimentSettings, StimulusSettings
 
@@ -21,6 +22,11 @@ def filled(saved, **typed):
 def test_every_setting_gets_a_field_and_none_starts_as_changed(model):
     form = filled(model())
     assert list(form.fields) == list(model.model_fields) and form.changes() == {}
+
+
+def test_the_build_form_has_a_place_for_every_setting():
+    placed = [name for names in GROUPS.values() for name in names]
+    assert sorted(placed) == sorted(StimulusSettings.model_fields)
 
 
 def test_values_are_read_as_people_type_them():

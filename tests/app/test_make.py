@@ -21,6 +21,11 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def pick(page, label, option):
+    page.locator(".q-select", has=page.get_by_label(label, exact=True)).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
 def test_the_live_face_the_saved_picture_and_the_command_agree(visit, study, tmp_path):
     page = visit(study, "make")
     face = page.locator(".live-face[src]")
@@ -55,7 +60,7 @@ def test_a_set_is_saved_and_an_error_loses_no_input(visit, study):
     type_amount(page, "Caricature", 60)
     press(page, "Save a set")
     dialog = page.get_by_role("dialog")
-    dialog.get_by_role("radio", name="Each of the 24 faces").click()
+    pick(page, "Faces", "Each of the 24 faces")
     dialog.get_by_label("Name of the set").fill("strong & weak")
     dialog.get_by_label("Steps").fill("0")
     press(page, "Save the set")
@@ -66,6 +71,33 @@ def test_a_set_is_saved_and_an_error_loses_no_input(visit, study):
     expect(page.get_by_text("Saved 72 pictures in tools/strong & weak.")).to_be_visible()
     with (study / "tools" / "strong & weak" / "manifest.csv").open(encoding="utf-8-sig") as file:
         assert {float(row["caricature_percent"]) for row in csv.DictReader(file)} == {-60, 0, 60}
+
+
+def test_a_set_of_one_group_names_its_direction_and_can_be_looked_at(visit, study):
+    with (study / "labels.csv").open(encoding="utf-8-sig") as file:
+        men = {row["face"] for row in csv.DictReader(file) if row["sex"] == "male"}
+    page = visit(study, "make")
+    pick(page, "Transform along", "sex: female")
+    type_amount(page, "Transform", 50)
+    press(page, "Save a set")
+    pick(page, "Faces", "Each face with sex: male")
+    page.get_by_label("Steps").fill("2")
+    summary = f"The transform is along sex: female. {2 * len(men)} pictures will be saved"
+    expect(page.get_by_role("dialog")).to_contain_text(summary)
+    press(page, "Save the set")
+    press(page, "Check the set")
+    with (study / "tools" / "set 1" / "manifest.csv").open(encoding="utf-8-sig") as file:
+        assert {row["face"] for row in csv.DictReader(file)} == men
+
+    pictures = page.locator(".set-pictures img")
+    expect(pictures).to_have_count(2 * len(men))
+    expect(pictures.first).to_have_js_property(
+        "naturalWidth", facespace.open_space(study).settings.size
+    )
+    press(page, "Look for cues")
+    expect(page.get_by_text("build again with “")).to_contain_text("make these pictures again")
+    press(page, "Close")
+    expect(pictures).to_have_count(0)
 
 
 def test_a_rebuild_with_two_faces_is_followed(visit, study, small_heads, tmp_path):

@@ -10,12 +10,14 @@ from pydantic import Field
 import facespace
 from facespace.app.chooser import choose
 from facespace.app.command_box import CommandBox
-from facespace.app.experiment.pictures import PictureChoice, thumbnails
+from facespace.app.experiment.pictures import PictureChoice, Thumbnail, thumbnails
 from facespace.app.experiment.roles import ROLES, RoleChoice
-from facespace.app.fields import Fields, notice
+from facespace.app.fields import Fields
 from facespace.app.form import MARKED, SettingsForm
 from facespace.app.jobs import for_the_user
-from facespace.app.shell import Screen, heading
+from facespace.app.pieces import captioned_picture, heading, notice
+from facespace.app.readings import Readings
+from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.experiment.setup.configuration import has_experiment
 from facespace.experiment.setup.source import Source, possible_factors
@@ -66,7 +68,7 @@ class DesignOptions(Section):
 class _Reading:
     conditions: int
     columns: dict[str, list[str]]
-    thumbnails: list[str]
+    thumbnails: list[Thumbnail]
 
 
 class Designer:
@@ -79,7 +81,7 @@ class Designer:
         self._screen, self._is_again = screen, is_again
         self._is_in_place = is_again or not screen.is_study
         self._errors = Fields()
-        self._readings = 0
+        self._readings = Readings()
         self._earlier = screen.study.settings.design if is_again else DesignSettings()
         for role, (title, _) in ROLES.items():
             self._errors.call(role, title)
@@ -198,8 +200,7 @@ class Designer:
         self._describe()
         if typed is None:
             return
-        self._readings += 1
-        number = self._readings
+        is_latest = self._readings.begin()
         self._errors.clear()
         self._found.text = ""
         self._thumbnails.clear()
@@ -214,15 +215,15 @@ class Designer:
         is_adaptive = bool(self._roles.columns_that_are("adaptive"))
         try:
             values = await run.io_bound(source.values_to_choose, task)
-            if number == self._readings:  # or else a later choice has overtaken this one
+            if is_latest():
                 self._pictures.offer_filters(values)
             reading = await run.io_bound(_read, source, task, is_adaptive)
         except (FacespaceError, OSError) as error:
-            if number == self._readings:
+            if is_latest():
                 self._found.text = ""
                 self._errors.show(for_the_user(error), self._pictures.setting)
             return
-        if number == self._readings:
+        if is_latest():
             self._show(reading, task)
 
     def _show(self, reading: _Reading, task: TaskName) -> None:
@@ -230,8 +231,8 @@ class Designer:
         kind = "a pair of pictures" if is_pair else "one picture"
         self._found.text = f"That gives {count(reading.conditions, 'condition')}, each {kind}:"
         with self._thumbnails.clear():
-            for address in reading.thumbnails:
-                ui.element("img").props("alt=Example").props["src"] = address
+            for thumbnail in reading.thumbnails:
+                captioned_picture(thumbnail.address, thumbnail.column)
         self._thumbnails.classes(replace="thumbnails in-pairs" if is_pair else "thumbnails")
         self._roles.offer(reading.columns)
         self._describe()

@@ -13,10 +13,11 @@ from facespace.app.cues import CueAudit
 from facespace.app.experiment.saving import SavedForm
 from facespace.app.experiment.stage import Stage
 from facespace.app.experiment.window import ScreenForm, WindowCover
-from facespace.app.fields import Fields, notice
+from facespace.app.fields import Fields
 from facespace.app.jobs import for_the_user
-from facespace.app.shell import Screen, heading
-from facespace.app.terms import term
+from facespace.app.pieces import glossary, heading, notice
+from facespace.app.readings import Readings
+from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.experiment.lab.previewing import Preview
 from facespace.experiment.sessions.detached import Command
@@ -27,26 +28,38 @@ from facespace.study.folder import Study
 from facespace.study.settings.experiment import HARDWARE_SETTINGS
 
 # Each tab's groups of settings. A setting that is in none comes last, under "Other".
-TABS = {
+TABS: dict[str, dict[str, list[str]]] = {
     "Design": {
-        "Groups and blocks": "modes levels faces_per_block",
-        "Practice and breaks": "practice_trials break_every min_break_s feedback_s feedback",
+        "Groups and blocks": ["modes", "levels", "faces_per_block"],
+        "Practice and breaks": [
+            "practice_trials",
+            "break_every",
+            "min_break_s",
+            "feedback_s",
+            "feedback",
+        ],
     },
     "Timing": {
-        "Each trial": "fixation_s timeout_s exposure_s exposure_frames mask_s",
-        "Faces in turn": "in_turn first_s gap_s",
-        "Adaptation": "adaptor_first_s adaptor_top_up_s adaptor_scale",
+        "Each trial": ["fixation_s", "timeout_s", "exposure_s", "exposure_frames", "mask_s"],
+        "Faces in turn": ["in_turn", "first_s", "gap_s"],
+        "Adaptation": ["adaptor_first_s", "adaptor_top_up_s", "adaptor_scale"],
     },
     "Texts": {
-        "The task": "instructions question_text low_text high_text",
-        "Before the trials": "left_text right_text practice_text start_text",
-        "Between and after": "break_text continue_text correct_text wrong_text slow_text end_text",
+        "The task": ["instructions", "question_text", "low_text", "high_text"],
+        "Before the trials": ["left_text", "right_text", "practice_text", "start_text"],
+        "Between and after": [
+            "break_text",
+            "continue_text",
+            "correct_text",
+            "wrong_text",
+            "slow_text",
+            "end_text",
+        ],
     },
     "Display": {
-        "Faces": "extent_deg image_deg rotation_deg background",
-        "Keys and letters": "left_key right_key font",
-        "EEG": "photodiode trigger_port trigger_baud trigger_reset",
-        "Other": "",
+        "Faces": ["extent_deg", "image_deg", "rotation_deg", "background"],
+        "Keys and letters": ["left_key", "right_key", "font"],
+        "EEG": ["photodiode", "trigger_port", "trigger_baud", "trigger_reset"],
     },
 }
 TRY = "Try it"
@@ -78,7 +91,7 @@ class Editor:
         self._screen, self._cover, self._remake = screen, cover, remake
         self._form = SavedForm(screen, "experiment", self.redraw)
         self._tab_of: dict[str, str] = {}
-        self._drawings = 0
+        self._readings = Readings()
         with ui.element().classes("panes").style("--panes: 500px minmax(0, 1fr)"):
             with ui.card().classes("pane"):
                 self._panels(screen.study)
@@ -107,10 +120,10 @@ class Editor:
                     if title == "Design":
                         self._design_in_words(study)
                     for group, names in groups.items():
-                        left = [name for name in wanted if name not in self._tab_of]
-                        chosen = [name for name in names.split() or left if name in wanted]
-                        self._group(group, chosen)
-                        self._tab_of |= dict.fromkeys(chosen, title)
+                        self._group(title, group, [name for name in names if name in wanted])
+                    if title == "Display":
+                        others = [name for name in wanted if name not in self._tab_of]
+                        self._group(title, "Other", others)
             with ui.tab_panel(TRY):
                 self._try_panel()
                 if study.has_own_design:  # a build's stimuli are audited on the Faces screen
@@ -118,15 +131,15 @@ class Editor:
 
     def _design_in_words(self, study: Study) -> None:
         self._words = ui.element().classes("design-words")
-        with ui.row().classes("caption"):
-            meanings = TERMS if study.has_own_design else PAPER_TERMS | TERMS
-            self._terms = [term(word, meaning) for word, meaning in meanings.items()]
+        self._meanings = TERMS if study.has_own_design else PAPER_TERMS | TERMS
         self._change = ui.button("Change the task, pictures or factors", on_click=self._remake)
-        self._change.props("outline").classes("self-start").visible = self._remake is not None
+        self._change.props("outline").classes("self-start")
+        self._change.visible = self._remake is not None
 
-    def _group(self, title: str, names: list[str]) -> None:
+    def _group(self, tab: str, title: str, names: list[str]) -> None:
         if not names:
             return
+        self._tab_of |= dict.fromkeys(names, tab)
         heading(title, level=3)
         with ui.element().classes("pairs"):
             for name in names:
@@ -184,26 +197,31 @@ class Editor:
         changes = self._form.changes()
         if changes is None:
             return
-        self._drawings += 1
-        drawing, stage = self._drawings, self._stage
+        is_latest = self._readings.begin()
+        stage = self._stage
         try:
             study, words, fixed = await run.io_bound(_look_at, self._screen.folder, changes)
-            if drawing == self._drawings:  # or else a later edit has overtaken this one
+            if is_latest():
                 self._show_words(words, fixed)
             preview = await run.io_bound(_preview, study.folder, stage.slot, stage.trial, changes)
         except (FacespaceError, OSError) as error:
-            if drawing == self._drawings:
+            if is_latest():
                 stage.show_problem(str(for_the_user(error)))
             return
-        if drawing == self._drawings:
+        if is_latest():
             stage.show(preview, study.design)
 
     def _show_words(self, words: str, fixed: bool) -> None:
         with self._words.clear():
             for line in words.splitlines():
                 ui.label(line)
-        for label in self._terms:
-            label.visible = label.text.casefold() in words.casefold()
+            meanings = {
+                word: meaning
+                for word, meaning in self._meanings.items()
+                if word.casefold() in words.casefold()
+            }
+            if meanings:
+                glossary(meanings)
         self._show_buttons()
         self._fixed.text = FIXED if fixed else ""
         for name, field in self._form.fields.items():

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,12 @@ FOLDER, TABLE = "Any folder of pictures", "A conditions table"
 THUMBNAILS, THUMBNAIL_PX = 6, 128
 
 
+@dataclass(frozen=True)
+class Thumbnail:
+    column: str  # of the conditions table, such as target or foil
+    address: str
+
+
 class PictureChoice:
     """`on_change` is called once a choice is complete, and not for each letter of a path."""
 
@@ -39,9 +46,11 @@ class PictureChoice:
         self._values: dict[str, list[str]] = {}
         self._filters: dict[str, ui.select] = {}
         titles = [*self._offered, FOLDER, TABLE]
-        asked = screen.home.folder / (screen.asked("images") or "nothing")
-        named = [title for title, (_, path) in self._offered.items() if path == asked]
-        self._kind = ui.select(titles, label="Pictures", value=[*named, *titles][0])
+        self._kind = ui.select(titles, label="Pictures", value=titles[0])
+        asked = screen.asked("images")
+        for title, (_, path) in self._offered.items():
+            if asked and path == screen.home.folder / asked:
+                self._kind.value = title
         self._kind.on_value_change(self._after_a_choice)
         self._folder = errors.add("images", PathField("Folder of pictures"))
         self._folder.props["hint"] = "Subfolders, such as happy and sad, become the factor folder."
@@ -113,17 +122,23 @@ def _offered(screen: Screen, is_again: bool) -> dict[str, tuple[str, Path]]:
     return offered
 
 
-def thumbnails(table: ConditionsTable, task: TaskName) -> list[str]:
-    """The pictures of some rows from all over the table, as data addresses."""
+def thumbnails(table: ConditionsTable, task: TaskName) -> list[Thumbnail]:
+    """The pictures of some rows from all over the table."""
     columns, rows = IMAGE_COLUMNS[task], list(table.rows.values())
-    wanted = THUMBNAILS // len(columns)
-    addresses = []
-    for row in rows[:: max(1, len(rows) // wanted)][:wanted]:
+    rows_wanted = THUMBNAILS // len(columns)
+    stride = max(1, len(rows) // rows_wanted)
+    shown = []
+    for row in rows[::stride][:rows_wanted]:
         for column in columns:
             with suppress(UnreadableImage):  # `new` will name it
-                image = open_image(Path(row[column]).read_bytes())
-                image.thumbnail((THUMBNAIL_PX, THUMBNAIL_PX))
-                png = BytesIO()
-                image.save(png, "PNG")
-                addresses.append(f"data:image/png;base64,{b64encode(png.getvalue()).decode()}")
-    return addresses
+                shown.append(Thumbnail(column, _small_copy(Path(row[column]))))
+    return shown
+
+
+def _small_copy(file: Path) -> str:
+    """As a data address, since the app serves no file from outside the study."""
+    image = open_image(file.read_bytes())
+    image.thumbnail((THUMBNAIL_PX, THUMBNAIL_PX))
+    png = BytesIO()
+    image.save(png, "PNG")
+    return f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
-from facespace.app.terms import term
+from facespace.app.pieces import glossary
 from facespace.errors import FacespaceError
 from facespace.study.settings.design import DesignSettings
 from facespace.wording import some
@@ -38,9 +38,7 @@ class RoleChoice:
         if earlier.item:
             self._roles[earlier.item] = "item"
         self._box = ui.element().classes("pairs even")
-        with ui.row().classes("caption") as self._glossary:
-            for title, meaning in ROLES.values():
-                term(title, meaning)
+        self._glossary = glossary(dict(ROLES.values()))
         self._glossary.visible = False
 
     def offer(self, columns: dict[str, list[str]]) -> None:

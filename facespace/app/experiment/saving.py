@@ -7,17 +7,14 @@ from nicegui import run, ui
 
 import facespace
 from facespace.app.command_box import CommandBox
-from facespace.app.fields import notice
 from facespace.app.form import SettingsForm
 from facespace.app.jobs import for_the_user
 from facespace.app.phrases import plain
-from facespace.app.shell import Screen
+from facespace.app.pieces import notice
+from facespace.app.shell import Screen, ask_before_leaving
 from facespace.errors import FacespaceError
 from facespace.experiment.setup.configuration import ChangedMeanwhile
 from facespace.study.design import level_text
-
-ASK_BEFORE_LEAVING = "window.onbeforeunload = event => event.preventDefault()"
-LEAVE_FREELY = "window.onbeforeunload = null"
 
 
 class SavedForm(SettingsForm):
@@ -28,7 +25,7 @@ class SavedForm(SettingsForm):
     ) -> None:
         super().__init__(getattr(screen.study.settings, section), self._after_an_edit)
         self.on_fault: Callable[[str], Any] = lambda setting: None  # to bring its field into view
-        self._screen, self._section, self._tell = screen, section, on_change
+        self._screen, self._section, self._on_new_values = screen, section, on_change
         self._started_from: dict[str, Any] = {}  # for each edited setting, what the user saw
 
     def add_buttons(self) -> ui.element:
@@ -78,7 +75,7 @@ class SavedForm(SettingsForm):
             return
         self.follow(getattr(saved.settings, self._section), keep_edits=False)
         self._show_state("Saved.")
-        await self._tell()
+        await self._on_new_values()
 
     async def _discard_edits(self) -> None:
         self.follow(self.saved, keep_edits=False)
@@ -86,7 +83,7 @@ class SavedForm(SettingsForm):
         self.errors.clear()
         self._command.visible = False
         self._show_state("")
-        await self._tell()
+        await self._on_new_values()
 
     def _after_an_edit(self) -> Awaitable[None]:
         changes = self.changes()
@@ -94,7 +91,7 @@ class SavedForm(SettingsForm):
             typed = {name: _as_typed(value) for name, value in changes.items()}
             self._command.show("configure", study=self._screen.folder, settings=typed)
         self._show_state("")
-        return self._tell()
+        return self._on_new_values()
 
     def _show_state(self, when_saved: str) -> None:
         edited = self.edited
@@ -103,7 +100,7 @@ class SavedForm(SettingsForm):
         }
         self._save.enabled = self._discard.enabled = bool(edited)
         self._state.text = "Not saved yet." if edited else when_saved
-        self._save.client.run_javascript(ASK_BEFORE_LEAVING if edited else LEAVE_FREELY)
+        ask_before_leaving(self._save.client, bool(edited))
 
 
 def _as_typed(value: Any) -> str:

@@ -6,9 +6,8 @@ from functools import partial
 
 from nicegui import ui
 
-from facespace.app.fields import notice
 from facespace.app.phrases import plain
-from facespace.app.shell import heading
+from facespace.app.pieces import heading, notice
 from facespace.experiment.lab.previewing import Drawing, Preview
 from facespace.study.design import Design
 

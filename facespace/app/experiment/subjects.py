@@ -11,11 +11,11 @@ import facespace
 from facespace.app.command_box import CommandBox
 from facespace.app.experiment.switcher import say_none_yet, switcher
 from facespace.app.experiment.window import ScreenForm, WindowCover
-from facespace.app.fields import Fields, notice
+from facespace.app.fields import Fields
 from facespace.app.form import MARKED, SettingsForm
 from facespace.app.phrases import plain
-from facespace.app.shell import Screen, heading
-from facespace.app.terms import term
+from facespace.app.pieces import heading, notice, term
+from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.experiment.sessions.slots import clean_id, matching, names_of
 from facespace.experiment.sessions.status import Place, Status, running_among

@@ -7,10 +7,11 @@ from nicegui import run, ui
 from pydantic import Field
 
 from facespace.app import jobs
-from facespace.app.fields import Fields, notice
+from facespace.app.fields import Fields
 from facespace.app.form import SettingsForm
 from facespace.app.phrases import plain
-from facespace.app.shell import Screen, confirm, heading
+from facespace.app.pieces import heading, notice
+from facespace.app.shell import Screen, confirm
 from facespace.errors import FacespaceError
 from facespace.experiment.lab.calibration import last_remembered
 from facespace.experiment.sessions import detached

@@ -10,13 +10,17 @@ from facespace.app import recent
 from facespace.app.chooser import TABLE_SUFFIXES, PathField
 from facespace.app.command_box import CommandBox
 from facespace.app.form import SettingsForm
-from facespace.app.shell import Screen, heading
+from facespace.app.pieces import heading
+from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.stimuli.built import Built
-from facespace.study.settings.stimuli import StimulusSettings
 
-LOOK = ("size", "background", "mask", "colour")
-CONTROL = ("components", "match_luminance", "match_detail")
+GROUPS = {
+    "The pictures": ["size", "background", "mask", "colour"],
+    "Against cues": ["match_luminance", "match_detail"],
+    "For the 1996 experiment": ["components"],
+    "The photographs": ["keep_head_size", "aligned", "centre", "people"],
+}
 PHOTOGRAPHS_HINT = (
     "Frontal photographs, with one face in each. Subfolders are searched too. They are only read, "
     "and never leave this computer."
@@ -50,19 +54,20 @@ class BuildForm:
         self._describe()
 
     def _options(self) -> None:
-        placed = (*LOOK, *CONTROL, "people")
-        others = [name for name in StimulusSettings.model_fields if name not in placed]
-        others.append("people")
-        groups = {"The pictures": LOOK, "The reconstructions": CONTROL, "The photographs": others}
         with ui.element().classes("columns build-options"):
-            for title, names in groups.items():
-                with ui.column().classes("items-stretch") as column:
-                    heading(title)
-                    self._form.add(*names)
-            with column:
+            self._column_of("The pictures")
+            self._column_of("Against cues", "For the 1996 experiment")
+            with self._column_of("The photographs"):
                 self._people = PathField("Table of who is who", suffixes=TABLE_SUFFIXES)
         self._people.props["hint"] = "It has a column of faces' names, and a column named person."
         self._people.on_value_change(self._describe)
+
+    def _column_of(self, *groups: str) -> ui.column:
+        with ui.column().classes("items-stretch") as column:
+            for title in groups:
+                heading(title)
+                self._form.add(*GROUPS[title])
+        return column
 
     def follow_settings(self) -> None:
         """Show study.toml as it is now, except in the fields that the user is editing."""

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable
+from urllib.parse import quote
 
 from nicegui import ui
 
 from facespace.app import opened
 from facespace.app.faces.photograph import PhotographPanel
-from facespace.app.shell import Screen
+from facespace.app.shell import Screen, ask_before_leaving
 from facespace.stimuli.review import Review, Reviewed
 from facespace.stimuli.space.stored import Record
+from facespace.study.folder import Study
+from facespace.study.paper import is_original
 from facespace.wording import count
 
 TONES = {"good": "", "weak": "text-warning", "left out": "text-negative"}
@@ -22,7 +25,7 @@ class FaceList(ui.element, component="face_list.js"):
 class Gallery:
     def __init__(self, screen: Screen, on_corrected: Callable[[], object]) -> None:
         self._on_corrected = on_corrected
-        self._space = screen.home.space
+        self._screen = screen
         self._photographs: dict[str, Reviewed] = {}
         self._view_urls: dict[str, str] = {}
         self._chosen = ""
@@ -39,11 +42,12 @@ class Gallery:
     async def show(self, review: Review, record: Record) -> None:
         self.panel.review = review
         self._photographs = {photograph.file: photograph for photograph in review.photographs}
-        views = opened.file_url(self._space / "views")
+        views = opened.file_url(self._screen.home.space / "views")
         self._view_urls = {
             photograph.file: f"{views}/{row:04}.jpg?{record.source[:8]}"
             for row, photograph in enumerate(record.photographs)
         }
+        self.panel.stimulus_urls = _urls_of_originals(self._screen.home)
         counts = Counter(photograph.status for photograph in review.photographs)
         faces = count(len(record.photographs), "face")
         self._summary.text = f"{faces}, {counts['weak']} weak. {counts['left out']} left out."
@@ -76,8 +80,7 @@ class Gallery:
         if unsaved != self.unsaved:
             self.unsaved = unsaved
             self._fill_list()
-            warning = "event => event.preventDefault()" if unsaved else "null"
-            self._layout.client.run_javascript(f"window.onbeforeunload = {warning}")
+            ask_before_leaving(self._layout.client, bool(unsaved))
 
     def _fill_list(self) -> None:
         self._list.props["rows"] = [self._row(each) for each in self._photographs.values()]
@@ -96,3 +99,10 @@ class Gallery:
             "note": note,
             "tone": tone,
         }
+
+
+def _urls_of_originals(study: Study) -> dict[str, str]:
+    """By face. The checksum makes the browser fetch a picture again after a build."""
+    folder = opened.file_url(study.stimuli)
+    originals = [row for row in study.stimulus_set.rows if is_original(row)]
+    return {row["face"]: f"{folder}/{quote(row['file'])}?{row['sha256']}" for row in originals}

@@ -12,10 +12,11 @@ import facespace
 from facespace.app import opened
 from facespace.app.command_box import CommandBox
 from facespace.app.faces.point_edits import PointEdits
-from facespace.app.fields import Fields, notice
+from facespace.app.fields import Fields
 from facespace.app.phrases import with_labels_of
-from facespace.app.shell import Screen, heading
-from facespace.app.terms import term
+from facespace.app.pieces import captioned_picture, heading, notice, term
+from facespace.app.readings import Readings
+from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.stimuli.photos.points import ESSENTIAL
 from facespace.stimuli.review import Review, Reviewed
@@ -44,7 +45,6 @@ class PhotographPanel:
 
     review: Review
     shown: Reviewed
-    _asked_for: Reviewed
 
     def __init__(
         self,
@@ -54,11 +54,13 @@ class PhotographPanel:
     ) -> None:
         self._screen, self._on_edit, self._on_corrected = screen, on_edit, on_corrected
         self.photos: Path | None = None
+        self.stimulus_urls: dict[str, str] = {}  # by face
         self.is_frozen = False  # whether the study's stimuli must stay as they are
         self._edits: dict[tuple[str, str], PointEdits] = defaultdict(PointEdits)
         self._path: Path | None = None  # of the shown photograph, if it is as it was built
         self._editor: PointEditor | None = None
         self._file = ""  # of the shown photograph
+        self._readings = Readings()
         self._fields = Fields()
         self._stage = ui.element().classes("stage")
         with ui.card().classes("verdict"):
@@ -74,7 +76,7 @@ class PhotographPanel:
 
     async def show(self, photograph: Reviewed, view_url: str | None) -> None:
         """`view_url` is the study's own small picture, for when the photograph is not at hand."""
-        self._asked_for = photograph
+        is_latest = self._readings.begin()
         url, problem = None, SMALL_COPY
         if self.photos is not None and photograph.size is not None:
             path = self.photos / photograph.file
@@ -82,7 +84,7 @@ class PhotographPanel:
                 url = await run.io_bound(opened.photograph_url, path, photograph.sha256)
             except FacespaceError as error:
                 problem = str(error)
-        if self._asked_for is not photograph:  # the user has gone on to another meanwhile
+        if not is_latest():  # the user has gone on to another meanwhile
             return
         # From here nothing waits, so the buttons always act on the photograph that is in view.
         if photograph.file != self._file:
@@ -146,6 +148,8 @@ class PhotographPanel:
                 heading(shown.face)
                 ui.label(shown.file).classes("caption")
             notice(with_labels_of(StimulusSettings, shown.verdict), TONES[shown.status])
+            if shown.status != "left out" and shown.face in self.stimulus_urls:
+                captioned_picture(self.stimulus_urls[shown.face], "As subjects will see it")
 
     def _offer_actions(self) -> None:
         self._actions.clear()

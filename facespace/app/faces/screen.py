@@ -7,8 +7,10 @@ from facespace.app import recent
 from facespace.app.faces.build_form import BuildForm
 from facespace.app.faces.gallery import Gallery
 from facespace.app.faces.stimuli import StimuliPanel
-from facespace.app.fields import Fields, notice
-from facespace.app.shell import Screen, confirm, waiting
+from facespace.app.fields import Fields
+from facespace.app.pieces import notice, waiting
+from facespace.app.readings import Readings
+from facespace.app.shell import SPACE_RECORD, Screen, confirm
 from facespace.stimuli.built import Built
 from facespace.stimuli.photos.corrections import CORRECTIONS_FILE
 from facespace.stimuli.review import Review
@@ -16,7 +18,6 @@ from facespace.stimuli.space.stored import Space
 from facespace.study.sessions import has_real_sessions
 from facespace.wording import some
 
-RECORD = "space/space.json"
 BUILD, PHOTOGRAPHS, STIMULI = "Build", "Photographs", "Stimuli"
 FROZEN = (
     "Subjects have seen these stimuli, so they must stay as they are. To change them, begin a new "
@@ -40,7 +41,8 @@ class FacesScreen:
         self._screen = screen
         self._folder = screen.home.folder
         self._fields = Fields()
-        self._latest_reading = 0
+        self._readings = Readings()
+        self._was_built = False
         with screen.header:
             self._tabs = ui.tabs().props("dense no-caps active-color=primary").classes("face-tabs")
             with self._tabs:
@@ -52,7 +54,7 @@ class FacesScreen:
         self._frozen = notice()
         self._fields.message_here()
         self._waiting = waiting("Opening the faces…")
-        first_tab = PHOTOGRAPHS if self._is_built() else BUILD
+        first_tab = PHOTOGRAPHS if screen.is_built else BUILD
         self._panels = ui.tab_panels(self._tabs, value=first_tab, animated=False)
         with self._panels.classes("fills face-panels"):
             with ui.tab_panel(BUILD):
@@ -61,26 +63,22 @@ class FacesScreen:
                 self._gallery = Gallery(screen, self._offer_build)
             with ui.tab_panel(STIMULI):
                 self._stimuli = StimuliPanel(screen)
-        self._waiting.visible = self._is_built()
-        self._panels.visible = not self._is_built()
+        self._waiting.visible = screen.is_built
+        self._panels.visible = not screen.is_built
         self._tabs.on_value_change(self._take_photographs)
         background_tasks.create(self._read(), context=self._panels)
-        screen.watch(self._read, RECORD, CORRECTIONS_FILE, "sessions", folder=self._folder)
+        screen.watch(self._read, SPACE_RECORD, CORRECTIONS_FILE, "sessions", folder=self._folder)
         screen.watch(self._form.follow_settings, "study.toml", folder=self._folder)
-
-    def _is_built(self) -> bool:
-        return (self._folder / RECORD).is_file()
 
     async def _read(self) -> None:
         """Show the study as it is now. Moved points and edited options stay."""
-        was_built = self._latest_reading > 0
-        if not was_built and not self._is_built():
+        if not self._was_built and not self._screen.is_built:
             return
-        self._latest_reading += 1
-        reading = self._latest_reading
+        self._was_built = True
+        is_latest = self._readings.begin()
         with self._fields.showing_errors():
             review, space = await run.io_bound(self._review)
-            if reading != self._latest_reading:
+            if not is_latest():
                 return
             self._note_whether_frozen()
             self._gallery.panel.photos = self._form.photos.path

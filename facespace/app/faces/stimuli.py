@@ -4,9 +4,9 @@ from nicegui import ui
 
 from facespace.app import opened
 from facespace.app.cues import CueAudit
-from facespace.app.fields import notice
 from facespace.app.phrases import plain
-from facespace.app.shell import Screen, heading
+from facespace.app.pieces import heading, notice
+from facespace.app.shell import Screen
 from facespace.stimuli.built import Built
 from facespace.stimuli.review import Review
 from facespace.stimuli.space.stored import Space
@@ -18,6 +18,10 @@ MOST_FILES_NAMED = 50
 MODES = (
     "ORIG is the original. TEX has a reconstructed texture, SHP a reconstructed shape, and BTH "
     "both. PIX is reconstructed from bare pixels. The number is that of the components."
+)
+WHAT_IS_AUDITED = (
+    "These verdicts are on the pictures of the 1996 experiment. A set from Make, or an experiment "
+    "of your own, has verdicts of its own."
 )
 NO_RECONSTRUCTIONS = (
     "There are too few faces for reconstructions. Make needs none, but the 1996 experiment does."
@@ -33,7 +37,7 @@ class StimuliPanel:
                 self._summary = ui.column().classes("items-stretch")
                 self._last_words = ui.column().classes("items-stretch")
             with ui.card().classes("items-stretch"):
-                self._cues = CueAudit(screen, screen.home.folder)
+                self._cues = CueAudit(screen, screen.home.folder, WHAT_IS_AUDITED)
 
     def show(self, review: Review, space: Space) -> None:
         if space.record.model_dump_json() != self._build_spoken_of:

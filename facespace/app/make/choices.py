@@ -44,3 +44,9 @@ class Choices:
         if "transform" in amounts:
             keywords |= asdict(self.dimension)
         return keywords
+
+
+def dimension_in_words(dimension: Dimension | None) -> str:
+    if dimension is None:
+        return "One face to another"
+    return f"{dimension.column}: {dimension.towards or 'higher'}"

@@ -5,13 +5,13 @@ from functools import partial
 
 from nicegui import ui
 
-from facespace.app.make.choices import Choices
+from facespace.app.make.choices import Choices, dimension_in_words
 from facespace.app.make.sliders import AmountSlider, Scale
-from facespace.app.terms import term
+from facespace.app.pieces import term
 from facespace.stimuli.operations.components import PARTS, components_of_part
 from facespace.stimuli.sets.selection import AVERAGE
 from facespace.stimuli.tools.mixtures import Operation
-from facespace.stimuli.tools.palette import Dimension, Palette
+from facespace.stimuli.tools.palette import Palette
 
 COMPONENTS_AT_A_TIME = 4  # of each part
 WHOLE_WAY = Scale(0, 100, 1, "%")
@@ -149,7 +149,7 @@ class Controls:
             self._choose("label", dimensions[select.value])
 
         dimensions = [*self._dimensions, None]
-        options = dict(enumerate(_in_words(dimension) for dimension in dimensions))
+        options = dict(enumerate(dimension_in_words(dimension) for dimension in dimensions))
         select = ui.select(options, value=dimensions.index(self._choices.label), on_change=choose)
         select.props('options-dense aria-label="Transform along"')
 
@@ -190,9 +190,3 @@ class Controls:
                 meaning = f"This component holds {share:.1%} of the variance in {part}."
                 with self._column_of[part]:
                     self._slider((part, number), f"{part.capitalize()} {number}", meaning, SDS)
-
-
-def _in_words(dimension: Dimension | None) -> str:
-    if dimension is None:
-        return "One face to another"
-    return f"{dimension.column}: {dimension.towards or 'higher'}"

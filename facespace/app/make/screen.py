@@ -10,13 +10,14 @@ import facespace
 from facespace.app import opened, recent
 from facespace.app.chooser import TABLE_SUFFIXES, PathField
 from facespace.app.command_box import CommandBox
-from facespace.app.cues import CueAudit
 from facespace.app.fields import Fields
 from facespace.app.make.choices import Choices
 from facespace.app.make.controls import COMPONENTS_AT_A_TIME, Controls
 from facespace.app.make.live_face import LiveFace
+from facespace.app.make.saved_set import show_set
 from facespace.app.make.set_dialog import SetDialog
-from facespace.app.shell import Screen, heading, waiting
+from facespace.app.pieces import heading, waiting
+from facespace.app.shell import SPACE_RECORD, Screen
 from facespace.demonstration import LABELS as DEMO_LABELS
 from facespace.errors import FacespaceError
 from facespace.stimuli.sets.selection import optional_labels
@@ -25,17 +26,16 @@ from facespace.stimuli.space.stored import open_space
 from facespace.stimuli.tools.palette import Palette
 from facespace.wording import count
 
-RECORD = "space/space.json"
-PAUSE_S = 0.3
+PAUSE_S = 0.3  # after a slider's last move, until the command is shown
 LABELS_IN_A_STUDY = ("labels.csv", DEMO_LABELS)
 
 
 def show(screen: Screen) -> None:
-    if (screen.home.folder / RECORD).is_file():
+    if screen.is_built:
         MakeScreen(screen)
         return
     screen.empty("New faces are made from the study's own. Build those first.", "Faces", "faces")
-    screen.watch(ui.navigate.reload, RECORD, folder=screen.home.folder)
+    screen.watch(ui.navigate.reload, SPACE_RECORD, folder=screen.home.folder)
 
 
 class MakeScreen:
@@ -68,7 +68,7 @@ class MakeScreen:
                 self._command = CommandBox()
         self._layout.visible = False
         background_tasks.create(self._open(), context=self._layout)
-        screen.watch(self._open, RECORD, folder=self._study)
+        screen.watch(self._open, SPACE_RECORD, folder=self._study)
 
     async def _open(self) -> None:
         """Read the space, and the labels that were last used with it. The choices stay."""
@@ -154,7 +154,8 @@ class MakeScreen:
         """All the keywords of `mix`. The labels are among them only if they are used."""
         labels = self._palette.labels
         ends = [*keywords["faces"], keywords.get("second", "")]
-        uses_labels = "transform" in keywords or any("=" in name for name in ends)
+        has_a_group = "where" in keywords or any("=" in name for name in ends)
+        uses_labels = has_a_group or "transform" in keywords
         keywords = keywords | {"study": self._study}
         if labels is not None and uses_labels:
             keywords |= {"labels": labels.path, "face_column": self._given_face_column}
@@ -168,7 +169,7 @@ class MakeScreen:
             dialog = SetDialog(
                 self._choices,
                 self._controls.sliders,
-                len(self._palette.space.names),
+                self._palette,
                 self._study / "tools",
                 self._with_study,
                 self._save,
@@ -196,16 +197,15 @@ class MakeScreen:
                 ui.link("Open the picture", opened.file_url(made.files[0]), new_tab=True)
             ui.link("Use in an experiment", self._screen.url("experiment", images=folder))
             if len(made.files) > 1:
-                look = ui.button("Look for cues", on_click=lambda: self._audit(made.folder))
+                look = ui.button("Check the set", on_click=lambda: self._check(made))
                 look.props("flat dense")
         with self._outcome:
             for note in made.notes:
                 ui.label(note).classes("caption")
 
-    async def _audit(self, folder: Path) -> None:
-        with self._layout, ui.dialog(value=True), ui.card().classes("set-dialog items-stretch"):
-            audit = CueAudit(self._screen, folder)
-        await audit.look()
+    def _check(self, made: Made) -> None:
+        with self._layout:
+            show_set(self._screen, made)
 
 
 def _labels_inside(study: Path) -> Path | None:

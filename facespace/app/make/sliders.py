@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from nicegui import ui
 
-from facespace.app.terms import term
+from facespace.app.pieces import term
 
 
 @dataclass(frozen=True)

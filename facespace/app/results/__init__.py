@@ -1,1 +1,1 @@
-"""The screen Results."""
+"""Results: the report, the exclusion rules and the exports."""

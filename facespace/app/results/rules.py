@@ -8,7 +8,9 @@ from nicegui import run, ui
 
 from facespace.app.experiment.saving import SavedForm
 from facespace.app.phrases import plain
-from facespace.app.shell import Screen, heading
+from facespace.app.pieces import heading
+from facespace.app.readings import Readings
+from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.study.sessions import FOLDERS, Kind
 from facespace.wording import count
@@ -24,7 +26,7 @@ class Rules:
         self, screen: Screen, kind: Callable[[], Kind], on_change: Callable[[], Awaitable[None]]
     ) -> None:
         self._screen, self._kind = screen, kind
-        self._readings = 0
+        self._readings = Readings()
         self._form = SavedForm(screen, "analysis", on_change)
         with ui.element().classes("panes").style("--panes: 3fr 2fr; gap: 0; min-height: 0"):
             with ui.element().classes("pane"):
@@ -53,11 +55,10 @@ class Rules:
         rules = self._form.changes()
         if rules is None:
             return
-        self._readings += 1
-        reading = self._readings
+        is_latest = self._readings.begin()
         self._effect.text = "Counting…"
         effect = await run.io_bound(_effect, self._screen.folder, self._kind(), rules)
-        if reading == self._readings:  # or else a later edit has overtaken it
+        if is_latest():
             self._effect.text = effect
 
 

@@ -11,11 +11,11 @@ from facespace.app import opened
 from facespace.app.command_box import CommandBox
 from facespace.app.experiment.switcher import say_none_yet, switcher
 from facespace.app.experiment.window import WindowCover
-from facespace.app.fields import Fields, notice
+from facespace.app.fields import Fields
 from facespace.app.phrases import plain
+from facespace.app.pieces import notice, term
 from facespace.app.results.rules import Rules
 from facespace.app.shell import Screen
-from facespace.app.terms import term
 from facespace.errors import FacespaceError
 from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.sessions import FOLDERS, Kind, has_real_sessions
@@ -60,14 +60,16 @@ class _Results:
     def __init__(self, screen: Screen, cover: WindowCover, held: dict[Kind, Holding]) -> None:
         self._screen, self._cover, self._held = screen, cover, held
         self._report_shown: tuple[Any, ...] = ()
-        with_sessions = [kind for kind in ("real", "simulated") if held[kind].sessions]
+        is_only_simulated = held["simulated"].sessions > 0 and held["real"].sessions == 0
         switcher(screen, "results")
         with ui.card().classes("pane fills"):
             with ui.row(wrap=False).classes("items-center justify-between q-pr-sm tab-row"):
                 with ui.tabs().props("dense no-caps active-color=primary") as tabs:
                     for title in ("Report", "Exclusion rules", "Export"):
                         ui.tab(title)
-                self._kind = ui.toggle(dict(KINDS), value=[*with_sessions, "real"][0])
+                self._kind = ui.toggle(
+                    dict(KINDS), value="simulated" if is_only_simulated else "real"
+                )
                 self._kind.props("no-caps unelevated dense padding='2px 12px' aria-label=Data")
             self._mark = notice(kind="warning").classes("data-mark")
             with ui.tab_panels(tabs, value="Report", animated=False):

@@ -11,7 +11,8 @@ from facespace.app import opened, recent
 from facespace.app.chooser import PathField, choose
 from facespace.app.command_box import CommandBox
 from facespace.app.fields import Fields, folder_name
-from facespace.app.shell import Screen, heading
+from facespace.app.pieces import heading
+from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.study.folder import Study
 
@@ -103,7 +104,8 @@ def _new_folder(place: Path | None, name: str) -> Path:
     if place is None or not place.is_dir():
         raise FacespaceError("`place` must be a folder that exists. Choose one with Browse.")
     folder = place / name
-    if any(folder.glob("[!.]*")):
+    visible_files = [path for path in folder.glob("*") if not path.name.startswith(".")]
+    if visible_files:
         raise FacespaceError(f"{folder} exists already. Open it, or choose another `name`.")
     folder.mkdir(exist_ok=True)
     return folder
