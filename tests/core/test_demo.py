@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 import facespace
@@ -21,6 +22,13 @@ def test_the_demo_runs_with_no_screen(cli, tmp_path):
     assert "index.html" in result.stdout
     assert result.stdout.count("2/4 Building the stimuli") == 1
     assert result.stdout.endswith("--subject me --pilot\n")
+
+    # What docs/report.md says of the demo
+    means = pd.read_csv(study / "report/descriptives.csv").query("measure == 'rt'")
+    rt = means.pivot(index="components", columns="mode", values="mean")
+    assert all(rt[mode].is_monotonic_increasing for mode in rt)
+    assert rt.mean().idxmin() == "PIX"
+    assert rt.loc[5, "BTH"] < rt.loc[98, "PIX"]
 
 
 def test_the_demo_leaves_another_study_alone(small_study):

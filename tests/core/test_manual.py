@@ -2,6 +2,7 @@ import re
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import typer
 
@@ -27,7 +28,19 @@ def test_the_python_page_runs_and_names_every_function(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
     assert (tmp_path / "caricature.png").exists()
+    mixed = pd.read_csv(tmp_path / "ratings/report/mixed.csv").set_index(["measure", "effect"])
+    assert mixed.loc[("response", "caricature"), "p"] < 0.001
+    assert ("response", "rotation:caricature") in mixed.index
     assert [name for name in facespace.__all__ if not re.search(rf"\b{name}\b", text)] == []
+
+
+def test_the_python_page_names_each_keyword_that_differs_from_its_option():
+    lines = (ROOT / "docs/python.md").read_text("utf-8").splitlines()
+    for command in typer.main.get_command(app).commands.values():
+        for parameter in command.params:
+            flag = parameter.opts[0]
+            if flag.startswith("--") and flag[2:].replace("-", "_") != parameter.name:
+                assert any(f"`{flag}`" in line and f"`{parameter.name}=" in line for line in lines)
 
 
 def test_help_lists_every_command_once_under_its_job(cli):
