@@ -18,7 +18,7 @@ _LOG_COLOUR = np.log(np.arange(256, dtype=np.float32) + 10)
 REDNESS_WEIGHT, SKIN_WEIGHT, DIRECTION_WEIGHT = 0.6, 2.5, 1.8
 # Contrast is relative to that within this distance, but faint contrast is noise and stays faint.
 NEIGHBOURHOOD = 10
-LUMA_FLOOR, REDNESS_FLOOR, EDGE_FLOOR = 0.025, 0.01, 0.02
+LUMA_FLOOR, REDNESS_FLOOR, EDGE_FLOOR = 0.025, 0.01, 0.05
 SKIN_TOLERANCE = (0.09, 0.12, 0.6)  # how far one face's log redness, yellowness and luma range
 CHEEK_ROWS, CHEEK_COLUMNS = (0.43, 0.56), (0.31, 0.69)  # as shares of the frame
 WIDE_BLUR = 2.5  # from this sigma on, a blur is made at half the size, which is faster

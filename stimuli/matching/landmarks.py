@@ -9,6 +9,7 @@ from facespace.errors import FacespaceError
 from facespace.files.text import PathLike, name_key
 from facespace.files.writer import writing
 from facespace.progress import ProgressCallback, reporting_to, with_progress
+from facespace.stimuli.matching.consensus import consensus
 from facespace.stimuli.matching.solver import MAX_MIRRORED
 from facespace.stimuli.photos.sources import list_files, relative_name
 from facespace.stimuli.photos.templates import (
@@ -23,9 +24,6 @@ from facespace.stimuli.space.stored import Photograph, Space, open_space
 from facespace.wording import count
 
 MAX_MISS = 0.4  # pupil distances, between a template's pupils or mouth and the face's
-TRIMMED = 0.1  # the share of the seeds at either extreme that each point's mean leaves out
-MIRRORS_WORTH = 3  # with this many seeds, half of their asymmetry is taken for error
-MAX_ASYMMETRY = 4.0  # frame units: a point with no mirror image this near has no partner
 CLOSED_WEIGHT = 0.01  # as if a closed mouth were open by this much, which says next to nothing
 
 
@@ -102,9 +100,9 @@ def landmarks(
     space, out = open_space(study), Path(out)
     seed_files, unmatched = _find_seeds(space, Path(source))
     seeds = _read_seeds(space, seed_files)
-    points = _mean_in_reference(space, seeds)
-    if len(points) in SCHEMES and len(space.names) <= MAX_MIRRORED and not space.settings.aligned:
-        points = _nearer_to_symmetry(points, len(seeds))
+    placed = np.array([to_reference(space, index, seed.points) for index, seed in seeds.items()])
+    has_symmetric_reference = len(space.names) <= MAX_MIRRORED and not space.settings.aligned
+    points = consensus(placed, symmetric=has_symmetric_reference and placed.shape[1] in SCHEMES)
     across = _mean_across_the_mouth(space, seeds)
     curves = max((seed.curves for seed in seeds.values()), key=len)
     given_files = {path.resolve() for path in seed_files.values()}
@@ -187,22 +185,6 @@ def _is_on_its_face(space: Space, index: int, seed: Template) -> bool:
         return bool((middle >= 0).all() and (middle <= space.record.photographs[index].size).all())
     misses = to_reference(space, index, named_points) - space.record.named_points
     return bool(np.abs(misses).max() < MAX_MISS * space.pupil_distance)
-
-
-def _mean_in_reference(space: Space, seeds: dict[int, Template]) -> np.ndarray:
-    """Each point's trimmed mean. Importing scipy.stats for it would double this command's time."""
-    placed = [to_reference(space, index, seed.points) for index, seed in seeds.items()]
-    cut = int(TRIMMED * len(seeds))
-    return np.sort(placed, axis=0)[cut : len(seeds) - cut].mean(axis=0)
-
-
-def _nearer_to_symmetry(points: np.ndarray, seed_count: int) -> np.ndarray:
-    """A small set's reference is symmetric, so much of a few seeds' asymmetry is error."""
-    mirrored = points * [-1, 1] + [2 * frame.CENTRE, 0]
-    distances = np.linalg.norm(points[:, None] - mirrored, axis=2)
-    partners = mirrored[distances.argmin(axis=1)]
-    share = (distances.min(axis=1) < MAX_ASYMMETRY) * MIRRORS_WORTH / (MIRRORS_WORTH + seed_count)
-    return points + share[:, None] * (partners - points) / 2
 
 
 def _mean_across_the_mouth(space: Space, seeds: dict[int, Template]) -> np.ndarray | None:

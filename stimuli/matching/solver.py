@@ -18,13 +18,13 @@ from facespace.stimuli.space import frame
 from facespace.stimuli.space.frame import GRID
 from facespace.stimuli.space.masks import box_around
 
-STRIDE = 1.4  # flow underestimates large displacements, so all but a level's last step go further
+STRIDE = 1.8  # flow underestimates large displacements, so all but a level's last step go further
 BATCH = 8  # faces solved together: enough for matrix products to pay, few enough for the cache
 MAX_MIRRORED = 40  # faces: a larger set gains nothing from their mirror images
 # A face's edge is lighter than hair and darker than a wall, so luminance misleads there.
 FACE_RADII, TOWARDS_THE_EDGE, LUMINANCE_AT_THE_EDGE = (75, 97), (0.8, 0.95), 0.3
 MAX_ANCHORED = 4  # faces: so few may be too unlike to find each other without the starting face
-SPARE_ROUNDS = 10  # shared among the faces, as noisy targets take longer to reach
+SPARE_ROUNDS, MOST_SPARE = 20, 5  # shared among the faces, as noisy targets take longer to reach
 CELL = frame.SIZE // GRID  # in units of the frame
 
 
@@ -150,7 +150,7 @@ class Solver:
         region = self.region[self.level.window.cells]
         rounds, trust, anchor = self.level.rounds, 1.0, None
         if panel is None:
-            rounds += SPARE_ROUNDS // len(faces)
+            rounds += min(SPARE_ROUNDS // len(faces), MOST_SPARE)
             anchor = self._anchor()
         warped = np.empty_like(self.first_textures)
         for number in range(rounds):

@@ -8,11 +8,11 @@ that likeness together: the likeness alone would be harder on dark skin.
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image
-from skimage.feature import Cascade
 
 from facespace.stimuli.photos.pose import refined
 from facespace.stimuli.photos.reading import Patch
@@ -22,6 +22,7 @@ from facespace.stimuli.space import frame
 SIDES = (96, 136, 192, 272, 384, 544, 768)  # of thumbnails: the last finds a face 1/32 as wide
 MAX_TILTED_SIDE = 384  # larger thumbnails take too long to search three times
 ROLLS_DEG = (0, -16, 16)
+GLANCE_STEP = 1.55  # between boxes, in the cascade's own pixels: it tries two fifths of them
 MAX_ASPECT = 8  # a longer strip is no portrait, and its thumbnails would be huge
 PAD = 8  # pixels around a thumbnail, since a box is wider than a tightly cropped face
 
@@ -31,7 +32,8 @@ MIN_BOX_PX = 55  # in the photograph: a smaller face has too little detail to be
 BOX_PUPILS = np.array([[-0.185, -0.115], [0.185, -0.115]])  # in box widths, from its centre
 SAME_BOX = np.array([0.25, 0.25, 0.4])  # hits this close in x, y and width, in widths, are one box
 MAX_BOXES = 6  # examined in each thumbnail
-FEW_VOTES = 3
+FEW_VOTES = 3  # such a box is not examined if it lies on a sure face
+BESIDE = 0.7  # of that face's box: one whose centre is further off may hold another face
 
 # Confidence: enough to try the match, which has its own check, and more than clutter reaches.
 POSSIBLE, SURE = 0.8, 1.5
@@ -112,10 +114,7 @@ def _candidates(image: Image.Image) -> list[_Candidate]:
             break
         binning = max(1, shorter // (2 * side))
         patch = Patch(np.asarray(image.reduce(binning)), frame.scaling(binning))
-        for roll_deg in ROLLS_DEG if side <= MAX_TILTED_SIDE else [0]:
-            found += _search(patch, side, roll_deg)
-            if any(face.is_sure for face in found):
-                break
+        found += _at_one_size(patch, side, found)
         largest_sure_scale = max((face.scale for face in found if face.is_sure), default=0)
         smallest_scale_searched = smallest_box_px * np.ptp(BOX_PUPILS[:, 0]) / frame.PUPIL_DISTANCE
         if LIKE_SIZE * largest_sure_scale >= 0.9 * smallest_scale_searched:
@@ -123,14 +122,31 @@ def _candidates(image: Image.Image) -> list[_Candidate]:
     return found
 
 
-def _search(patch: Patch, side: int, roll_deg: float) -> list[_Candidate]:
+def _at_one_size(patch: Patch, side: int, earlier: list[_Candidate]) -> list[_Candidate]:
+    """A portrait needs only a glance, if that shows one sure face and no sign of another."""
+    if side == SIDES[0]:
+        glimpsed = _search(patch, side, roll_deg=0, step=GLANCE_STEP)
+        sure = [face for face in glimpsed if face.is_sure]
+        if sure and all(face.overlaps(sure[0]) for face in glimpsed):
+            return glimpsed
+    found: list[_Candidate] = []
+    for roll_deg in ROLLS_DEG if side <= MAX_TILTED_SIDE else [0]:
+        found += _search(patch, side, roll_deg, step=1)
+        if any(face.is_sure for face in earlier + found):
+            break
+    return found
+
+
+def _search(patch: Patch, side: int, roll_deg: float, step: float) -> list[_Candidate]:
     """The faces that the cascade's boxes hold, on a thumbnail whose shorter side is `side`."""
     thumbnail, to_photograph = _thumbnail(patch, side, roll_deg)
     largest_box = min(thumbnail.shape) if side == SIDES[0] else LARGEST_BOX
     found: list[_Candidate] = []
-    for box in _boxes(thumbnail, largest_box):
-        if box.votes < FEW_VOTES and found and found[0].is_sure:
-            break
+    boxes = _boxes(thumbnail, largest_box, step)
+    for box in boxes:
+        is_beside = np.linalg.norm(box.centre - boxes[0].centre) > BESIDE * boxes[0].width
+        if box.votes < FEW_VOTES and found and found[0].is_sure and not is_beside:
+            continue
         pupils = BOX_PUPILS * box.width + box.centre
         placement, likeness = refined(patch, to_photograph @ frame.similarity(frame.PUPILS, pupils))
         confidence = min(box.votes / 8, SURE) + 2 * likeness
@@ -154,16 +170,18 @@ def _thumbnail(patch: Patch, side: int, roll_deg: float) -> tuple[np.ndarray, np
 
 
 @cache
-def _cascade() -> Cascade:
+def _cascade() -> Any:
+    from skimage.feature import Cascade  # here, as it loads scipy, and a rebuild seldom needs it
+
     return Cascade(str(files("skimage") / "data" / "lbpcascade_frontalface_opencv.xml"))
 
 
-def _boxes(thumbnail: np.ndarray, largest: int) -> list[_Box]:
+def _boxes(thumbnail: np.ndarray, largest: int, step: float) -> list[_Box]:
     """The clusters of the cascade's hits, most votes first."""
     detections = _cascade().detect_multi_scale(
         img=thumbnail,
         scale_factor=1.15,
-        step_ratio=1,
+        step_ratio=step,
         min_size=(SMALLEST_BOX, SMALLEST_BOX),
         max_size=(largest, largest),
         min_neighbor_number=1,
