@@ -21,6 +21,8 @@ OBSERVERS, TRIALS = 200, 60
 LEVELS = range(5, 101, 5)
 THRESHOLDS = (25, 80)  # the observers' lie evenly between these
 WIDTH, LAPSE_RATE = 25, 0.02  # from 5% to 95% of a cumulative normal
+MAX_BIAS = 0.1  # of a staircase's thresholds, in widths
+MAX_ERROR_RATIO = 0.8  # a staircase's RMS error over that of constant stimuli
 SD = WIDTH / (2 * NormalDist().inv_cdf(0.95))
 
 
@@ -63,11 +65,12 @@ def main() -> None:
         rms = {}
         for method, is_adaptive in (("Staircase", True), ("Constant stimuli", False)):
             errors = errors_of(design_of(task, is_adaptive)) / WIDTH
-            rms[is_adaptive] = np.sqrt((errors**2).mean())
-            cells = f"{errors.mean():+.3f} | {rms[is_adaptive]:.3f} | {errors.isna().sum()}"
+            rms[method] = np.sqrt((errors**2).mean())
+            cells = f"{errors.mean():+.3f} | {rms[method]:.3f} | {errors.isna().sum()}"
             print(f"| `{task}` | {method} | {cells} |", flush=True)
-            is_met &= abs(errors.mean()) < 0.1 or not is_adaptive
-        is_met &= rms[True] < 0.8 * rms[False]
+            if is_adaptive:
+                is_met &= abs(errors.mean()) < MAX_BIAS
+        is_met &= rms["Staircase"] < MAX_ERROR_RATIO * rms["Constant stimuli"]
     sys.exit(0 if is_met else 1)
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from models import design_of
 from scipy.stats import norm
+from simulated_trials import design_of
 
 from facespace.analysis.models.detection import detection, has_detection
 from facespace.analysis.report.detection_text import detection_methods

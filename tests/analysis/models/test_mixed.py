@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from models import CASES, add_measures, crossed, design_of, null_p_values, read_case
+from models import null_p_values
 from scipy import stats
+from simulated_trials import CASES, add_measures, crossed, design_of, read_case
 
 from facespace.analysis.models import mixed_binomial
 from facespace.analysis.models.mixed import COLUMNS, mixed_models

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from models import MORPH, OBSERVERS, Observers, design_of
+from simulated_observers import MORPH, OBSERVERS, Observers
+from simulated_trials import design_of
 
 from facespace.analysis.models import psychometric
 from facespace.analysis.models.psychometric import psychometric_functions

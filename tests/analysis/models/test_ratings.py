@@ -5,7 +5,7 @@ from dataclasses import astuple
 import numpy as np
 import pingouin
 import pytest
-from models import add_measures, crossed, design_of, read_case
+from simulated_trials import add_measures, crossed, design_of, read_case
 
 from facespace.analysis.models.ratings import face_ratings
 from facespace.analysis.report.ratings_text import ratings_methods, ratings_results
