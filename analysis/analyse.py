@@ -6,9 +6,9 @@ from typing import Any
 
 from facespace.analysis.holdings import REPORT_COMMAND, report_source
 from facespace.analysis.report.methods import methods_section
-from facespace.analysis.report.page import report_files
+from facespace.analysis.report.report_page import report_files
 from facespace.analysis.report.results import Results
-from facespace.analysis.report.text import results_section
+from facespace.analysis.report.results_text import results_section
 from facespace.analysis.trials.loading import load, reading_options
 from facespace.errors import FacespaceError
 from facespace.files.records import frame_for_spreadsheet

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from facespace.analysis.export import bids, guard
+from facespace.analysis.export import bids, earlier_export
 from facespace.analysis.export.columns import subject_table, trial_table
 from facespace.analysis.trials.cells import counted_responses
 from facespace.analysis.trials.data import Data
@@ -14,7 +14,6 @@ from facespace.analysis.trials.loading import load, reading_options
 from facespace.errors import FacespaceError
 from facespace.files.records import frame_for_spreadsheet
 from facespace.files.text import PathLike
-from facespace.files.writer import writing
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.wording import count
 
@@ -98,12 +97,12 @@ def export(
     with reporting_to(progress):
         loaded = load(source, **reading)
         folder = loaded.default_folder("export") if out is None else Path(out)
-        guard.check_replaceable(loaded, folder)
+        earlier_export.check_replaceable(loaded, folder)
         if loaded.analysed.empty:
             _refuse_empty_export(loaded, folder)
         table = trial_table(loaded)
         tidy = table[table["excluded"] == ""].drop(columns=["excluded", "pause_s"], errors="ignore")
-        with writing(folder, guard.COMMAND, source=guard.source_name(loaded, folder)) as draft:
+        with earlier_export.replacing(loaded, folder) as draft:
             draft.write(TRIALS_FILE, frame_for_spreadsheet(tidy))
             draft.write(CELL_MEANS_FILE, frame_for_spreadsheet(subject_table(loaded)))
             bids.write(draft, loaded, table)
@@ -114,8 +113,8 @@ def export(
 def _refuse_empty_export(data: Data, folder: Path) -> NoReturn:
     """With nobody left to export, an earlier export must still lose those who withdrew."""
     lines = [f"{data.path} has no subject to export.", *exclusion_lines(data)]
-    if guard.holds_a_withdrawn_subject(data, folder):
-        with writing(folder, guard.COMMAND, source=guard.source_name(data, folder)) as draft:
+    if earlier_export.holds_a_withdrawn_subject(data, folder):
+        with earlier_export.replacing(data, folder) as draft:
             pass  # an empty draft takes the earlier export's place
         lines += [f"The earlier export in {folder} held withdrawn subjects, and was removed."]
         lines += draft.notes

@@ -7,8 +7,8 @@ from pathlib import Path
 from facespace import papers
 from facespace.analysis.models.anova import effects_of
 from facespace.analysis.models.findings import Finding, untested
+from facespace.analysis.models.measured import measure
 from facespace.analysis.models.measures import ERROR_RATE, RT
-from facespace.analysis.models.measuring import measure
 from facespace.analysis.models.power_curve import PlannedEffect, population_eta2
 from facespace.analysis.models.scores import Effect
 from facespace.analysis.trials.data import Data

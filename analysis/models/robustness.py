@@ -9,8 +9,8 @@ import pandas as pd
 from facespace.analysis.models import follow_up
 from facespace.analysis.models.anova import FTest, anova
 from facespace.analysis.models.contrasts import Contrast
+from facespace.analysis.models.data_quality import AtChance
 from facespace.analysis.models.findings import Finding
-from facespace.analysis.models.quality import AtChance
 from facespace.analysis.models.scores import Effect, Scores
 from facespace.analysis.models.significance import ALPHA
 from facespace.analysis.trials.cells import wide_table

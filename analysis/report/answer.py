@@ -5,11 +5,11 @@ from facespace.analysis.models.findings import Finding
 from facespace.analysis.models.mixed import MixedModel
 from facespace.analysis.models.robustness import BY_ITEM
 from facespace.analysis.models.significance import ALPHA
-from facespace.analysis.report import sentences
+from facespace.analysis.report.measure_text import chance_statement, mean_range, overall_mean
 from facespace.analysis.report.notation import correlation, either, p_clause, verdict
-from facespace.analysis.report.paper.text import key_contrast_sentences
+from facespace.analysis.report.paper.comparison import key_contrast_sentences
 from facespace.analysis.report.results import Results
-from facespace.analysis.report.stimuli import example_pair
+from facespace.analysis.report.stimulus_methods import example_pair
 from facespace.wording import count, some
 
 MAX_INTERACTIONS = 4
@@ -56,20 +56,20 @@ def _outcome(finding: Finding) -> list[str]:
     if finding.against_chance:
         overall = finding.against_chance[0]
         p = f", {p_clause(overall.p_holm)}" if overall.contrast.is_tested else ""
-        parts.append(f"{sentences.chance_statement(finding, overall)}{p}.")
+        parts.append(f"{chance_statement(finding, overall)}{p}.")
     if not finding.tests:
-        return parts or [sentences.overall_mean(finding)]
+        return parts or [overall_mean(finding)]
 
     varied, steady = [], []
     for test in finding.tests:
         factor, *others = test.effect.factors
         if not others and test.is_significant:
-            means = sentences.mean_range(finding, factor)
+            means = mean_range(finding, factor)
             varied.append(f"with {factor.label}, {means} ({p_clause(test.corrected_p)})")
         elif not others:
             steady.append(_with_p(test))
     if not parts and not varied:  # nothing else would give the measure's size
-        parts.append(sentences.overall_mean(finding))
+        parts.append(overall_mean(finding))
     interactions = [test for test in finding.tests if len(test.effect.factors) > 1]
     found = [test for test in interactions if test.is_significant]
     claims = [f"varied {', and '.join(varied)}"] if varied else []

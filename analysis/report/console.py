@@ -10,7 +10,7 @@ from facespace.analysis.report.answer import answer
 from facespace.analysis.report.mixed_text import mixed_test_clause
 from facespace.analysis.report.notation import fixed, fraction, p_value
 from facespace.analysis.report.results import Results
-from facespace.analysis.report.text import warnings_of
+from facespace.analysis.report.results_text import warnings_of
 from facespace.analysis.trials.exclusions import exclusion_lines
 
 WIDTH = 100

@@ -16,7 +16,7 @@ from facespace.analysis.models.descriptives import half_width
 from facespace.analysis.models.findings import Finding
 from facespace.analysis.models.measures import Measure
 from facespace.analysis.models.scores import Scores
-from facespace.analysis.report.figures import LEGEND_CHARACTERS, Plot, looks_of, panel_grid
+from facespace.analysis.report.plot_style import LEGEND_CHARACTERS, Plot, looks_of, panel_grid
 from facespace.study.design import Factor
 from facespace.wording import some
 

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from math import factorial
 from statistics import mean, stdev
 
-from facespace.analysis.models.quality import Order, order_counts
-from facespace.analysis.report import stimuli
+from facespace.analysis.models.data_quality import Order, order_counts
 from facespace.analysis.report.analysis_methods import analysis_sentences
-from facespace.analysis.report.making import making_sentences
 from facespace.analysis.report.notation import fixed, span
-from facespace.analysis.report.paper import methods as paper
+from facespace.analysis.report.origin_methods import making_sentences
+from facespace.analysis.report.paper import paper_methods
 from facespace.analysis.report.procedure import procedure_sentences
 from facespace.analysis.report.results import Results
-from facespace.analysis.report.text import paragraphs
+from facespace.analysis.report.results_text import paragraphs
+from facespace.analysis.report.stimulus_methods import (
+    example_pair,
+    image_count_sentence,
+    size_sentences,
+    study_as_run,
+)
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.factors import planned_design
 from facespace.study.design import Factor
@@ -27,8 +32,8 @@ def methods_section(results: Results) -> list[str]:
         return []
     data = results.data
     infos = [data.sessions[name] for name in results.group_of if name in data.sessions]
-    design = paper.design_sentences(results) if results.is_paper else _design(results)
-    foil = "a foil" if data.study and data.study.has_own_design else paper.FOIL
+    design = paper_methods.design_sentences(results) if results.is_paper else _design(results)
+    foil = "a foil" if data.study and data.study.has_own_design else paper_methods.FOIL
     return paragraphs(
         _subjects(results, infos) + design + _block_order(results),
         _stimuli(data, infos),
@@ -38,14 +43,15 @@ def methods_section(results: Results) -> list[str]:
 
 
 def _stimuli(data: Data, infos: list[SessionInfo]) -> list[str]:
-    study = stimuli.study_as_run(data)
+    study = study_as_run(data)
     if study is None or not planned_design(study).conditions:
         return []
-    sizes = stimuli.size_sentences(study, infos)
+    sizes = size_sentences(study, infos)
     if study.has_own_design:
-        example = stimuli.example_pair(study.design) if study.design.task == "choice" else ""
-        return [stimuli.image_count_sentence(study), *making_sentences(study), example, *sizes]
-    return [*paper.making_sentences(study), *sizes, *paper.cue_sentences(study, data)]
+        example = example_pair(study.design) if study.design.task == "choice" else ""
+        return [image_count_sentence(study), *making_sentences(study), example, *sizes]
+    cues = paper_methods.cue_sentences(study, data)
+    return [*paper_methods.making_sentences(study), *sizes, *cues]
 
 
 def _subjects(results: Results, infos: list[SessionInfo]) -> list[str]:

@@ -61,12 +61,12 @@ def interval(low: str, high: str) -> str:
     return DASH if low == DASH else f"[{low}, {high}]"
 
 
-def _t_test_cells(row: pd.Series, measure: Measure) -> list[str]:
+def t_test_cells(row: pd.Series, measure: Measure) -> list[str]:
     limits = interval(amount(row["ci_low"], measure), amount(row["ci_high"], measure))
     return [limits, fixed(row["t"]), degrees(row["df"])]
 
 
-def _d_cell(row: pd.Series) -> str:
+def d_cell(row: pd.Series) -> str:
     if pd.isna(row["d"]):
         return DASH
     return f"{fixed(row['d'])} {interval(fixed(row['d_low']), fixed(row['d_high']))}"
@@ -127,9 +127,9 @@ def against_chance(results: Results, finding: Finding) -> Table:
         [
             "overall" if row["at"] == OVERALL else row["at"],
             with_unit(row["mean"], finding.measure),
-            *_t_test_cells(row, finding.measure),
+            *t_test_cells(row, finding.measure),
             p_cell(row["p_holm"]),
-            _d_cell(row),
+            d_cell(row),
             bayes_number(row["bf10"]),
         ]
         for _, row in rows_of(results, "against_chance", finding).iterrows()
@@ -152,10 +152,10 @@ def pairwise(results: Results, finding: Finding, *, overall: bool) -> Table:
             [
                 f"{named}{row['a']} minus {row['b']}{place}",
                 with_unit(row["difference"], finding.measure),
-                *_t_test_cells(row, finding.measure),
+                *t_test_cells(row, finding.measure),
                 p_cell(row["p_holm"]),
                 *welch,
-                _d_cell(row),
+                d_cell(row),
                 bayes_number(row["bf10"]),
             ]
         )
@@ -179,17 +179,6 @@ def simple_effects(results: Results, finding: Finding) -> Table:
             ]
         )
     return Table(["Effect", "df", "F", "p (Holm)", "ηp²", "95% CI"], rows)
-
-
-def key_contrast(results: Results) -> Table:
-    rows: list[Row] = []
-    for _, row in results.tables["key_contrast"].iterrows():
-        measure = results.finding(row["measure"]).measure
-        values = [with_unit(row[name], measure) for name in ("mean_a", "mean_b", "difference")]
-        test = _t_test_cells(row, measure)
-        rows.append([measure.title, *values, *test, p_cell(row["p"]), _d_cell(row)])
-    cells = results.tables["key_contrast"][["a", "b"]].head(1).to_numpy().ravel().tolist()
-    return Table(["Measure", *cells, "Difference", "95% CI", "t", "df", "p", "d [95% CI]"], rows)
 
 
 def robustness(check: Robustness) -> Table:

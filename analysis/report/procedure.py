@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from facespace.analysis.report.apparatus import apparatus_sentences, measured_times
+from facespace.analysis.report.apparatus_methods import apparatus_sentences, measured_times
 from facespace.analysis.report.notation import either
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.factors import planned_design

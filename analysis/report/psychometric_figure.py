@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from facespace.analysis.models.outcomes import cell_label
 from facespace.analysis.models.psychometric import Function, Psychometric
-from facespace.analysis.report.figures import MARKERS
+from facespace.analysis.report.plot_style import MARKERS
 from facespace.files.figures import COLOURS, new_figure
 from facespace.study.design import Cell
 

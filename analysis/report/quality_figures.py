@@ -11,7 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from facespace.analysis.report.figures import LEGEND_CHARACTERS, Plot, looks_of, panel_grid
+from facespace.analysis.report.plot_style import LEGEND_CHARACTERS, Plot, looks_of, panel_grid
 from facespace.analysis.report.results import Results
 from facespace.files.figures import COLOURS
 

@@ -5,7 +5,7 @@ import numpy as np
 from facespace.analysis.models.measures import Measure
 from facespace.analysis.models.ratings import Ratings
 from facespace.analysis.models.significance import margin_of_mean
-from facespace.analysis.report.figures import Plot, panel_grid
+from facespace.analysis.report.plot_style import Plot, panel_grid
 from facespace.files.figures import COLOURS
 
 MAX_NAMED_FACES = 50

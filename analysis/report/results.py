@@ -7,15 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from facespace.analysis.models import descriptives, quality
+from facespace.analysis.models import data_quality, descriptives
 from facespace.analysis.models.assumptions import assumptions, speed_accuracy
 from facespace.analysis.models.findings import Finding, untested
-from facespace.analysis.models.measuring import Measured, measure
+from facespace.analysis.models.measured import Measured, measure
 from facespace.analysis.models.mixed import MixedModels, mixed_models
 from facespace.analysis.models.ratings import Ratings, face_ratings
 from facespace.analysis.models.robustness import Robustness, check_robustness
-from facespace.analysis.report import tables
-from facespace.analysis.report.paper import tables as paper
+from facespace.analysis.report import csv_tables
+from facespace.analysis.report.paper.key_contrast import MAIN_ANALYSIS, key_contrast_table, key_test
+from facespace.analysis.report.paper.rt_by_stimulus import rt_by_stimulus
 from facespace.analysis.trials.data import Data, Exclusion
 from facespace.study.design import Design
 from facespace.study.paper import PAPER
@@ -85,8 +86,8 @@ class Results:
         return untested(self.findings)
 
     @cached_property
-    def at_chance(self) -> quality.AtChance:
-        return quality.find_at_chance(self.data)
+    def at_chance(self) -> data_quality.AtChance:
+        return data_quality.find_at_chance(self.data)
 
     @cached_property
     def ratings(self) -> Ratings | None:
@@ -103,7 +104,7 @@ class Results:
         if not self.is_paper:
             return [check(finding) for finding in self.findings]
         return [
-            check(finding, main_name=paper.MAIN_ANALYSIS, planned=paper.key_test(finding))
+            check(finding, main_name=MAIN_ANALYSIS, planned=key_test(finding))
             for finding in self.findings
         ]
 
@@ -112,22 +113,22 @@ class Results:
         data, findings = self.data, self.findings
         scores = {finding.measure.name: finding.scores for finding in findings}
         found = {
-            "anova": tables.anova_table(findings),
+            "anova": csv_tables.anova_table(findings),
             "descriptives": descriptives.descriptives(findings, data.design),
             "cell_means": descriptives.subject_scores(findings, data.design),
-            "pairwise": tables.pairwise_table(findings),
-            "bayes_factors": tables.bayes_table(findings),
-            "simple_effects": tables.simple_effects_table(findings),
-            "robustness": tables.robustness_table(self.robustness),
-            "robustness_follow_up": tables.robustness_table(self.robustness, follow_ups=True),
+            "pairwise": csv_tables.pairwise_table(findings),
+            "bayes_factors": csv_tables.bayes_table(findings),
+            "simple_effects": csv_tables.simple_effects_table(findings),
+            "robustness": csv_tables.robustness_table(self.robustness),
+            "robustness_follow_up": csv_tables.robustness_table(self.robustness, follow_ups=True),
             "assumptions": assumptions(findings),
             "speed_accuracy": speed_accuracy(scores.get("rt"), scores.get("error_rate")),
-            "subjects": quality.subject_table(data),
-            "counterbalancing": quality.counterbalancing(data),
+            "subjects": data_quality.subject_table(data),
+            "counterbalancing": data_quality.counterbalancing(data),
             "exclusions": pd.DataFrame(data.exclusions, columns=Exclusion._fields),
         }
         if any(finding.against_chance for finding in findings):
-            found["against_chance"] = tables.chance_table(findings)
+            found["against_chance"] = csv_tables.chance_table(findings)
         if self.mixed:
             found["mixed"] = self.mixed.table
         if self.measured.psychometric:
@@ -137,7 +138,8 @@ class Results:
         if self.ratings:
             found |= {"ratings": self.ratings.faces, "agreement": self.ratings.agreement}
         if self.is_paper:
-            found |= paper.paper_tables(data, findings)
+            found["key_contrast"] = key_contrast_table(findings)
+            found["rt_by_stimulus"] = rt_by_stimulus(data)
         return found
 
     @property
@@ -152,7 +154,7 @@ class Results:
             subject: ", ".join(
                 f.level_label(level) for f, level in zip(between, group, strict=True)
             )
-            for subject, group in quality.subject_groups(self.data).items()
+            for subject, group in data_quality.subject_groups(self.data).items()
         }
 
     @property

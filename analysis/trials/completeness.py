@@ -4,9 +4,9 @@ from collections.abc import Hashable
 
 import pandas as pd
 
+from facespace.analysis.trials.counted_sessions import DUPLICATE_REMEDY
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.rows import Rows, numbers
-from facespace.analysis.trials.sessions import DUPLICATE_REMEDY
 from facespace.errors import FacespaceError
 from facespace.study.design import Factor, Level
 from facespace.wording import some

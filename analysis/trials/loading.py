@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from facespace.analysis.trials import completeness, exclusions, factors, selection, values
+from facespace.analysis.trials import completeness, exclusions, factors, row_selection, values
+from facespace.analysis.trials.counted_sessions import sessions_that_count
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.logs import read_logs
 from facespace.analysis.trials.roles import (
@@ -18,12 +19,11 @@ from facespace.analysis.trials.roles import (
     roles_asked_for,
     study_roles,
 )
+from facespace.analysis.trials.row_selection import Where
 from facespace.analysis.trials.rows import MOST_COLUMNS_LISTED, Rows
-from facespace.analysis.trials.selection import Where
-from facespace.analysis.trials.sessions import sessions_that_count
 from facespace.analysis.trials.statuses import declared_statuses, table_statuses
-from facespace.analysis.trials.tables import read_tables
 from facespace.analysis.trials.times import response_times
+from facespace.analysis.trials.trial_tables import read_tables
 from facespace.errors import FacespaceError
 from facespace.files.drafts import STUDY_FILE
 from facespace.files.tables import column_key
@@ -55,7 +55,7 @@ def load(
     if rt_unit not in (None, "s", "ms"):
         raise FacespaceError(f"`rt_unit` must be s or ms, not {rt_unit!r}.")
     asked = roles_asked_for(between, within, measure, item, psychometric)
-    conditions = selection.parse_where(where)
+    conditions = row_selection.parse_where(where)
     loaded = _opened(Path(source), data, rules or {})
     if loaded.study is None:
         _load_tables(loaded, asked, conditions, columns or {}, rt_unit)
@@ -99,7 +99,7 @@ def _load_study(data: Data, study: Study, asked: Roles, where: Where) -> None:
             f"The sessions of {data.path} have no column {some(missing)}. "
             f"Their columns are: {some(logged, MOST_COLUMNS_LISTED)}."
         )
-    rows = selection.rows_asked_for(data, logs, where)
+    rows = row_selection.rows_asked_for(data, logs, where)
 
     # The task's own measures are checked and kept as numbers, even if others are analysed.
     to_read = _with_measures_for_rules(data, roles, available=planned.measures)
@@ -124,9 +124,9 @@ def _load_tables(
     rows, roles, users_names = read_tables(data, asked, columns)
     everyone = rows["subject"].unique().tolist()
     to_read = _with_measures_for_rules(data, roles, available=list(rows.text))
-    rows = selection.rows_asked_for(data, rows, where)
-    rows = selection.trial_rows(data, rows, to_read)
-    rows = selection.rows_of_one_kind(data, rows)
+    rows = row_selection.rows_asked_for(data, rows, where)
+    rows = row_selection.trial_rows(data, rows, to_read)
+    rows = row_selection.rows_of_one_kind(data, rows)
     spoken_for = set(map(column_key, [*to_read.columns, *where]))
     spoken_for |= {column_key(users_names[name]) for name in to_read.columns if name in users_names}
     status = table_statuses(data, rows, to_read, spoken_for)

@@ -11,7 +11,7 @@ import pandas as pd
 from facespace.analysis.trials.data import Data
 from facespace.analysis.trials.roles import KNOWN_COLUMNS, Roles
 from facespace.analysis.trials.rows import Rows, has_no_answer, has_no_value, numbers, truths
-from facespace.analysis.trials.screens import Signs, refuse_screens
+from facespace.analysis.trials.screen_rows import Signs, refuse_screens
 from facespace.wording import count, some
 
 STATUSES = ("ok", "practice", "timeout", "repeated", "pause")

@@ -12,7 +12,7 @@ from facespace.errors import FacespaceError
 from facespace.experiment.lab.geometry import plausible_cm
 from facespace.experiment.lab.keyboard import Keyboard
 from facespace.experiment.lab.window import Window
-from facespace.experiment.sessions.rows import session_stem
+from facespace.experiment.sessions.log_rows import session_stem
 from facespace.files.text import write_atomic
 from facespace.study.sessions import Record
 

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 from facespace.errors import FacespaceError
 from facespace.experiment.design.schedule import Schedule
-from facespace.experiment.sessions.rows import Row, cell_text, now, planned_cells
+from facespace.experiment.sessions.log_rows import Row, cell_text, now, planned_cells
 from facespace.files.disk import flush_to_disk
 from facespace.files.records import csv_text, unescape
 from facespace.files.text import write_atomic

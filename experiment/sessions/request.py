@@ -10,7 +10,7 @@ from facespace.errors import FacespaceError
 from facespace.experiment.design.counterbalancing import Plan
 from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.sessions.log import SessionLog, replay
-from facespace.experiment.sessions.rows import log_columns, new_info, session_stem
+from facespace.experiment.sessions.log_rows import log_columns, new_info, session_stem
 from facespace.experiment.sessions.slots import design_change, find, free_slot, matching, slot_of
 from facespace.study.folder import Study
 from facespace.study.sessions import FOLDERS, Display, Kind, Participant, Session, read_sessions

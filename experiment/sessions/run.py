@@ -12,9 +12,9 @@ from facespace.experiment.lab.layout import room_needed
 from facespace.experiment.lab.texts import Texts
 from facespace.experiment.lab.triggers import Triggers, open_triggers
 from facespace.experiment.sessions.log import SessionLog, held
-from facespace.experiment.sessions.procedure import Procedure
+from facespace.experiment.sessions.log_rows import now
 from facespace.experiment.sessions.request import Circumstances, Request
-from facespace.experiment.sessions.rows import now
+from facespace.experiment.sessions.session_procedure import Procedure
 from facespace.experiment.sessions.slots import clean_id
 from facespace.files.names import remedy_for
 from facespace.files.text import PathLike, write_atomic

@@ -12,7 +12,13 @@ from facespace.experiment.design.counterbalancing import MAX_SLOTS, Plan
 from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.design.trial import Answer, Trial
 from facespace.experiment.sessions import race_observer
-from facespace.experiment.sessions.rows import Row, log_columns, new_info, session_stem, trial_row
+from facespace.experiment.sessions.log_rows import (
+    Row,
+    log_columns,
+    new_info,
+    session_stem,
+    trial_row,
+)
 from facespace.experiment.sessions.stated_observer import StatedObserver, StatedSubject
 from facespace.experiment.tasks import follows_a_pause, make_trial
 from facespace.files.records import csv_text

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facespace.errors import FacespaceError
-from facespace.experiment.setup.table import check_length, rows_meeting
+from facespace.experiment.setup.conditions_table import check_length, rows_meeting
 from facespace.files.drafts import STUDY_FILE
 from facespace.files.images import has_image_suffix
 from facespace.files.names import as_on_disk

@@ -8,16 +8,16 @@ from typing import Any
 from facespace.errors import FacespaceError
 from facespace.experiment.design.counterbalancing import Plan
 from facespace.experiment.design.description import describe
-from facespace.experiment.setup.images import Copied, copy_images
+from facespace.experiment.setup.conditions_table import refuse_slips
+from facespace.experiment.setup.image_copies import Copied, copy_images
+from facespace.experiment.setup.item_and_factors import find_item_and_mixed, named_columns
 from facespace.experiment.setup.responses import (
     responses_and_labels,
     with_answers_from_content,
     with_answers_from_folders,
 )
-from facespace.experiment.setup.roles import find_item_and_mixed, named_columns
 from facespace.experiment.setup.settings_file import default_settings, settings_text
 from facespace.experiment.setup.source import Source
-from facespace.experiment.setup.table import refuse_slips
 from facespace.experiment.tasks import TASKS
 from facespace.files.records import csv_text
 from facespace.files.text import PathLike

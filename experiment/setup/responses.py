@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from facespace.errors import FacespaceError
-from facespace.experiment.setup.images import Copied
+from facespace.experiment.setup.image_copies import Copied
 from facespace.experiment.tasks.common import NUMBER_KEYS
 from facespace.study.conditions import FIXED_RESPONSES, ConditionsTable, as_number
 from facespace.study.design import TaskName

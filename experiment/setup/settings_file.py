@@ -3,7 +3,7 @@
 from typing import Any
 
 from facespace.experiment.design.counterbalancing import Plan
-from facespace.experiment.setup.images import Copied, common_background
+from facespace.experiment.setup.image_copies import Copied, common_background
 from facespace.experiment.tasks import fullest_trial, task_of
 from facespace.study.folder import Study
 from facespace.study.settings import PAPER_ONLY, Settings, commented, load, unset_as_empty, validate

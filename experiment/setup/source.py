@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facespace.errors import FacespaceError
+from facespace.experiment.setup.conditions_table import (
+    crossed,
+    read_conditions,
+    rows_meeting,
+    tidied,
+)
 from facespace.experiment.setup.from_folder import (
     conditions_for_folder,
     descriptive_columns,
     images_in,
 )
-from facespace.experiment.setup.images import locate_images
-from facespace.experiment.setup.roles import columns_for_roles
-from facespace.experiment.setup.table import crossed, read_conditions, rows_meeting, tidied
+from facespace.experiment.setup.image_copies import locate_images
+from facespace.experiment.setup.item_and_factors import columns_for_roles
 from facespace.files.text import PathLike, name_key
 from facespace.study.conditions import NO_ADAPTOR, ConditionsTable, as_number
 from facespace.study.design import TaskName, level_text

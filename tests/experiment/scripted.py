@@ -6,7 +6,7 @@ from facespace.experiment.design.counterbalancing import Plan
 from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.design.trial import Answer
 from facespace.experiment.sessions.log import SessionLog, replay
-from facespace.experiment.sessions.rows import log_columns, new_info, session_stem, trial_row
+from facespace.experiment.sessions.log_rows import log_columns, new_info, session_stem, trial_row
 from facespace.experiment.tasks import make_trial
 from facespace.study.folder import Study
 from facespace.study.sessions import Session

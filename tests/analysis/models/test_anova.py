@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from facespace.analysis.models.anova import anova
 from facespace.analysis.models.scores import Scores
-from facespace.analysis.report.tables import anova_table
+from facespace.analysis.report.csv_tables import anova_table
 from facespace.analysis.trials.cells import cell_means, wide_table
 from facespace.study.design import Design, Factor
 

@@ -11,7 +11,7 @@ from PIL import Image
 import facespace
 from facespace.analysis.models.outcomes import two_way_outcome
 from facespace.analysis.report.methods import methods_section
-from facespace.analysis.report.text import results_section
+from facespace.analysis.report.results_text import results_section
 
 from ..makers import edit, results_of
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from facespace import Cancelled, FacespaceError, analyse
 from facespace.analysis.report.notation import correlation, degrees, fraction, p_clause
-from facespace.analysis.report.paper.figures import figure6
+from facespace.analysis.report.paper.paper_figures import figure6
 
 from ..makers import CASES, add_sessions, case, results_of, saved, simulated
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 from facespace.analysis.report.answer import answer
 from facespace.analysis.report.methods import methods_section
-from facespace.analysis.report.text import results_section
+from facespace.analysis.report.results_text import results_section
 
 from ..makers import CASES, case, results_of, saved, simulated
 

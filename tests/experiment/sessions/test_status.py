@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facespace import FacespaceError, run, status, withdraw
+from facespace.experiment.sessions.log_rows import session_stem
 from facespace.experiment.sessions.request import Circumstances, Request
-from facespace.experiment.sessions.rows import session_stem
 from facespace.study.folder import Study
 
 from ..outsider import configure

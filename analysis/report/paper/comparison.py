@@ -11,6 +11,7 @@ from facespace.analysis.report.notation import (
     t_clause,
     with_unit,
 )
+from facespace.analysis.report.page_tables import Row, Table, d_cell, p_cell, t_test_cells
 from facespace.analysis.report.results import Results
 
 TITLE = "Faces against their reconstructions"
@@ -45,7 +46,7 @@ def key_contrast_sentences(results: Results, *, brief: bool = False) -> list[str
     return sentences
 
 
-def beside_the_paper(results: Results) -> list[list[str]]:
+def beside_the_paper(results: Results) -> Table:
     """Rows of a label, the 1996 value and this study's. F tests are uncorrected in both."""
     rt, errors = (results.finding(measure.name) for measure in (RT, ERROR_RATE))
     rows = []
@@ -62,4 +63,18 @@ def beside_the_paper(results: Results) -> list[list[str]]:
             then = "F({}, {}) = {:g}".format(*reported) if reported else "not significant"
             now = f"F({test.df1}, {test.df2}) = {fixed(test.F)}"
             rows.append([f"{finding.measure.title}, {test.effect.label}", then, now])
-    return rows
+    this_study = f"This study ({results.kind})" if results.data.mark else "This study"
+    return Table(["", "1996", this_study], rows)
+
+
+def key_contrast_on_page(results: Results) -> Table:
+    """The two cells' means and their test, for each measure."""
+    table = results.tables["key_contrast"]
+    rows: list[Row] = []
+    for _, row in table.iterrows():
+        measure = results.finding(row["measure"]).measure
+        values = [with_unit(row[name], measure) for name in ("mean_a", "mean_b", "difference")]
+        test = t_test_cells(row, measure)
+        rows.append([measure.title, *values, *test, p_cell(row["p"]), d_cell(row)])
+    cells = [table["a"].iloc[0], table["b"].iloc[0]] if rows else []
+    return Table(["Measure", *cells, "Difference", "95% CI", "t", "df", "p", "d [95% CI]"], rows)

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from facespace.analysis.export import bids
@@ -11,7 +12,7 @@ from facespace.errors import FacespaceError
 from facespace.files.ledger import checksum
 from facespace.files.records import unescape
 from facespace.files.text import read_text
-from facespace.files.writer import earlier_output
+from facespace.files.writer import Draft, earlier_output, writing
 from facespace.study.withdrawals import NOT_REAL
 
 COMMAND = "export"
@@ -30,6 +31,11 @@ def source_name(data: Data, folder: Path) -> str:
     way = os.path.relpath(source, folder) if source.anchor == folder.anchor else source
     digest = checksum(Path(way).as_posix().encode(errors="replace"))[:DIGEST_LENGTH]
     return f"{kind} data ({digest})"
+
+
+def replacing(data: Data, folder: Path) -> AbstractContextManager[Draft]:
+    """The draft of an export of `data`, which takes the place of any earlier one in `folder`."""
+    return writing(folder, COMMAND, source=source_name(data, folder))
 
 
 def check_replaceable(data: Data, folder: Path) -> None:

@@ -3,11 +3,11 @@
 import pandas as pd
 
 from facespace.analysis.models.assumptions import CONDITIONS
-from facespace.analysis.models.quality import AtChance
+from facespace.analysis.models.data_quality import AtChance
 from facespace.analysis.models.robustness import Analysis, Robustness
 from facespace.analysis.models.significance import ALPHA
+from facespace.analysis.report.measure_text import MAX_LISTED
 from facespace.analysis.report.notation import correlation, either, p_clause, verdict
-from facespace.analysis.report.sentences import MAX_LISTED
 from facespace.wording import count, some
 
 

@@ -9,14 +9,13 @@ from markupsafe import Markup, escape
 from facespace import papers
 from facespace.analysis.report import model_tables, page_tables, psychometric_figure
 from facespace.analysis.report.answer import answer
-from facespace.analysis.report.figures import Plot, files_of, report_style
 from facespace.analysis.report.means_figure import means_plot
-from facespace.analysis.report.paper import figures as paper_figures
-from facespace.analysis.report.paper import text as paper_text
+from facespace.analysis.report.paper import comparison, paper_figures
+from facespace.analysis.report.plot_style import Plot, files_of, report_style
 from facespace.analysis.report.quality_figures import quality_plots
 from facespace.analysis.report.ratings_figure import ratings_plot
 from facespace.analysis.report.results import Results
-from facespace.analysis.report.text import warnings_of
+from facespace.analysis.report.results_text import warnings_of
 from facespace.files.page import render_page
 from facespace.progress import allow_cancelling
 from facespace.wording import count, some
@@ -93,7 +92,7 @@ def typeset(text: str) -> Markup:
 
 def _title(results: Results) -> str:
     if results.is_paper:
-        return paper_text.TITLE
+        return comparison.TITLE
     if not results.findings:
         return results.data.path.resolve().name
     labels = [finding.measure.label for finding in results.main_findings]
@@ -124,10 +123,9 @@ def _page(
     data = results.data
     paper = None
     if results.is_paper and results.findings:
-        heads = ["", "1996", f"This study ({data.kind})" if data.mark else "This study"]
         paper = {
-            "beside": page_tables.Table(heads, paper_text.beside_the_paper(results)),
-            "key_contrast": page_tables.key_contrast(results),
+            "beside": comparison.beside_the_paper(results),
+            "key_contrast": comparison.key_contrast_on_page(results),
             "citation": papers.CITATION_1996,
         }
     other_analyses = {other.name for check in results.robustness for other in check.others}

@@ -1,12 +1,12 @@
 """The results section, and the warnings above it."""
 
-from facespace.analysis.report import check_sentences
+from facespace.analysis.report import checks_text
+from facespace.analysis.report.measure_text import measure_sentences
 from facespace.analysis.report.mixed_text import mixed_problems, mixed_results
-from facespace.analysis.report.paper.text import key_contrast_sentences
+from facespace.analysis.report.paper.comparison import key_contrast_sentences
 from facespace.analysis.report.psychometric_text import psychometric_results
 from facespace.analysis.report.ratings_text import ratings_results
 from facespace.analysis.report.results import Results
-from facespace.analysis.report.sentences import measure_sentences
 
 NOBODY = "No test is possible, because no subject has complete data."
 
@@ -44,11 +44,11 @@ def results_section(results: Results) -> list[str]:
     if results.mixed:
         parts += [[paragraph] for paragraph in mixed_results(results.mixed)]
 
-    at_chance = check_sentences.at_chance_sentences(results.at_chance, results.robustness)
+    at_chance = checks_text.at_chance_sentences(results.at_chance, results.robustness)
     repeated = []
     for check in results.robustness:
-        repeated += check_sentences.robustness_sentences(check, results.at_chance)
-    trade_off = check_sentences.trade_off_sentences(results.tables["speed_accuracy"])
+        repeated += checks_text.robustness_sentences(check, results.at_chance)
+    trade_off = checks_text.trade_off_sentences(results.tables["speed_accuracy"])
     section = paragraphs(*parts, results.untested, at_chance, repeated, trade_off)
     if results.data.mark and section:
         section[0] = f"These results are from {results.kind} subjects. {section[0]}"

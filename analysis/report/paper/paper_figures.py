@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from facespace.analysis.report.figures import Plot, looks_of, panel_grid
 from facespace.analysis.report.means_figure import means_plot
 from facespace.analysis.report.notation import fraction
+from facespace.analysis.report.plot_style import Plot, looks_of, panel_grid
 from facespace.analysis.report.quality_figures import log_ticks, quality_plots, set_margins
 from facespace.analysis.report.results import Results
 from facespace.files.figures import MODE_COLOURS

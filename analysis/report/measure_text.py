@@ -7,6 +7,7 @@ from facespace.analysis.models.follow_up import AgainstChance, Pair
 from facespace.analysis.models.scores import OVERALL, Effect
 from facespace.analysis.models.significance import ALPHA
 from facespace.analysis.report.bayes_text import bayes_clause
+from facespace.analysis.report.csv_tables import welch_holm
 from facespace.analysis.report.notation import (
     amount,
     difference_with_unit,
@@ -19,7 +20,6 @@ from facespace.analysis.report.notation import (
     verdict,
     with_unit,
 )
-from facespace.analysis.report.tables import welch_holm
 from facespace.study.design import Factor, Level
 from facespace.wording import some
 

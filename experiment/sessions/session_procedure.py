@@ -16,7 +16,7 @@ from facespace.experiment.lab.texts import Texts
 from facespace.experiment.lab.triggers import Triggers
 from facespace.experiment.lab.window import Scene
 from facespace.experiment.sessions.log import SessionLog
-from facespace.experiment.sessions.rows import trial_row
+from facespace.experiment.sessions.log_rows import trial_row
 from facespace.experiment.tasks import follows_a_pause, fullest_trial, make_trial
 from facespace.study.folder import Study
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from facespace.errors import FacespaceError, UnreadableImage
-from facespace.experiment.setup.origins import origins_by_checksum
+from facespace.experiment.setup.manifest_origins import origins_by_checksum
 from facespace.files.images import open_image
 from facespace.files.names import file_stem, whole_name
 from facespace.files.text import name_key

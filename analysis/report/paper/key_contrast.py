@@ -1,4 +1,4 @@
-"""The paper's own tables: the key contrast, and each reconstruction's RT beside its image error."""
+"""The key contrast: the worst correspondence-based reconstruction against the best of pixels."""
 
 import warnings
 from typing import Any
@@ -12,8 +12,6 @@ from facespace.analysis.models.findings import Finding
 from facespace.analysis.models.robustness import PlannedTest, Verdict
 from facespace.analysis.models.scores import Scores
 from facespace.analysis.models.significance import ALPHA, varies
-from facespace.analysis.report.stimuli import study_as_run
-from facespace.analysis.trials.data import Data
 from facespace.study.paper import level_name
 
 MAIN_ANALYSIS = "the paper's"
@@ -23,18 +21,14 @@ KEY_COLUMNS = [
     *("measure", "a", "b", "mean_a", "mean_b", "difference", "ci_low", "ci_high", "t", "df", "p"),
     *("d", "d_low", "d_high", "ratio"),
 ]
-STIMULUS = ["mode", "components", "face"]
 
 
-def paper_tables(data: Data, findings: list[Finding]) -> dict[str, pd.DataFrame]:
+def key_contrast_table(findings: list[Finding]) -> pd.DataFrame:
     rows = []
     for finding in findings:
         if not finding.scores.obstacle and (test := key_contrast(finding.scores.complete)):
             rows.append({"measure": finding.measure.name, **test})
-    return {
-        "key_contrast": pd.DataFrame(rows, columns=KEY_COLUMNS),
-        "rt_by_stimulus": _rt_by_stimulus(data),
-    }
+    return pd.DataFrame(rows, columns=KEY_COLUMNS)
 
 
 def key_contrast(scores: Scores) -> dict[str, Any]:
@@ -86,19 +80,3 @@ def key_test(finding: Finding) -> PlannedTest:
         return Verdict(KEY, f"the {KEY}", "t", test["t"], np.nan, test["df"], test["p"])
 
     return verdict
-
-
-def _rt_by_stimulus(data: Data) -> pd.DataFrame:
-    """Empty unless the study still holds the stimuli that were shown, with their errors."""
-    study, trials = study_as_run(data), data.analysed
-    rows = study.stimulus_set.rows if study else []
-    if not rows or "error" not in rows[0] or not {*STIMULUS, "rt", "correct"} <= set(trials):
-        return pd.DataFrame(columns=[*STIMULUS, "trials", "rt", "error_rate", "image_error"])
-    manifest = pd.DataFrame(rows)
-    image_errors = manifest[STIMULUS].assign(
-        components=pd.to_numeric(manifest["components"], errors="coerce").astype("Int64"),
-        image_error=pd.to_numeric(manifest["error"], errors="coerce"),
-    )
-    by_stimulus = trials.assign(error=1.0 - trials["correct"]).groupby(STIMULUS, as_index=False)
-    table = by_stimulus.agg(trials=("rt", "size"), rt=("rt", "mean"), error_rate=("error", "mean"))
-    return table.merge(image_errors.dropna(), on=STIMULUS)

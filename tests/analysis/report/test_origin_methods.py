@@ -7,8 +7,8 @@ import pytest
 from PIL import Image, ImageOps
 
 import facespace
-from facespace.analysis.report.making import making_sentences
 from facespace.analysis.report.methods import methods_section
+from facespace.analysis.report.origin_methods import making_sentences
 from facespace.study.folder import Study
 
 from ..makers import results_of
