@@ -9,7 +9,7 @@ from facespace.analysis.trials.roles import Roles
 from facespace.analysis.trials.rows import Rows, each, has_no_answer, has_no_value, numbers, truths
 from facespace.errors import FacespaceError
 from facespace.files.text import name_key
-from facespace.study.conditions import as_levels, misspelt
+from facespace.study.conditions import as_levels, misspelt, with_plain_minus
 from facespace.study.design import Design, Factor, level_text
 from facespace.study.paper_trials import in_the_papers_spelling
 from facespace.wording import some
@@ -54,7 +54,7 @@ def levels_of(rows: Rows, name: str, is_trial: pd.Series, planned: Factor | None
     found = cells[is_trial].unique().tolist()
     if planned and not planned.is_numeric:
         return cells.mask(is_blank)
-    values = as_levels(cell.replace("−", "-") for cell in found)
+    values = as_levels(map(with_plain_minus, found))
     if any(isinstance(value, str) for value in values.values()):
         if planned:  # its levels are numbers
             rows.refuse(is_trial & numbers(cells).isna(), name, "It must be a number.")

@@ -15,6 +15,7 @@ from facespace.study.conditions import (
     as_number,
     comparable,
     misspelt,
+    with_plain_minus,
 )
 from facespace.study.design import TaskName
 from facespace.wording import some
@@ -99,6 +100,7 @@ def tidied(table: ConditionsTable, task: TaskName) -> ConditionsTable:
                 raise table.error(number, f"{column} is empty. Fill it in, or remove the row.")
             cell = cell or WHEN_EMPTY[column]
             if column not in file_columns:
+                cell = with_plain_minus(cell)
                 cell = first_spelling.setdefault((column, name_key(" ".join(cell.split()))), cell)
             row[column] = cell
         rows[number] = row

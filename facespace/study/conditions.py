@@ -72,9 +72,15 @@ def as_number(cell: str) -> int | float | None:
     return int(number) if number.is_integer() else number
 
 
+def with_plain_minus(cell: str) -> str:
+    """`−50`, as it is copied from a paper, becomes `-50`. Any other text stays as it is."""
+    plain = cell.replace("−", "-")
+    return cell if as_number(plain) is None else plain
+
+
 def comparable(cell: str) -> str:
     """What `where` compares: letter case, spacing and the spelling of a number do not count."""
-    number = as_number(cell.strip())
+    number = as_number(with_plain_minus(cell.strip()))
     return name_key(" ".join(cell.split())) if number is None else level_text(number)
 
 

@@ -267,3 +267,9 @@ def test_responses_in_one_text_lose_the_spaces_after_their_commas(make):
 def test_a_column_that_the_export_would_take_for_its_own_is_refused(make):
     with pytest.raises(FacespaceError, match="has a column pause_s"):
         make([row | {"pause_s": 2} for row in rows()])
+
+
+def test_a_typographic_minus_sign_leaves_a_factor_numeric(make):
+    typeset = [row | {"morph": str(row["morph"]).replace("-", "−")} for row in rows()]
+    factors = {factor.name: factor for factor in make(typeset, where="morph=-50,0").design.factors}
+    assert factors["morph"].levels == (-50, 0)
