@@ -19,7 +19,7 @@ NEIGHBOURHOOD, REAL_SHARE = 25, 0.8
 def consensus(templates: np.ndarray, *, symmetric: bool) -> np.ndarray:
     """The (points, 2) on which some `templates` (n, points, 2) agree.
 
-    If the scheme and the reference are `symmetric`, each click on the left is also one on the right.
+    If scheme and reference are `symmetric`, each click on the left is also one on the right.
     """
     clicks, weights = templates, np.ones(templates.shape[:2])
     if symmetric:

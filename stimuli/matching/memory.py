@@ -34,7 +34,7 @@ def key_of(*inputs: object) -> str:
     for value in inputs:
         if isinstance(value, np.ndarray):
             digest.update(repr((value.shape, value.dtype)).encode())
-            digest.update(np.ascontiguousarray(value))
+            digest.update(np.ascontiguousarray(value).data)
         else:
             digest.update(repr(value).encode())
     return digest.hexdigest()

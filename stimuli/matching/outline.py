@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.matching.features import DIRECTION, LUMINANCE, features
+from facespace.stimuli.matching.solver import MAX_MIRRORED
 from facespace.stimuli.space import frame
 
 # Half of an adult's outline, in pupil distances from between the pupils, from forehead to chin: a
@@ -19,6 +20,7 @@ ANGLES = np.linspace(-np.pi, np.pi, 180, endpoint=False)  # from the forehead, c
 REACH = 14  # how far from the adult's outline a study's may lie
 OFFSETS = np.arange(-REACH, REACH + 0.5, 0.5)
 BEND_COST = 0.04  # of a squared change of offset between two angles, against an edge's strength
+NOISY_FACES = 16  # with so few, bends cost double: their average still has their ears and curls
 INSET = 3.0  # keeps out the blur of the edge, and the error of its match
 CHIN_Y = 190  # below this, the jaw casts a shadow
 HAIR_Y = frame.BROWS_Y - 12  # above this, what is not skin is hair
@@ -32,9 +34,29 @@ def fit_outline(textures: np.ndarray, seen: np.ndarray) -> np.ndarray:
     `seen` (SIZE, SIZE) is the share of the photographs that reach to each place.
     """
     adult = adult_radii()
-    radii = adult + OFFSETS[best_path(_edge_scores(textures, adult), BEND_COST)]
+    scores = _edge_scores(textures, adult)
+    if len(textures) <= MAX_MIRRORED:  # the reference is then symmetric
+        scores = (scores + _mirrored(scores)) / 2
+    bend_cost = BEND_COST * (1 + NOISY_FACES / len(textures))
+    radii = adult + OFFSETS[best_path(scores, bend_cost)]
     radii -= _retreat(radii, textures, seen)
-    return points_at(_smoothed(radii, sigma=2.5) - INSET)
+    return points_at(_smoothed(_without_dents(radii), sigma=2.5) - INSET)
+
+
+def _mirrored(values: np.ndarray) -> np.ndarray:
+    """For values at the ANGLES, those on the face's other side."""
+    return np.roll(values[::-1], 1, axis=0)
+
+
+def _without_dents(radii: np.ndarray) -> np.ndarray:
+    """The convex hull. A dent in the reference would be in every face of the set."""
+    corners = cv2.convexHull(points_at(radii), returnPoints=False).ravel()
+    rays = frame.as_complex(points_at(radii) - frame.FACE_CENTRE)
+    x, y = (
+        np.interp(ANGLES, ANGLES[corners], x_or_y[corners], period=2 * np.pi)
+        for x_or_y in (rays.real, rays.imag)
+    )
+    return np.hypot(x, y)
 
 
 def _rays(radii: np.ndarray) -> np.ndarray:
@@ -107,8 +129,7 @@ def _retreat(radii: np.ndarray, textures: np.ndarray, seen: np.ndarray) -> np.nd
     is_cropped = frame.sampled(seen, points) < MIN_SEEN_SHARE
     first_obstacle = np.where(is_hair | is_cropped, steps, np.inf).min(axis=1)
     retreat = np.maximum(radii - first_obstacle, 0)
-    mirrored = np.roll(retreat[::-1], 1)
-    retreat = np.maximum(retreat, mirrored)  # a parting is no asymmetry
+    retreat = np.maximum(retreat, _mirrored(retreat))  # a parting is no asymmetry
     widened = np.max([np.roll(retreat, shift) for shift in range(-3, 4)], axis=0)
     return _smoothed(widened, sigma=6)
 

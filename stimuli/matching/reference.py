@@ -87,8 +87,8 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings, memory: Memor
 def _panel_and_groups(faces: Sequence[Placed]) -> tuple[list[int], list[list[int]]]:
     """The rows of the panel, which holds templates first, and of the rest in groups.
 
-    Both go by lots made from the files' checksums. That is a fair draw, and one that a new photograph seldom
-    changes, except in its own group.
+    Both go by lots made from the files' checksums. That is a fair draw, and one that a new
+    photograph seldom changes, except in its own group.
     """
 
     lots = [lot_of(face.source.sha256 or face.source.name) for face in faces]

@@ -149,7 +149,7 @@ def _mean_slope(image: np.ndarray, pixels: np.ndarray) -> float:
 
 def _clipped_share(image: np.ndarray, mask: np.ndarray) -> float:
     is_clipped = (image == 0) | (image == 255)
-    return np.count_nonzero(is_clipped & mask) / max(np.count_nonzero(mask), 1)
+    return cv2.countNonZero(is_clipped & mask) / max(cv2.countNonZero(mask), 1)
 
 
 def blind_choice(originals: np.ndarray, others: np.ndarray, limit: Limit) -> tuple[float, str]:
