@@ -1,8 +1,11 @@
 """Work on every core."""
 
+import ctypes
 import os
+import platform
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
@@ -18,6 +21,14 @@ B = TypeVar("B")
 MAX_THREADS = 8  # more only add memory, as Python's own share of the work is serial
 
 _libraries = cache(ThreadpoolController)  # finding them takes longer than a small job
+
+# Linux's allocator hands a thread's freed memory straight back to the system, which must clear it
+# again for the next image. That can take a fifth of a build's time. The numbers are mallopt's.
+ARENA_MAX, MMAP_THRESHOLD, TRIM_THRESHOLD = -8, -3, -1
+ALLOCATOR_SETTINGS = {ARENA_MAX: 1, MMAP_THRESHOLD: 32_000_000, TRIM_THRESHOLD: 256_000_000}
+if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+    for setting, value in ALLOCATOR_SETTINGS.items():
+        ctypes.CDLL(None).mallopt(setting, value)
 
 
 @contextmanager
@@ -43,3 +54,10 @@ def parallel_map(function: Callable[[A], B], items: Sequence[A], label: str = ""
             return list(with_progress(pool.map(function, items), label, len(items)))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def in_background(function: Callable[[], B]) -> Iterator[Future[B]]:
+    """Call `function` on another core meanwhile. The block does not end before it has."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(function)

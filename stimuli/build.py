@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,8 @@ from facespace.errors import FacespaceError
 from facespace.files.drafts import STUDY_FILE
 from facespace.files.ledger import checksum
 from facespace.files.text import PathLike
-from facespace.files.writer import writing
-from facespace.parallel import one_thread_each, parallel_map
+from facespace.files.writer import Draft, writing
+from facespace.parallel import in_background, one_thread_each, parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.built import Built
 from facespace.stimuli.matching.memory import MEMORY_FILE, Memory
@@ -165,10 +166,9 @@ def _build(
     levels = settings.levels_for(space.most_components)
     check_levels(space, levels)
     with writing(study.folder, "build", is_study=True) as draft:
-        for name, content in space.files():
-            draft.write(f"{study.space.name}/{name}", content)
-        draft.write(f"{study.space.name}/{MEMORY_FILE}", memory.as_file())
-        conditions = write_paper_set(draft, space, levels, displayed_size(study))
+        with in_background(lambda: _write_space(draft, study, space, memory)) as space_written:
+            conditions = write_paper_set(draft, space, levels, displayed_size(study))
+            space_written.result()
         # Meanwhile, someone may have edited the settings or begun a session.
         draft.update(STUDY_FILE, lambda: settings_now()[1])
 
@@ -177,6 +177,11 @@ def _build(
     if built_study.settings.stimuli != settings:
         notes.append(f"[stimuli] in {STUDY_FILE} was edited meanwhile. Build again to apply that.")
     return Built(built_study, space, levels, conditions, reused, notes)
+
+
+def _write_space(draft: Draft, study: Study, space: Space, memory: Memory) -> None:
+    for name, content in chain(space.files(), [(MEMORY_FILE, memory.as_file())]):
+        draft.write(f"{study.space.name}/{name}", content)
 
 
 def _check_folders(photos: Path, study: Study) -> None:

@@ -16,6 +16,7 @@ from facespace.stimuli.space.frame import GRID, SIZE, displace
 # The planes of `evidence`: products of the gradient's x and y, and of the difference t.
 XX, XY, YY, XT, YT, TT = range(6)
 BOX_STEP = 4  # cells: this many are a whole number of pixels at every level
+PIXELS_AT_ONCE = 40_000  # of small images, which together still fit in the processor's cache
 MARK_WEIGHT = 16.0  # a clicked point counts as if its error had an SD of a quarter of a unit
 
 PIXELS_PER_COSINE = 3  # a small image has no evidence of more
@@ -39,30 +40,50 @@ class Prior:
 FACE_PRIOR = Prior()
 
 
-def evidence(texture: np.ndarray, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Lucas and Kanade's sums XX to YT, as (5, n, n), for two images of features.
+def evidence(textures: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Lucas and Kanade's sums XX to YT, as (faces, 5, n, n), for pairs of images of features.
 
-    The images show the same n x n cells of the grid as `weights`. Cells count by those, and less
-    where the two images disagree, as under a fringe or a beard.
+    The images show the same n x n cells of the grid as the `weights` (faces, n, n). Cells count by
+    those, and less where two images disagree, as under a fringe or a beard.
     """
-    size = len(target)
-    sums = np.zeros((TT + 1, *weights.shape), np.float32)
-    if (weights > 0).any():
-        cells, pixels = _box_around(weights > 0, size)
-        both = cv2.addWeighted(texture[pixels], 1 - TARGET_SHARE, target[pixels], TARGET_SHARE, 0)
-        change = texture[pixels] - target[pixels]
-        pixels_per_unit = size / len(weights) * GRID / SIZE
-        dx = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=pixels_per_unit / 2)
-        dy = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=pixels_per_unit / 2)
-        pairs = ((dx, dx), (dx, dy), (dy, dy), (dx, change), (dy, change), (change, change))
-        height, width = weights[cells].shape
-        pooled = [
-            cv2.resize(a * b, (width, height), interpolation=cv2.INTER_AREA) for a, b in pairs
-        ]
-        every_channel = np.ones(target.shape[2], np.float32)
-        sums[:, *cells] = np.array(pooled) @ every_channel  # much faster than `sum`
-    disagreement = cv2.GaussianBlur(sums[TT], (3, 3), 0.7)
-    return sums[:TT] * (weights / (1 + disagreement))
+    faces, cells_across = weights.shape[:2]
+    size = targets.shape[1]
+    sums = np.zeros((faces, TT + 1, cells_across, cells_across), np.float32)
+    is_used = weights.any(axis=0)
+    if is_used.any():
+        cells, pixels = _box_around(is_used, size)
+        pixels_per_unit = size / cells_across * GRID / SIZE
+        at_once = max(1, PIXELS_AT_ONCE // size**2)
+        for first in range(0, faces, at_once):
+            some = slice(first, first + at_once)
+            sums[some, :, *cells] = _pooled_products(
+                textures[some, *pixels], targets[some, *pixels], pixels_per_unit
+            )
+    disagreements = np.array([cv2.GaussianBlur(plane, (3, 3), 0.7) for plane in sums[:, TT]])
+    return sums[:, :TT] * (weights / (1 + disagreements))[:, None]
+
+
+def _pooled_products(
+    textures: np.ndarray, targets: np.ndarray, pixels_per_unit: float
+) -> np.ndarray:
+    """The planes XX to TT in each cell, as (faces, 6, rows, columns)."""
+    faces, height, width, channels = textures.shape
+    # The faces are stacked as one tall image, as each call to OpenCV has a cost of its own.
+    change = (textures - targets).reshape(-1, width, channels)
+    both = cv2.scaleAdd(change, 1 - TARGET_SHARE, targets.reshape(change.shape))
+    dx = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=pixels_per_unit / 2)
+    dy = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=pixels_per_unit / 2)
+    dy[::height] = dy[height - 1 :: height] = 0  # where two faces meet
+
+    pixels_per_cell = pixels_per_unit * SIZE / GRID
+    rows, columns = round(height / pixels_per_cell), round(width / pixels_per_cell)
+    pairs = ((dx, dx), (dx, dy), (dy, dy), (dx, change), (dy, change), (change, change))
+    pooled = [
+        cv2.resize(a * b, (columns, faces * rows), interpolation=cv2.INTER_AREA) for a, b in pairs
+    ]
+    every_channel = np.ones(channels, np.float32)
+    planes = np.reshape(pooled, (-1, channels)) @ every_channel  # much faster than `sum`
+    return planes.reshape(len(pairs), faces, rows, columns).swapaxes(0, 1)
 
 
 def _box_around(used: np.ndarray, size: int) -> tuple[tuple[slice, slice], tuple[slice, slice]]:

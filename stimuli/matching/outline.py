@@ -8,6 +8,7 @@ import math
 import cv2
 import numpy as np
 
+from facespace.parallel import parallel_map
 from facespace.stimuli.matching.features import DIRECTION, LUMINANCE, features
 from facespace.stimuli.matching.solver import MAX_MIRRORED
 from facespace.stimuli.space import frame
@@ -86,7 +87,7 @@ def adult_radii() -> np.ndarray:
 def _edge_scores(textures: np.ndarray, adult: np.ndarray) -> np.ndarray:
     """How much each of the OFFSETS from the `adult` radii looks like the edge, at each angle."""
     sample = textures[:: math.ceil(len(textures) / MAX_SAMPLE)]
-    mean = np.mean([features(texture) for texture in sample], axis=0)
+    mean = np.mean(parallel_map(features, list(sample)), axis=0)
     points = _rays(adult[:, None] + OFFSETS)
     along_rays = frame.sampled(mean, points)
     heights = points_at(adult)[:, 1]

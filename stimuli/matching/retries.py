@@ -14,7 +14,7 @@ from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.images import resized
 
-RETRIED = 0.12  # the share of faces, weakest first, that get other starts after a coarse level
+RETRIED = 0.08  # the share of faces, weakest first, that get other starts after a coarse level
 NUDGE = 12  # frame units: a start this far off is beyond the reach of a coarse level
 ZOOMS = (0.87, 1, 1.15, 1.32)  # the cascade's box can be a quarter too small, most on dark skin
 

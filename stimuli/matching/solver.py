@@ -135,7 +135,7 @@ class Solver:
         self.is_mirrored = symmetric and len(matches) <= MAX_MIRRORED
         self.starts = np.array([match.shape for match in matches])
         self.unknowns = self.starts.copy() if freedom is None else np.zeros_like(self.starts)
-        self.weights = [level.weight * region * match.seen() for match in matches]
+        self.weights = level.weight * region * np.array([match.seen() for match in matches])
         # These three hold features: of each texture at the start and now, and of what it should be.
         self.first_textures = level.features_of(matches)
         self.textures, self.blends = self.first_textures, np.empty_like(self.first_textures)
@@ -145,18 +145,18 @@ class Solver:
 
         Returns what the faces were matched to in the last round.
         """
-        faces = range(len(self.matches))
-        batches = [faces[start : start + BATCH] for start in faces[::BATCH]]
+        count = len(self.matches)
+        batches = [slice(start, start + BATCH) for start in range(0, count, BATCH)]
         region = self.region[self.level.window.cells]
         rounds, trust, anchor = self.level.rounds, 1.0, None
         if panel is None:
-            rounds += min(SPARE_ROUNDS // len(faces), MOST_SPARE)
+            rounds += min(SPARE_ROUNDS // count, MOST_SPARE)
             anchor = self._anchor()
         warped = np.empty_like(self.first_textures)
         for number in range(rounds):
             if number > 0:
                 self.textures = warped
-                parallel_map(self._warp, faces)
+                parallel_map(self._warp, batches)
             if panel is None:
                 targets = Targets(
                     self.textures, region, with_mirror_images=self.is_mirrored, anchor=anchor
@@ -175,7 +175,8 @@ class Solver:
 
     def results(self, inside: np.ndarray | None = None) -> list[Match]:
         """The matches. With pixels `inside`, they get their `qualities` there."""
-        matches = [replace(match, shape=self._shape(row)) for row, match in enumerate(self.matches)]
+        with_shapes = zip(self.matches, self._shapes(slice(None)), strict=True)
+        matches = [replace(match, shape=shape) for match, shape in with_shapes]
         if inside is None:
             return matches
         with_qualities = zip(matches, self.qualities(inside), strict=True)
@@ -201,10 +202,10 @@ class Solver:
             return None
         return self.level.features_of([_as_match(starting_face(frame.SIZE))])[0]
 
-    def _shape(self, face: int) -> np.ndarray:
+    def _shapes(self, faces: slice) -> np.ndarray:
         if self.freedom is None:
-            return self.unknowns[face]
-        return self.starts[face] + self.freedom[..., None] * self.unknowns[face]
+            return self.unknowns[faces]
+        return self.starts[faces] + self.freedom[..., None] * self.unknowns[faces]
 
     def _remove_the_mean(self) -> None:
         """Keep the reference at the average shape, of the mirror images too if they count."""
@@ -213,30 +214,33 @@ class Solver:
             mean = (mean + np.fliplr(mean) * np.array([-1, 1], np.float32)) / 2
         self.unknowns -= mean
 
-    def _warp(self, face: int) -> None:
-        start = self.starts[face]
-        change = _in_the_reference(self._shape(face) - start, start)
-        points = frame.pixel_map(self.level.window.of(change), self.level.pixels)
-        frame.sampled(self.first_textures[face], points, out=self.textures[face])
+    def _warp(self, faces: slice) -> None:
+        starts = self.starts[faces]
+        changes = _in_the_reference(self._shapes(faces) - starts, starts)
+        for change, first, warped in zip(
+            changes, self.first_textures[faces], self.textures[faces], strict=True
+        ):
+            points = frame.pixel_map(self.level.window.of(change), self.level.pixels)
+            frame.sampled(first, points, out=warped)
 
-    def _evidence(self, face: int, trust: float) -> np.ndarray:
-        match, shape, cells = self.matches[face], self._shape(face), self.level.window.cells
-        weights = trust * self.weights[face]
-        sums = np.zeros((flow.TT, GRID, GRID), np.float32)
-        sums[:, *cells] = flow.evidence(self.textures[face], self.blends[face], weights[cells])
-        given = match.marks_in_frame()
-        if len(given) in self.marks:
-            flow.add_marks(sums, shape, self.region, self.marks[len(given)], given)
+    def _evidence(self, faces: slice, trust: float) -> np.ndarray:
+        shapes, cells = self._shapes(faces), self.level.window.cells
+        weights = np.float32(trust) * self.weights[faces, *cells]
+        sums = np.zeros((len(shapes), flow.TT, GRID, GRID), np.float32)
+        sums[:, :, *cells] = flow.evidence(self.textures[faces], self.blends[faces], weights)
+        for match, shape, own_sums in zip(self.matches[faces], shapes, sums, strict=True):
+            given = match.marks_in_frame()
+            if len(given) in self.marks:
+                flow.add_marks(own_sums, shape, self.region, self.marks[len(given)], given)
         if self.freedom is not None:
-            sums[: flow.XT] *= self.freedom**2
-            sums[flow.XT :] *= self.freedom
+            sums[:, : flow.XT] *= self.freedom**2
+            sums[:, flow.XT :] *= self.freedom
         return sums
 
-    def _step(self, faces: range, stride: float, trust: float) -> None:
-        sums = np.array([self._evidence(face, trust) for face in faces])
-        rows, level = slice(faces.start, faces.stop), self.level
-        self.unknowns[rows] = flow.improved(
-            self.unknowns[rows], sums, trust * stride, level.size, level.prior
+    def _step(self, faces: slice, stride: float, trust: float) -> None:
+        sums, level = self._evidence(faces, trust), self.level
+        self.unknowns[faces] = flow.improved(
+            self.unknowns[faces], sums, trust * stride, level.size, level.prior
         )
 
 
@@ -252,12 +256,13 @@ def _luminance_weights(window: Window, size: int) -> np.ndarray:
     return cv2.resize(weights.astype(np.float32), (size, size))
 
 
-def _in_the_reference(change: np.ndarray, shape: np.ndarray) -> np.ndarray:
-    """A small `change` of a shape, as the steps in its texture that reach the same places."""
-    across = cv2.Sobel(shape, -1, 1, 0, ksize=1, scale=1 / (2 * CELL))
-    down = cv2.Sobel(shape, -1, 0, 1, ksize=1, scale=1 / (2 * CELL))
-    x_by_x, y_by_x = 1 + across[..., 0], across[..., 1]
-    x_by_y, y_by_y = down[..., 0], 1 + down[..., 1]
+def _in_the_reference(changes: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+    """Small `changes` of `shapes`, as the steps in their textures that reach the same places."""
+    x_by_y, x_by_x = np.gradient(shapes[..., 0], np.float32(CELL), axis=(1, 2))
+    y_by_y, y_by_x = np.gradient(shapes[..., 1], np.float32(CELL), axis=(1, 2))
+    x_by_x += 1
+    y_by_y += 1
     area = np.maximum(x_by_x * y_by_y - x_by_y * y_by_x, frame.MIN_AREA)
-    x, y = change[..., 0], change[..., 1]
-    return cv2.merge([(y_by_y * x - x_by_y * y) / area, (x_by_x * y - y_by_x * x) / area])
+    x, y = changes[..., 0], changes[..., 1]
+    steps = [(y_by_y * x - x_by_y * y) / area, (x_by_x * y - y_by_x * x) / area]
+    return np.stack(steps, axis=3)

@@ -11,7 +11,7 @@ from facespace.stimuli.space.images import resized
 MAX_WEIGHT = 0.15
 SAME_PERSON = 0.42  # different people's asymmetries correlate less than this
 ANCHOR_WEIGHT = 1.5  # in faces
-PROBE_SIZE = 64  # enough pixels to judge a likeness
+PROBE_SIZE = 40  # enough pixels to judge a likeness
 PART_WIDTH = 8192  # a long product is shared between the cores in parts of this many columns
 
 

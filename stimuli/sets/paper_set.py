@@ -7,6 +7,7 @@ import numpy as np
 
 from facespace.files.records import for_spreadsheet
 from facespace.files.writer import Draft
+from facespace.parallel import in_background
 from facespace.stimuli.sets.manifest import Row, manifest_text, table_text
 from facespace.stimuli.sets.rendering import RenderedFace, render_faces
 from facespace.stimuli.sets.report import write_report
@@ -33,8 +34,10 @@ def write_paper_set(
 
     left_out = [{"file": file, "reason": reason} for file, reason in space.record.excluded.items()]
     draft.write("stimuli/excluded.csv", for_spreadsheet(table_text(["file", "reason"], left_out)))
-    draft.write("stimuli/contact_sheet.png", encode(contact_sheet(space.names, faces)))
-    return write_report(draft, space, faces, display_px)
+    with in_background(lambda: encode(contact_sheet(space.names, faces))) as sheet_file:
+        conditions = write_report(draft, space, faces, display_px)
+        draft.write("stimuli/contact_sheet.png", sheet_file.result())
+    return conditions
 
 
 def contact_sheet(names: Sequence[str], faces: Sequence[RenderedFace]) -> np.ndarray:

@@ -31,7 +31,8 @@ MAX_STRAIN = 1.5  # steeper displacements smear the skin, and defeat `inverted`
 # `inverted` is a damped fixed point, which holds for any stretch that `unfolded` leaves.
 DAMPING, MAX_INVERSION_ROUNDS = 0.75, 30
 REMAP_RESOLUTION = 1 / 32  # of a pixel: OpenCV samples no finer
-BAND_COUNT = 4  # `dense` works in bands, each of which needs only the nearest rows of the grid
+# `dense` works in bands of rows, each of which needs only the nearest rows of the grid.
+BAND_ROWS, MOST_BANDS = 100, 12
 
 Point = tuple[float, float]
 NO_SECOND_MAP: Any = None  # for cv2.remap, whose first map holds both x and y
@@ -44,7 +45,10 @@ def as_complex(points: np.ndarray) -> np.ndarray:
 
 def similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The shift, turn and scaling that takes (n, 2) points nearest to others, as a matrix."""
-    turn, offset = np.polyfit(as_complex(source), as_complex(target), 1)
+    before, after = as_complex(source), as_complex(target)
+    from_the_middle = before - before.mean()
+    turn = np.vdot(from_the_middle, after) / np.vdot(from_the_middle, from_the_middle)
+    offset = after.mean() - turn * before.mean()
     return np.array(
         [[turn.real, -turn.imag, offset.real], [turn.imag, turn.real, offset.imag], [0, 0, 1]]
     )
@@ -120,12 +124,14 @@ def centroid(mask: np.ndarray) -> np.ndarray:
 def _spline(positions: np.ndarray, grid: int) -> np.ndarray:
     """Catmull-Rom weights (n, grid) of the grid lines. OpenCV's cubic would ripple on a ramp."""
     in_cells = np.clip((positions + 0.5) * grid / SIZE - 0.5, 0, grid - 1)
-    distance = np.abs(in_cells[:, None] - np.arange(grid))
+    lines = np.floor(in_cells).astype(int)[:, None] + np.arange(-1, 3)  # no others have weight
+    distance = np.abs(in_cells[:, None] - lines)
     near = (1.5 * distance - 2.5) * distance * distance + 1
     far = ((2.5 - 0.5 * distance) * distance - 4) * distance + 2
-    weights = np.where(distance < 1, near, far)
-    weights[distance >= 2] = 0
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    padded = np.zeros((len(positions), grid + 3), np.float32)
+    np.put_along_axis(padded, lines + 1, np.where(distance < 1, near, far), axis=1)
+    weights = padded[:, 1 : grid + 1]
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 @cache
@@ -133,7 +139,7 @@ def _bands(grid: int, size: int) -> list[tuple[slice, slice, np.ndarray]]:
     """The spline from `grid` rows to `size`, without its zeros: rows made, rows used, weights."""
     weights = _spline(centres(size)[0, :, 0], grid)
     bands = []
-    for rows in np.array_split(np.arange(size), BAND_COUNT):
+    for rows in np.array_split(np.arange(size), min(size // BAND_ROWS + 1, MOST_BANDS)):
         cells = np.flatnonzero(weights[rows].any(axis=0))
         made, used = slice(rows[0], rows[-1] + 1), slice(cells[0], cells[-1] + 1)
         bands.append((made, used, weights[made, used].copy()))
@@ -151,6 +157,8 @@ def _with_more_rows(field: np.ndarray, size: int) -> np.ndarray:
 
 def dense(shape: np.ndarray, size: int) -> np.ndarray:
     """The displacement of each pixel of a `size` x `size` image, in frame units."""
+    if size == len(shape):
+        return shape.astype(np.float32)
     with_all_columns = cv2.transpose(_with_more_rows(cv2.transpose(shape), size))
     return _with_more_rows(with_all_columns, size)
 
@@ -177,8 +185,9 @@ def _pixel_positions(size: int) -> np.ndarray:
 def values_at(field: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The values (n, channels) of a field (grid, grid, channels) at (n, 2) points."""
     grid = len(field)
-    rows = (_spline(points[:, 1], grid) @ field.reshape(grid, -1)).reshape(-1, *field.shape[1:])
-    return np.einsum("ng,ngc->nc", _spline(points[:, 0], grid), rows)
+    by_column, by_row = _spline(points.T.ravel(), grid).reshape(2, len(points), grid)
+    rows = (by_row @ field.reshape(grid, -1)).reshape(-1, *field.shape[1:])
+    return np.einsum("ng,ngc->nc", by_column, rows)
 
 
 def looked_up(image: np.ndarray, points: np.ndarray) -> np.ndarray:
