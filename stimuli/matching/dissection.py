@@ -10,7 +10,6 @@ import numpy as np
 from facespace.distance import grey
 from facespace.parallel import parallel_map
 from facespace.stimuli.matching.framing import Placed
-from facespace.stimuli.matching.mouth_width import with_mouths_at_their_width
 from facespace.stimuli.matching.open_mouths import Teeth, reference_mouth, shape_with_opening
 from facespace.stimuli.matching.reference import MatchedSet
 from facespace.stimuli.matching.whole_heads import as_whole_heads, head_texture
@@ -43,8 +42,6 @@ class Dissected:
 def dissect(faces: list[Placed], matched: MatchedSet, settings: StimulusSettings) -> Dissected:
     """The shapes and textures of a set's fit and framed `faces`."""
     mask, named_points, head = matched.mask, matched.named_points, None
-    if any(face.open_mouth for face in faces):
-        faces = with_mouths_at_their_width(faces, named_points)
     if settings.whole_head and not settings.aligned:
         faces, head = as_whole_heads(faces, resized(mask, frame.SIZE), crown=None)
         named_points = frame.apply(heads.FROM_FACE_FRAME, named_points)
@@ -56,9 +53,9 @@ def dissect(faces: list[Placed], matched: MatchedSet, settings: StimulusSettings
 
     shapes, textures, views = _sampled(faces, mouth, pupil_distance, edge_of(mask), settings)
     if mouth:
-        teeth = Teeth(mouth, shapes, textures, pupil_distance)
-        for shape, texture in zip(shapes, textures, strict=True):
-            teeth.put_into(texture, shape, _colours(settings))
+        Teeth(mouth, shapes, textures, pupil_distance).put_into(
+            textures, shapes, _colours(settings)
+        )
     if head:
         coverages = textures[..., _colours(settings).stop]
         mask = as_bytes(coverages.mean(axis=0, dtype=np.float32))
@@ -76,8 +73,7 @@ def dissect_new(faces: list[Placed], space: Space) -> list[Face]:
     shapes, textures, _ = _sampled(faces, mouth, pupil_distance, edge_of(space.mask), settings)
     if mouth:
         teeth = Teeth(mouth, space.shapes, space.textures, pupil_distance)
-        for shape, texture in zip(shapes, textures, strict=True):
-            teeth.put_into(texture, shape, _colours(settings))
+        teeth.put_into(textures, shapes, _colours(settings))
     return [Face(shape, texture) for shape, texture in zip(shapes, textures, strict=True)]
 
 

@@ -28,6 +28,7 @@ class Match:
     shape: np.ndarray = field(default_factory=no_displacement)
     marks: np.ndarray | None = None  # the user's template, in the photograph's pixels
     quality: float = np.nan  # correlation of the face's features with those of its target
+    part_qualities: tuple[float, ...] = (np.nan,) * len(frame.PARTS)  # the same for each of those
     rivals: tuple["Match", ...] = ()  # other places in the photograph where the face might be
 
     def texture(self, size: int = frame.SIZE) -> np.ndarray:

@@ -15,7 +15,7 @@ import numpy as np
 
 from facespace import __version__
 from facespace.stimuli.matching.match import Match
-from facespace.stimuli.space.frame import GRID
+from facespace.stimuli.space.frame import GRID, PARTS
 
 MEMORY_FILE = "matches.npz"
 _MATCH = np.dtype(
@@ -24,6 +24,7 @@ _MATCH = np.dtype(
         ("placement", np.float64, (3, 3)),
         ("shape", np.float32, (GRID, GRID, 2)),
         ("quality", np.float64),
+        ("part_qualities", np.float64, len(PARTS)),
     ]
 )
 
@@ -86,7 +87,8 @@ def packed(results: Sequence[Match], starts: Sequence[Match]) -> np.ndarray:
     rows = []
     for result, start in zip(results, starts, strict=True):
         has_its_patch = [place.patch is result.patch for place in (start, *start.rivals)]
-        rows.append((has_its_patch.index(True), result.placement, result.shape, result.quality))
+        qualities = result.quality, result.part_qualities
+        rows.append((has_its_patch.index(True), result.placement, result.shape, *qualities))
     return np.array(rows, _MATCH)
 
 
@@ -98,6 +100,7 @@ def unpacked(rows: np.ndarray, starts: Sequence[Match]) -> list[Match]:
             placement=row["placement"],
             shape=row["shape"],
             quality=float(row["quality"]),
+            part_qualities=tuple(row["part_qualities"]),
             rivals=(),
         )
         for row, start in zip(rows, starts, strict=True)

@@ -185,9 +185,10 @@ class Teeth:
         gaps = np.maximum(lower[:, 1] - upper[:, 1], 0) / self._unit
         return np.interp(self._x[0], self._mouth.line[:, 0], gaps).astype(np.float32)
 
-    def put_into(self, texture: np.ndarray, shape: np.ndarray, colours: slice) -> None:
-        """Change the `colours` of a face's texture, wherever its lips are closed."""
-        is_closed = np.interp(self._gaps(shape), [CLOSED_GAP, OPEN_GAP], [1, 0])
-        share = (self._inside * is_closed)[..., None]
-        own = np.atleast_3d(texture)[self._box][..., colours]
-        own[:] = np.rint(own + share * (self._picture[..., colours] - own))
+    def put_into(self, textures: np.ndarray, shapes: np.ndarray, colours: slice) -> None:
+        """Change the `colours` of some faces' textures, wherever their lips are closed."""
+        for texture, shape in zip(textures, shapes, strict=True):
+            is_closed = np.interp(self._gaps(shape), [CLOSED_GAP, OPEN_GAP], [1, 0])
+            share = (self._inside * is_closed)[..., None]
+            own = np.atleast_3d(texture)[self._box][..., colours]
+            own[:] = np.rint(own + share * (self._picture[..., colours] - own))

@@ -1,4 +1,4 @@
-"""Which matched photographs are unfit for the space: failed matches, and faces cut off."""
+"""Which matched photographs are unfit for the space, and which are worth a look."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +10,7 @@ from facespace.stimuli.photos.unusable import RESCUE
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.images import resized
 from facespace.stimuli.space.masks import HALF
+from facespace.wording import some
 
 QUALITY_SHARE = 0.55  # a match fails below this share of the set's typical quality
 MIN_QUALITY = 0.3  # whatever is typical: things that are not faces reach this with each other
@@ -19,6 +20,8 @@ DOUBTFUL_SHARE, DOUBTFUL_QUALITY = 0.7, 0.4  # below either, a match is kept but
 # What different people reach in a set of so many faces. Photographs of one person reach 0.9, and
 # must not make someone else's look like a failure.
 USUAL_QUALITY = {2: 0.55, 3: 0.6, 5: 0.68, 10: 0.72, 20: 0.76, 100: 0.8}
+# Of a part's typical quality. True matches of beards and smiles keep more, and false ones 0.45.
+DOUBTFUL_PART_SHARE = 0.58
 MAX_CUT_OFF = 0.01  # share of the face that may lie beyond the photograph's edge
 
 
@@ -62,3 +65,21 @@ def faults(faces: Sequence[Placed], standard: Standard, mask: np.ndarray | None)
         elif cells is not None and 1 - face.match.seen()[cells].mean() > MAX_CUT_OFF:
             reasons[path] = "the photograph's edge cuts off part of the face. Use a wider crop."
     return reasons
+
+
+def doubts(faces: Sequence[Placed]) -> list[str | None]:
+    """For each face, what a user should look at, though the face as a whole may match well."""
+    typical = np.median([face.match.part_qualities for face in faces], axis=0)
+
+    def doubt(face: Placed) -> str | None:
+        sentences = [face.matte.doubt] if face.matte and face.matte.doubt else []
+        are_weak = np.less(face.match.part_qualities, DOUBTFUL_PART_SHARE * typical)
+        weak_parts = [part for part, is_weak in zip(frame.PARTS, are_weak, strict=True) if is_weak]
+        if weak_parts and not face.source.points:
+            sentences.append(
+                f"The match is poor at its {some(weak_parts)}. See whether something covers that "
+                "part, and whether the points lie on it."
+            )
+        return " ".join(sentences) or None
+
+    return [doubt(face) for face in faces]

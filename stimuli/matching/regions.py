@@ -15,7 +15,6 @@ EARS_TOP_Y, JAW_TOP_Y = 80, 115
 EARS_HALF_WIDTH, NECK_HALF_WIDTH = 104, 85
 EARS_TO_NECK_Y = (165, 185)
 INTO_THE_HAIR = (1.0, 1.15)  # in radii of the hairline: the weight falls between these
-MOUTH_CENTRE, MOUTH_RADII = (frame.CENTRE, frame.MOUTH_Y + 2), (42, 28)
 
 FULL_WEIGHT = 0.9  # a cell of a region above this is wholly on the face
 CORE_DEPTH = 0.33  # of the way from the region's edge to its middle
@@ -39,9 +38,9 @@ def ears_and_neck(top_y: float) -> np.ndarray:
     return (between_the_sides * below_the_top).astype(np.float32)
 
 
-def mouth_region() -> np.ndarray:
-    """The lips, and the skin around them."""
-    radius = frame.elliptic_radius(frame.centres(frame.GRID), MOUTH_CENTRE, MOUTH_RADII)
+def part_region(part: str) -> np.ndarray:
+    """One of the frame's PARTS, and the skin around it."""
+    radius = frame.elliptic_radius(frame.centres(frame.GRID), *frame.PARTS[part])
     return (radius < 1).astype(np.float32)
 
 

@@ -20,8 +20,9 @@ from facespace.stimuli.matching.framing import (
 )
 from facespace.stimuli.matching.likeness import find_lookalikes
 from facespace.stimuli.matching.memory import Memory
+from facespace.stimuli.matching.mouth_width import corners_in_reference, with_mouths_at_their_width
 from facespace.stimuli.matching.open_mouths import with_closed_mouths
-from facespace.stimuli.matching.quality import Standard, faults
+from facespace.stimuli.matching.quality import Standard, doubts, faults
 from facespace.stimuli.matching.reference import MatchedSet, match_set
 from facespace.stimuli.matching.steering import steered
 from facespace.stimuli.photos.sources import Source, relative_name
@@ -77,6 +78,11 @@ def separate(
     faces = [face for face in matched.faces if face.source.path not in excluded]
     lookalikes = find_lookalikes(faces, matched.named_points)
     faces = finally_framed(faces, settings, [face.match.placement for face in faces])
+    mouth_corners = []
+    if any(face.open_mouth for face in faces):
+        corners = corners_in_reference(faces, matched.named_points)
+        faces = with_mouths_at_their_width(faces, matched.named_points, corners)
+        mouth_corners = corners.tolist()
     parts = dissect(faces, matched, settings)
     record = Record(
         settings=settings,
@@ -84,7 +90,11 @@ def separate(
         named_points=parts.named_points.tolist(),
         marks={number: points.tolist() for number, points in matched.panel.marks.items()},
         places=places,
-        photographs=[_photograph(face, photos) for face in parts.faces],
+        mouth_corners=mouth_corners,
+        photographs=[
+            _photograph(face, doubt, photos)
+            for face, doubt in zip(parts.faces, doubts(parts.faces), strict=True)
+        ],
         excluded=_by_name(excluded, photos),
         lookalikes=lookalikes,
     )
@@ -174,7 +184,7 @@ def _without_templates(
     return [new_start.get(face.source.path, face) for face in kept]
 
 
-def _photograph(face: Placed, photos: Path) -> Photograph:
+def _photograph(face: Placed, doubt: str | None, photos: Path) -> Photograph:
     return Photograph(
         face=face.source.name,
         file=relative_name(face.source.path, photos),
@@ -182,7 +192,7 @@ def _photograph(face: Placed, photos: Path) -> Photograph:
         placement=face.match.placement.tolist(),
         quality=face.match.quality,
         template=face.source.template is not None,
-        doubt=face.matte.doubt if face.matte else None,
+        doubt=doubt,
         sha256=face.source.sha256,
     )
 
@@ -219,10 +229,10 @@ def encode_sources(
         return with_matches(faces, matches)
 
     faces = matched(unmatched)
+    named_points = np.array(space.record.named_points)
+    if space.head:
+        named_points = frame.apply(TO_FACE_FRAME, named_points)
     if space.mouth:  # any other space has no room for teeth, so its flow must do what it can
-        named_points = np.array(space.record.named_points)
-        if space.head:
-            named_points = frame.apply(TO_FACE_FRAME, named_points)
         closed = with_closed_mouths(unmatched, faces, named_points)
         faces = matched(closed) if closed else faces
 
@@ -234,5 +244,8 @@ def encode_sources(
     if space.head:
         placements = [placement @ FROM_FACE_FRAME for placement in placements]
     faces = finally_framed(faces, settings, placements)
+    if space.record.mouth_corners:
+        corners = np.array(space.record.mouth_corners)
+        faces = with_mouths_at_their_width(faces, named_points, corners)
     paths = [face.source.path for face in faces]
     return dict(zip(paths, dissect_new(faces, space), strict=True)), excluded

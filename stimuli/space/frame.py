@@ -25,6 +25,11 @@ PUPILS = np.array([[CENTRE + side * PUPIL_DISTANCE / 2, PUPILS_Y] for side in (-
 BETWEEN_PUPILS = PUPILS.mean(axis=0)
 NAMED_POINTS = np.array([*PUPILS, [CENTRE, MOUTH_Y]])
 MOUTH_CORNERS = np.array([[102, MOUTH_Y], [153, MOUTH_Y]])
+PARTS = {  # as ellipses, each with its centre and radii
+    "eyes": ((CENTRE, PUPILS_Y), (60, 15)),
+    "nose": ((CENTRE, NOSE_Y - 3), (28, 16)),
+    "mouth": ((CENTRE, MOUTH_Y + 2), (42, 28)),
+}
 
 MIN_AREA = 0.2  # a patch of skin squeezed below this share of its area is about to fold
 MAX_STRAIN = 1.5  # steeper displacements smear the skin, and defeat `inverted`

@@ -41,7 +41,7 @@ class Photograph(BaseModel):
     placement: list[list[float]]  # 3 x 3, from the frame to this photograph's pixels
     quality: float
     template: bool
-    doubt: str | None = None  # why a whole head may be badly cut out
+    doubt: str | None = None  # why a part may be badly matched, or a whole head badly cut out
     sha256: str = ""  # of the file. Older releases recorded neither this nor the person
     person: str = ""
 
@@ -66,6 +66,7 @@ class Record(BaseModel):
     excluded: dict[str, str]  # file: reason
     lookalikes: list[tuple[str, str, float]]  # faces that the build takes for one person
     places: dict[str, Point] = {}  # where the points of corrections lie in the reference, if any
+    mouth_corners: list[Point] = []  # in the reference's face, if any mouth is open
     given_people: dict[str, str] = {}  # face: person, by the user's table or folders
     left_out: list[LeftOut] = []  # the photographs among the `excluded`
     corrections: Corrections = {}  # as this build applied them

@@ -17,6 +17,7 @@ MAX_GAIN = 4  # more would show the rounding of an average's wall
 # Of a typical photograph's sharpness. A blend has about 0.6, and to meet it halfway does least
 # harm: sharpening draws out its ghosts of hair, while softening looks like depth of field.
 AIM_OF_PHOTOGRAPHS = 0.8
+MAKE_UP_GAIN = 1.04  # too little to see. It makes up for a fading neck, which has no detail
 FAINTEST_HAIR = 8  # of 255: a strand with less coverage cannot be seen
 GAP_SHARE = 1 / 100  # of the image's width: strands that are closer make one lock
 
@@ -77,6 +78,7 @@ class HeadDetail:
             Zone(on_the_face, self._face_mask[box], self._face_sharpness, MAX_GAIN),
             Zone(on_the_head - on_the_face, solid, sharpness, MAX_GAIN),
             Zone(on_loose_hair, with_loose_hair, sharpness, max_gain=1),
+            Zone(on_the_head - on_the_face, with_loose_hair, sharpness, MAKE_UP_GAIN),
         ]
 
     def _with_loose_hair(self, alpha: np.ndarray) -> np.ndarray:

@@ -15,6 +15,8 @@ from PIL import Image
 
 import facespace
 from facespace.experiment.sessions.request import Circumstances, Request
+from facespace.stimuli.sets.finishing import finishing
+from facespace.stimuli.space.picture import Picture
 from facespace.study.folder import Study
 
 from ...experiment.scripted import answer_next, schedule_of, sit, steps_of
@@ -58,10 +60,23 @@ def test_the_report_keeps_its_numbers_and_a_stopped_session_resumes(studies, nam
     assert len({session.info.fingerprint for session in status.sessions}) == 1
 
 
-def test_its_space_draws_the_same_pictures(studies, tmp_path):
+def test_its_space_draws_the_same_pictures(studies):
+    """That release's morph was plain arithmetic on two faces."""
+    space = facespace.open_space(studies / "paper")
+    finish = finishing(space)
+    first, second = space.face("head001"), space.face("head002")
+    files = sorted((studies / "paper/tools/morph").glob("*.png"))
+    assert len(files) == 7
+    for file, share in zip(files, np.linspace(0, 1, 7), strict=True):
+        face = first + share * (second - first)
+        drawn = space.renderer.warp(face.shape).drawn(face.texture)
+        then = np.asarray(Image.open(file)).astype(int)
+        assert np.abs(finish(Picture("", None, *drawn)).image - then).max() <= 1
+
+
+def test_its_space_makes_a_morph_between_the_same_two_faces(studies, tmp_path):
     made = facespace.morph(studies / "paper", "head001", "head002", steps=7, out=tmp_path / "new")
-    pictures = [file for file in made.files if file.suffix == ".png"]
-    assert len(pictures) == 7
-    for file in pictures:
+    first, *_, last = [file for file in made.files if file.suffix == ".png"]
+    for file in (first, last):
         then = np.asarray(Image.open(studies / "paper/tools/morph" / file.name)).astype(int)
         assert np.abs(np.asarray(Image.open(file)) - then).max() <= 1
