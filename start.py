@@ -152,6 +152,9 @@ def install(extras: str = "") -> None:
     pinned = ["--only-binary=:all:", "--constraints", PINS_FILE, "--build-constraints", PINS_FILE]
     target = ["--python", python, "--compile-bytecode"]  # or the first commands would be slow
     run_step(*uv, "pip", "install", *target, *pinned, "--editable", f".{extras}")
+    # In the folder that holds this one, Python would take this one for an empty package.
+    for libraries in [*VENV.glob("Lib/site-packages"), *VENV.glob("lib/*/site-packages")]:
+        (libraries / "facespace.pth").write_text(f"import sys; sys.path.append({str(ROOT)!a})\n")
     stamp.write_text(installation_state())
 
 

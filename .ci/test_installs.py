@@ -90,6 +90,12 @@ def test_start_installs_the_pins_for_python_3_11(clone):
     assert unpinned == {"facespace", "pip"}
 
 
+def test_a_script_finds_facespace_beside_a_folder_of_that_name(clone, tmp_path):
+    (tmp_path / "facespace").mkdir()
+    script = "import facespace; print(facespace.build.__name__)"
+    assert output_of(clone / ".venv/bin/python", "-c", script, cwd=tmp_path) == "build\n"
+
+
 def test_a_later_start_needs_no_network_from_any_python(clone, pythons, tmp_path):
     start = [pythons[OLDEST_PYTHON], clone / "start.py"]
     output = output_of(*start, "demo", "--help", cwd=tmp_path, UV_OFFLINE="1", PIP_NO_INDEX="1")

@@ -7,9 +7,10 @@ from facespace.analysis.models.robustness import BY_ITEM
 from facespace.analysis.models.significance import ALPHA
 from facespace.analysis.report.measure_text import chance_statement, mean_range, overall_mean
 from facespace.analysis.report.notation import correlation, either, p_clause, verdict
+from facespace.analysis.report.origin_methods import what_a_and_b_were
 from facespace.analysis.report.paper.comparison import key_contrast_sentences
 from facespace.analysis.report.results import Results
-from facespace.analysis.report.stimulus_methods import example_pair
+from facespace.analysis.report.stimulus_methods import study_as_run
 from facespace.wording import count, some
 
 MAX_INTERACTIONS = 4
@@ -27,7 +28,7 @@ def answer(results: Results) -> str:
         if results.measured.psychometric and finding.measure.name == "threshold":
             break  # it sums up the proportions that follow it
     if results.data.design.task == "choice" and "response" in results.means:
-        parts.append(example_pair(results.data.design))
+        parts.append(what_a_and_b_were(results.data.design, study_as_run(results.data)))
     if results.ratings and results.ratings.overall:
         parts.append(_reliability(results.ratings.overall.icc_mean))
     if results.is_paper:

@@ -8,13 +8,12 @@ from statistics import mean, stdev
 from facespace.analysis.models.data_quality import Order, order_counts
 from facespace.analysis.report.analysis_methods import analysis_sentences
 from facespace.analysis.report.notation import fixed, span
-from facespace.analysis.report.origin_methods import making_sentences
+from facespace.analysis.report.origin_methods import making_sentences, what_a_and_b_were
 from facespace.analysis.report.paper import paper_methods
 from facespace.analysis.report.procedure import procedure_sentences
 from facespace.analysis.report.results import Results
 from facespace.analysis.report.results_text import paragraphs
 from facespace.analysis.report.stimulus_methods import (
-    example_pair,
     image_count_sentence,
     size_sentences,
     study_as_run,
@@ -48,7 +47,7 @@ def _stimuli(data: Data, infos: list[SessionInfo]) -> list[str]:
         return []
     sizes = size_sentences(study, infos)
     if study.has_own_design:
-        example = example_pair(study.design) if study.design.task == "choice" else ""
+        example = what_a_and_b_were(study.design, study) if study.design.task == "choice" else ""
         return [image_count_sentence(study), *making_sentences(study), example, *sizes]
     cues = paper_methods.cue_sentences(study, data)
     return [*paper_methods.making_sentences(study), *sizes, *cues]

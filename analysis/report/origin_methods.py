@@ -4,10 +4,11 @@ They say what the study's manifest records, and nothing of images that it record
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from facespace.analysis.report.notation import span
 from facespace.study.conditions import as_number
+from facespace.study.design import Design
 from facespace.study.folder import Study
 from facespace.study.origins import Origin
 from facespace.wording import count, some
@@ -32,7 +33,7 @@ SCALES = {
     "symmetrise": "0% is the face itself and 100% is symmetric",
 }
 MASKS = {
-    "face mask": "had the program's default mask",
+    "face mask": "had a mask that kept the face alone",
     "oval mask": "had an oval mask",
     "head mask": "had a mask that kept the whole head",
     "none mask": "had no mask",
@@ -67,6 +68,31 @@ def making_sentences(study: Study) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
+def what_a_and_b_were(design: Design, study: Study | None) -> str:
+    """The amounts of a choice's two images, if those are all that differ, and else an example."""
+    pairs = [condition.images for condition in design.conditions]
+    amounts = _amounts_of_pairs(pairs, study) if study else None
+    if amounts:
+        a, b = (_range([amount]) for amount in amounts)
+        return f"In every pair, the amount was {a}% in image a and {b}% in image b."
+    return f"In one pair, for example, image a was {pairs[0]['a']} and image b was {pairs[0]['b']}."
+
+
+def _amounts_of_pairs(pairs: Sequence[Mapping[str, str]], study: Study) -> tuple[str, str] | None:
+    origin_of = {row["file"]: Origin.from_row(row) for row in study.stimulus_set.rows}
+    of_a, of_b = ({origin_of[pair[column]] for pair in pairs} for column in ("a", "b"))
+    if len(of_a) > 1 or len(of_b) > 1:
+        return None
+    amounts = set()
+    for field, a, b in zip(Origin._fields, of_a.pop(), of_b.pop(), strict=True):
+        if a == b:
+            continue
+        if not (field.endswith("_percent") and a and b):
+            return None
+        amounts.add((a, b))
+    return amounts.pop() if len(amounts) == 1 else None
+
+
 def _kind(origin: Origin) -> tuple[object, ...]:
     """Images of one kind differ in their amounts alone, so one sentence is true of them all."""
     if origin.tool == "mix":
@@ -84,7 +110,7 @@ def _range(cells: Iterable[str]) -> str:
 
 def _steps_of_mix(alike: list[Origin]) -> str:
     first = alike[0]
-    in_part = f" in {first.only}" if first.only else ""
+    in_part = f" in {first.only or 'shape and texture'}"
     steps = []
     if first.components:
         levels = _range(origin.components for origin in alike)

@@ -10,7 +10,6 @@ from facespace.analysis.report.notation import span
 from facespace.analysis.trials.data import Data
 from facespace.errors import FacespaceError
 from facespace.files.images import open_image
-from facespace.study.design import Design
 from facespace.study.folder import Study
 from facespace.study.sessions import Display, SessionInfo
 from facespace.wording import count
@@ -47,12 +46,6 @@ def image_count_sentence(study: Study) -> str:
             (adaptors if column == "adaptor" else tests).add(file)
     and_adaptors = f" and {count(len(adaptors), 'adaptor')}" if adaptors else ""
     return f"The stimuli were {count(len(tests), 'image')}{and_adaptors}."
-
-
-def example_pair(design: Design) -> str:
-    """What `a` and `b` of a choice stand for, as far as the files' names tell."""
-    images = design.conditions[0].images
-    return f"In one pair, for example, image a was {images['a']} and image b was {images['b']}."
 
 
 def size_sentences(study: Study, infos: list[SessionInfo]) -> list[str]:

@@ -17,6 +17,7 @@ from facespace.errors import FacespaceError, check_range
 from facespace.experiment.design.sequences import item_of
 from facespace.experiment.design.trial import Trial
 from facespace.files.images import open_image
+from facespace.files.tables import column_key
 from facespace.shuffling import shuffled
 from facespace.study.design import Condition, Design, Factor
 from facespace.study.folder import Study
@@ -68,7 +69,8 @@ class StatedObserver:
     ) -> None:
         _check_stated(threshold, width, bias, effects)
         self.design = study.design
-        self.scale = _scale(study, threshold, width)
+        effects = {column_key(name): size for name, size in effects.items()}
+        self.scale = _scale(study, threshold, width, effects)
         is_neutral = self.scale is not None or self.design.task == "rate"
         default_bias = 0.0 if is_neutral else USUAL_BIAS
         self.bias = default_bias if bias is None else bias
@@ -190,8 +192,14 @@ def _graded_factor(design: Design) -> Factor | None:
     return max(numeric, key=lambda factor: len(factor.levels), default=None)
 
 
-def _scale(study: Study, threshold: float | None, width: float | None) -> Scale | None:
+def _scale(
+    study: Study, threshold: float | None, width: float | None, effects: Mapping[str, float]
+) -> Scale | None:
+    """The curve along the graded factor, unless ratings are given a plain effect of that."""
     factor = _graded_factor(study.design)
+    needs_a_curve = threshold is not None or width is not None or study.design.adaptive
+    if factor and factor.name in effects and study.design.task == "rate" and not needs_a_curve:
+        return None
     if factor is None:
         if threshold is not None or width is not None:
             raise FacespaceError(

@@ -96,12 +96,21 @@ class Study:
         return self.settings_as_built.get("background", self.settings.stimuli.background)
 
     @cached_property
+    def _record_of_build(self) -> dict[str, Any]:
+        try:
+            return json.loads((self.space / "space.json").read_bytes())
+        except (FileNotFoundError, ValueError):  # the stimuli were copied without it
+            return {}
+
+    @property
     def settings_as_built(self) -> dict[str, Any]:
         """The `[stimuli]` settings of the last build, which study.toml may no longer have."""
-        try:
-            return json.loads((self.space / "space.json").read_bytes())["settings"]
-        except (FileNotFoundError, KeyError, ValueError):  # the stimuli were copied without it
-            return {}
+        return self._record_of_build.get("settings", {})
+
+    @property
+    def built_with(self) -> str:
+        """The release of the last build. Up to 3.0.0, that was not recorded, and this is empty."""
+        return self._record_of_build.get("release", "")
 
     @cached_property
     def text_pictures(self) -> dict[str, Path]:

@@ -49,7 +49,7 @@ def evidence(textures: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> 
     faces, cells_across = weights.shape[:2]
     size = targets.shape[1]
     sums = np.zeros((faces, TT + 1, cells_across, cells_across), np.float32)
-    is_used = weights.any(axis=0)
+    is_used = weights.max(axis=0) > 0
     if is_used.any():
         cells, pixels = _box_around(is_used, size)
         pixels_per_unit = size / cells_across * GRID / SIZE

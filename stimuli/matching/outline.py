@@ -51,7 +51,7 @@ def _mirrored(values: np.ndarray) -> np.ndarray:
 
 def _without_dents(radii: np.ndarray) -> np.ndarray:
     """The convex hull. A dent in the reference would be in every face of the set."""
-    corners = cv2.convexHull(points_at(radii), returnPoints=False).ravel()
+    corners = cv2.convexHull(points_at(radii), returnPoints=False).ravel().astype(int)
     rays = frame.as_complex(points_at(radii) - frame.FACE_CENTRE)
     x, y = (
         np.interp(ANGLES, ANGLES[corners], x_or_y[corners], period=2 * np.pi)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from facespace import __version__
 from facespace.errors import FacespaceError
 from facespace.parallel import one_thread_each, parallel_map
 from facespace.stimuli.matching.copies import find_copies
@@ -87,6 +88,7 @@ def separate(
     record = Record(
         settings=settings,
         source=digest,
+        release=__version__,
         named_points=parts.named_points.tolist(),
         marks={number: points.tolist() for number, points in matched.panel.marks.items()},
         places=places,

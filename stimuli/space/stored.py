@@ -65,6 +65,7 @@ class Record(BaseModel):
     photographs: list[Photograph]
     excluded: dict[str, str]  # file: reason
     lookalikes: list[tuple[str, str, float]]  # faces that the build takes for one person
+    release: str = ""  # of facespace. Up to 3.0.0, it was not recorded
     places: dict[str, Point] = {}  # where the points of corrections lie in the reference, if any
     mouth_corners: list[Point] = []  # in the reference's face, if any mouth is open
     given_people: dict[str, str] = {}  # face: person, by the user's table or folders

@@ -21,6 +21,10 @@ MASKS = {
     "head": "cut out with the whole head",
 }
 MAX_LEVELS_LISTED = 20
+FURTHER_MATCHING = {
+    "head": "The face and the whole head were then each made equally sharp in all images.",
+    "none": "Around the face, fine detail was scaled so that all whole images were equally sharp.",
+}
 
 
 def design_sentences(results: Results) -> list[str]:
@@ -71,6 +75,8 @@ def making_sentences(study: Study) -> list[str]:
             "frequencies were scaled to the originals' mean spectrum, in originals and "
             "reconstructions alike. No detail was copied between images."
         )
+        if study.built_with and built["mask"] in FURTHER_MATCHING and not built["aligned"]:
+            sentences.append(FURTHER_MATCHING[built["mask"]])
     return sentences
 
 

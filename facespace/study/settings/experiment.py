@@ -50,14 +50,14 @@ class ExperimentSettings(Section):
     )
     extent_deg: float = Field(
         default=12.0,
-        title="Width of two faces",
+        title="Width of two pictures",
         gt=0,
         le=90,
         description="Width of two images side by side, in degrees.",
     )
     image_deg: float | None = Field(
         default=None,
-        title="Width of one face",
+        title="Width of one picture",
         gt=0,
         le=90,
         description='Width of one image, in degrees. With "", extent_deg decides it.',

@@ -36,6 +36,7 @@ def test_the_methods_name_the_transform_the_mask_and_the_matching(small_heads, t
     methods = " ".join(methods_section(results_of(tmp_path / "own")))
     assert "They were made with facespace" in methods
     assert "−50 to 50% for shape and 0% for texture, where 100% is from the average of" in methods
+    assert "In every pair, the amount was 50% in image a and −50% in image b." in methods
     assert "had an oval mask, and were matched in fine detail to" in methods
 
 

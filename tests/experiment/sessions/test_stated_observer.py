@@ -51,6 +51,13 @@ def test_the_papers_observer_takes_no_stated_values(study):
         facespace.simulate(study, threshold=5)
 
 
+def test_ratings_take_a_plain_effect_of_a_numeric_factor_in_any_letter_case(tmp_path):
+    rows = [{"image": f"{n}.png", "Age": 20 + 10 * (n % 3)} for n in range(6)]
+    study = colour_study(tmp_path, "rate", rows, repeats=10)
+    ratings = simulated(study, subjects=20, effects={"Age": -1}).groupby("age")["response"].mean()
+    assert 0.3 < ratings[20] - ratings[40] < 3
+
+
 @pytest.mark.parametrize("value", [float("nan"), float("inf"), 1e300])
 @pytest.mark.parametrize("setting", ["threshold", "width", "bias", "effects"])
 def test_a_stated_value_that_is_no_usable_number_is_refused(tmp_path, setting, value):
