@@ -13,7 +13,7 @@ import numpy as np
 import scipy  # whose parts are slow to load, and load only when a whole head needs them
 
 from facespace.stimuli.matching.match import Match
-from facespace.stimuli.matching.outline import best_path
+from facespace.stimuli.matching.paths import best_path
 from facespace.stimuli.space import frame
 
 # The reference's hairline is an arch that stands on the tops of its ears. Places near it are given
@@ -38,9 +38,11 @@ STRAY_COST, BEND_COST = 12.8, 0.02  # of a squared distance from the arch, and o
 
 HIGHER_SIDE = 0.9  # hair that is lower on one side mostly hangs over the forehead there
 LOCK_WIDTH, SMOOTHING = 5, 1.5  # in ANGLES: a narrower dip is a lock of hair
-FRINGE = 0.12  # a line further than this below the typical one is ever more surely a fringe
-# A departure from the typical counts by these shares, as some of it is error.
-TRUST, TRUST_IN_EARS = 0.85, 0.7
+FRINGE = 0.14  # a line further than this below the typical one is ever more surely a fringe
+TRUST_IN_EARS = 0.7  # their departure from the typical height is partly error
+# A forehead is higher above raised brows and in a longer face, by this share of either.
+FOLLOWING = 1 / 3
+BROWS, NOSE = np.array([[90, 78], [165, 78]]), np.array([[frame.CENTRE, frame.NOSE_Y + 5]])
 
 # The forehead begins to follow the hairline just above the brows.
 BROW_ANGLES, BROW_RADII = np.radians([0, 30, 65, 90]), [0.46, 0.57, 0.84, 0.87]
@@ -68,13 +70,21 @@ def with_hairline(match: Match, marks: np.ndarray) -> Match:
 
 def _moves_to_the_hairline(match: Match) -> np.ndarray:
     """How far each point of the arch is from its place on the face, as (angles, 2)."""
-    ears = frame.displace(match.shape, EARS)
-    ears[:, 1] = EARS_Y + TRUST_IN_EARS * (ears[:, 1] - EARS_Y)
-    radii = 1 + _beyond_the_typical(_end_of_the_skin(match, ears))
-    arch = _arch(EARS, np.ones((len(ANGLES), 1)))[:, 0]
-    hairline = _spaced_like(arch, _arch(ears, radii[:, None])[:, 0])
+    ears, top_y = _expected_arch(match)
+    radii = 1 + _beyond_the_typical(_end_of_the_skin(match, ears, top_y))
+    arch = _arch(EARS, TOP_Y, np.ones((len(ANGLES), 1)))[:, 0]
+    hairline = _spaced_like(arch, _arch(ears, top_y, radii[:, None])[:, 0])
     moves = hairline - frame.displace(match.shape, arch)
     return scipy.ndimage.gaussian_filter1d(moves, SMOOTHING, axis=0)
+
+
+def _expected_arch(match: Match) -> tuple[np.ndarray, float]:
+    """Where a face's hairline would stand, and how high it would reach, by its other parts."""
+    ears = frame.displace(match.shape, EARS)
+    brows_drop = frame.values_at(match.shape, BROWS)[:, 1].mean()
+    lengthening = frame.values_at(match.shape, NOSE)[0, 1] - brows_drop
+    ears[:, 1] = EARS_Y + TRUST_IN_EARS * (ears[:, 1] - EARS_Y) - FOLLOWING * lengthening
+    return ears, TOP_Y + FOLLOWING * (brows_drop - lengthening)
 
 
 def polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -84,10 +94,10 @@ def polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.arctan2(across, up), np.linalg.norm([across, up], SQUARENESS, axis=0)
 
 
-def _arch(ears: np.ndarray, radii: np.ndarray) -> np.ndarray:
+def _arch(ears: np.ndarray, top_y: float, radii: np.ndarray) -> np.ndarray:
     """The points (angles, n, 2) at `radii` (angles, n), over a face's two `ears`."""
     middle = ears.mean(axis=0)
-    axes = np.array([ears[1] - middle, [frame.CENTRE, TOP_Y] - middle])
+    axes = np.array([ears[1] - middle, [frame.CENTRE, top_y] - middle])
     directions = np.column_stack([np.sin(ANGLES), np.cos(ANGLES)])
     directions /= np.linalg.norm(directions, SQUARENESS, axis=1, keepdims=True)
     return (middle + radii[..., None] * (directions @ axes)[:, None]).astype(np.float32)
@@ -113,10 +123,10 @@ def _log_density(looks: np.ndarray, sample: np.ndarray) -> np.ndarray:
     return -(falling + np.linalg.slogdet(covariance).logabsdet) / 2
 
 
-def _end_of_the_skin(match: Match, ears: np.ndarray) -> np.ndarray:
+def _end_of_the_skin(match: Match, ears: np.ndarray, top_y: float) -> np.ndarray:
     """The radius at each of the ANGLES at which the forehead's skin gives way to something else."""
     looks = _looks(match)
-    points = _arch(ears, RADII[None])
+    points = _arch(ears, top_y, RADII[None])
     along_rays = frame.sampled(looks, points + np.array([0, HEADROOM], np.float32))
     from_the_middle, y = np.abs(points[..., 0] - frame.CENTRE), points[..., 1]
     is_brow = (y > BROWS_Y) & (from_the_middle > BROWS_X[0]) & (from_the_middle < BROWS_X[1])
@@ -138,7 +148,7 @@ def _beyond_the_typical(radii: np.ndarray) -> np.ndarray:
     beyond = scipy.ndimage.grey_closing(beyond, LOCK_WIDTH)
     beyond /= 1 + (np.minimum(beyond, 0) / FRINGE) ** 2
     above_the_ears = np.interp(np.abs(ANGLES), np.radians([70, 90]), [1, 0])
-    return TRUST * above_the_ears * beyond
+    return above_the_ears * beyond
 
 
 def _spaced_like(model: np.ndarray, curve: np.ndarray) -> np.ndarray:

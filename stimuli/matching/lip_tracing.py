@@ -7,6 +7,7 @@ import numpy as np
 
 from facespace.stimuli.matching.lip_edges import ARCH, MIDDLE, SHADOW, Edges, ramp, typical
 from facespace.stimuli.matching.mouth_view import MouthView, along
+from facespace.stimuli.matching.paths import best_path
 
 STEP = 0.5
 OUTWARDS = np.arange(-4, 8, STEP)  # the offsets that are tried, away from the opening
@@ -55,21 +56,10 @@ def _likeness_to_teeth(view: MouthView, edges: Edges, curves: np.ndarray) -> np.
 
 
 def _best_offsets(scores: np.ndarray) -> np.ndarray:
-    """The smooth path through `scores` (offset, point) that begins and ends at no offset.
-
-    Dynamic programming: for each offset of each point, keep the best way to arrive there.
-    """
-    bending = STIFFNESS * (OUTWARDS[:, None] - OUTWARDS) ** 2
-    totals = np.where(OUTWARDS == 0, 0, -np.inf)
-    came_from = []
-    for column in scores.T[1:]:
-        arrivals = totals - bending
-        came_from.append(arrivals.argmax(axis=1))
-        totals = arrivals.max(axis=1) + column
-
-    path = [np.abs(OUTWARDS).argmin()]
-    for previous in reversed(came_from):
-        path.append(previous[path[-1]])
-    offsets = cv2.GaussianBlur(OUTWARDS[None, path[::-1]], (0, 0), SMOOTHING)[0]
+    """The smooth path through `scores` (offset, point) that begins and ends at no offset."""
+    of_each_point = scores.T.copy()
+    of_each_point[[0, -1]] = np.where(OUTWARDS == 0, 0, -np.inf)
+    path = best_path(of_each_point, STIFFNESS * STEP**2)
+    offsets = cv2.GaussianBlur(OUTWARDS[None, path], (0, 0), SMOOTHING)[0]
     offsets[[0, -1]] = 0
     return offsets

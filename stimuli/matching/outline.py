@@ -10,6 +10,7 @@ import numpy as np
 
 from facespace.parallel import parallel_map
 from facespace.stimuli.matching.features import DIRECTION, LUMINANCE, features
+from facespace.stimuli.matching.paths import best_path
 from facespace.stimuli.matching.solver import MAX_MIRRORED
 from facespace.stimuli.space import frame
 
@@ -103,22 +104,6 @@ def _edge_scores(textures: np.ndarray, adult: np.ndarray) -> np.ndarray:
     # Above the brows there is no edge to follow, so the outline stays near the adult's.
     scores[heights < frame.BROWS_Y] = -((OFFSETS - INSET) ** 2) / 500
     return scores
-
-
-def best_path(scores: np.ndarray, bend_cost: float) -> np.ndarray:
-    """For each row, the column of the smooth path with the highest total score (Viterbi)."""
-    columns = np.arange(scores.shape[1])
-    bend_costs = bend_cost * (columns[:, None] - columns) ** 2
-    totals = np.zeros(len(columns))
-    came_from = []
-    for row in scores:
-        routes = totals - bend_costs
-        came_from.append(routes.argmax(axis=1))
-        totals = routes.max(axis=1) + row
-    backwards = [totals.argmax()]
-    for previous in reversed(came_from[1:]):
-        backwards.append(previous[backwards[-1]])
-    return np.array(backwards[::-1])
 
 
 def _retreat(radii: np.ndarray, textures: np.ndarray, seen: np.ndarray) -> np.ndarray:

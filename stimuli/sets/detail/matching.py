@@ -66,7 +66,7 @@ class Detail:
     def matched(self, picture: Picture, *, keep_luminance: bool = False) -> Picture:
         """The picture with this detail. With `keep_luminance`, its mean and contrast stay."""
         size = len(picture.alpha)
-        box = box_around(picture.alpha, max(MIN_BOX_STEP_PX, 2 ** len(self.typical_bands)))
+        box = box_in_steps(picture.alpha, max(MIN_BOX_STEP_PX, 2 ** len(self.typical_bands)))
         part = replace(picture, image=picture.image[box], alpha=picture.alpha[box])
         mask = well_inside(part.alpha, rim_px(size))
         levels = grey(part.image)[mask > 0]
@@ -113,7 +113,7 @@ class Detail:
         return bands.merged(changes)
 
 
-def box_around(alpha: np.ndarray, step_px: int) -> tuple[slice, slice]:
+def box_in_steps(alpha: np.ndarray, step_px: int) -> tuple[slice, slice]:
     """The rows and columns that hold the face, in whole steps. The rest is left out, for speed."""
     left, top, width, height = cv2.boundingRect(alpha)
 

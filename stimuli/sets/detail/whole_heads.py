@@ -9,7 +9,7 @@ import numpy as np
 
 from facespace.distance import grey
 from facespace.stimuli.sets.detail.grain import Grain
-from facespace.stimuli.sets.detail.matching import Detail, box_around, weight_of
+from facespace.stimuli.sets.detail.matching import Detail, box_in_steps, weight_of
 from facespace.stimuli.sets.detail.zones import Zone, matched_in_zones
 from facespace.stimuli.space.picture import Picture, rim_px, well_inside
 
@@ -60,7 +60,7 @@ class HeadDetail:
 
     def matched(self, picture: Picture, *, keep_luminance: bool = False) -> Picture:
         picture = self._detail.matched(picture, keep_luminance=keep_luminance)
-        box = box_around(picture.alpha, rim_px(self._size))
+        box = box_in_steps(picture.alpha, rim_px(self._size))
         part = replace(picture, image=picture.image[box], alpha=picture.alpha[box])
         image = picture.image.copy()
         image[box] = matched_in_zones(part, self._zones(part.alpha, box), keep_luminance).image
