@@ -25,9 +25,14 @@ _libraries = cache(ThreadpoolController)  # finding them takes longer than a sma
 # Linux's allocator hands a thread's freed memory straight back to the system, which must clear it
 # again for the next image. That can take a fifth of a build's time. The numbers are mallopt's.
 ARENA_MAX, MMAP_THRESHOLD, TRIM_THRESHOLD = -8, -3, -1
-ALLOCATOR_SETTINGS = {ARENA_MAX: 1, MMAP_THRESHOLD: 32_000_000, TRIM_THRESHOLD: 256_000_000}
+ALLOCATOR_SETTINGS = [
+    (ARENA_MAX, 1),
+    (TRIM_THRESHOLD, 300_000_000),
+    (MMAP_THRESHOLD, 32_000_000),  # the most that older systems accept
+    (MMAP_THRESHOLD, 128_000_000),
+]
 if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-    for setting, value in ALLOCATOR_SETTINGS.items():
+    for setting, value in ALLOCATOR_SETTINGS:
         ctypes.CDLL(None).mallopt(setting, value)
 
 

@@ -1,5 +1,6 @@
 """The command line. Each command is one Python call, whose result it prints."""
 
+import gc
 import io
 import sys
 
@@ -23,3 +24,5 @@ def main() -> None:
         sys.exit(f"Error: {with_options(str(error), command=sys.argv[1])}")
     except OSError as error:
         sys.exit(f"Error: {file_problem(error)}")
+    finally:
+        gc.freeze()  # the process is ending, and need not search its libraries for garbage

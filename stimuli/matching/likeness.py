@@ -1,6 +1,7 @@
 """Which matched photographs show one person."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -73,7 +74,8 @@ def _details(faces: Sequence[Placed], named_points: np.ndarray) -> tuple[np.ndar
     holds_still = _face_without([MOUTH], COARSE_PX)
 
     def details(face: Placed) -> tuple[list[np.ndarray], np.ndarray]:
-        texture = grey(face.match.texture())
+        grey_patch = replace(face.match.patch, pixels=grey(face.match.patch.pixels))
+        texture = replace(face.match, patch=grey_patch).texture()
         if not is_in_the_frame:  # images that keep their framing
             texture = frame.sampled(texture, frame.apply(to_reference, pixels), cv2.INTER_CUBIC)
         fine, coarse = detail_of(texture), detail_of(resized(texture, COARSE_PX))

@@ -22,7 +22,6 @@ from facespace.stimuli.space import frame
 SIDES = (96, 136, 192, 272, 384, 544, 768)  # of thumbnails: the last finds a face 1/32 as wide
 MAX_TILTED_SIDE = 384  # larger thumbnails take too long to search three times
 ROLLS_DEG = (0, -16, 16)
-GLANCE_STEP = 1.55  # between boxes, in the cascade's own pixels: it tries two fifths of them
 MAX_ASPECT = 8  # a longer strip is no portrait, and its thumbnails would be huge
 PAD = 8  # pixels around a thumbnail, since a box is wider than a tightly cropped face
 
@@ -39,6 +38,18 @@ BESIDE = 0.7  # of that face's box: one whose centre is further off may hold ano
 POSSIBLE, SURE = 0.8, 1.5
 LIKE_SIZE = 0.65  # a second face at least this wide, relative to the first, is a rival
 MAX_CHOICES = 4
+
+
+@dataclass(frozen=True)
+class _Spacing:
+    """From one of the cascade's boxes to the next: in its own pixels, and in size."""
+
+    step: float
+    growth: float
+
+
+CLOSE_LOOK = _Spacing(step=1, growth=1.15)
+GLANCE = _Spacing(step=1.55, growth=1.22)  # about a quarter as many boxes
 
 
 @dataclass(frozen=True)
@@ -125,24 +136,24 @@ def _candidates(image: Image.Image) -> list[_Candidate]:
 def _at_one_size(patch: Patch, side: int, earlier: list[_Candidate]) -> list[_Candidate]:
     """A portrait needs only a glance, if that shows one sure face and no sign of another."""
     if side == SIDES[0]:
-        glimpsed = _search(patch, side, roll_deg=0, step=GLANCE_STEP)
+        glimpsed = _search(patch, side, roll_deg=0, spacing=GLANCE)
         sure = [face for face in glimpsed if face.is_sure]
         if sure and all(face.overlaps(sure[0]) for face in glimpsed):
             return glimpsed
     found: list[_Candidate] = []
     for roll_deg in ROLLS_DEG if side <= MAX_TILTED_SIDE else [0]:
-        found += _search(patch, side, roll_deg, step=1)
+        found += _search(patch, side, roll_deg, CLOSE_LOOK)
         if any(face.is_sure for face in earlier + found):
             break
     return found
 
 
-def _search(patch: Patch, side: int, roll_deg: float, step: float) -> list[_Candidate]:
+def _search(patch: Patch, side: int, roll_deg: float, spacing: _Spacing) -> list[_Candidate]:
     """The faces that the cascade's boxes hold, on a thumbnail whose shorter side is `side`."""
     thumbnail, to_photograph = _thumbnail(patch, side, roll_deg)
     largest_box = min(thumbnail.shape) if side == SIDES[0] else LARGEST_BOX
     found: list[_Candidate] = []
-    boxes = _boxes(thumbnail, largest_box, step)
+    boxes = _boxes(thumbnail, largest_box, spacing)
     for box in boxes:
         is_beside = np.linalg.norm(box.centre - boxes[0].centre) > BESIDE * boxes[0].width
         if box.votes < FEW_VOTES and found and found[0].is_sure and not is_beside:
@@ -176,12 +187,12 @@ def _cascade() -> Any:
     return Cascade(str(files("skimage") / "data" / "lbpcascade_frontalface_opencv.xml"))
 
 
-def _boxes(thumbnail: np.ndarray, largest: int, step: float) -> list[_Box]:
+def _boxes(thumbnail: np.ndarray, largest: int, spacing: _Spacing) -> list[_Box]:
     """The clusters of the cascade's hits, most votes first."""
     detections = _cascade().detect_multi_scale(
         img=thumbnail,
-        scale_factor=1.15,
-        step_ratio=step,
+        scale_factor=spacing.growth,
+        step_ratio=spacing.step,
         min_size=(SMALLEST_BOX, SMALLEST_BOX),
         max_size=(largest, largest),
         min_neighbor_number=1,

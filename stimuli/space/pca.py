@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
+from facespace.parallel import MAX_THREADS, parallel_map
 from facespace.stimuli.space.downdate import Downdate
 from facespace.stimuli.space.face import as_bytes
 
@@ -34,14 +35,18 @@ def gram(data: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
     if mask is not None:
         channels = flat.shape[1] // mask.size
         mask = np.repeat(mask.ravel(), channels)
-    total = np.zeros((len(data), len(data)))
-    for block in _blocks(data):
+
+    def of_block(block: slice) -> np.ndarray:
         part = flat[:, block]
         if mask is not None:
             part = part.compress(mask[block], axis=1)
         part = part.astype(float)
         part -= part.mean(axis=0)
-        total += part @ part.T
+        return part @ part.T
+
+    blocks, total = _blocks(data), np.zeros((len(data), len(data)))
+    for start in range(0, len(blocks), MAX_THREADS):  # a few at a time, as each result is large
+        total += sum(parallel_map(of_block, blocks[start : start + MAX_THREADS]))
     return total
 
 

@@ -55,8 +55,8 @@ def for_each_face(
 def _batches(space: Space, level_count: int) -> list[list[int]]:
     faces, count = space.rows_by_person, len(space.names)
     fit_in_memory = max(1, MAX_BATCH_VALUES // (space.textures[0].size * level_count))
-    length = min(fit_in_memory, MAX_BATCH_FACES, math.ceil(count / MIN_BATCHES))
-    return [faces[start : start + length] for start in range(0, count, length)]
+    batch_count = max(math.ceil(count / min(fit_in_memory, MAX_BATCH_FACES)), MIN_BATCHES)
+    return [batch.tolist() for batch in np.array_split(faces, min(batch_count, count))]
 
 
 def _original(space: Space, face: int) -> Picture:
