@@ -62,7 +62,7 @@ def mesh_errors(meshes: Mapping[str, np.ndarray], photos: Sequence[Path]) -> np.
     return np.array(errors)
 
 
-def _median_seconds(ways: Sequence[Callable[[], float]], rounds: int) -> list[float]:
+def median_seconds(ways: Sequence[Callable[[], float]], rounds: int) -> list[float]:
     """The ways take turns, so that a busy moment does not fall on one alone."""
     times = [[way() for way in ways] for _ in range(rounds)]
     return [median(of_one_way) for of_one_way in zip(*times, strict=True)]
@@ -82,7 +82,7 @@ def beside_mediapipe(london: Path) -> None:
         # numpy's own threads can slow its many small products tenfold. `build` stops them too.
         return measured("env", "OPENBLAS_NUM_THREADS=1", *command).seconds
 
-    seconds = _median_seconds([build, script], BUILD_ROUNDS)
+    seconds = median_seconds([build, script], BUILD_ROUNDS)
     photos = sorted(london.glob("[!.]*.jpg"))
     our_errors = landmark_errors(Path("ours"), photos, Path("scoring"))
     their_errors = mesh_errors(np.load("theirs/meshes.npz"), photos)
@@ -123,6 +123,6 @@ def beside_r() -> None:
     def afex() -> float:
         return measured("Rscript", R_CASES / "oracle.R", folder).seconds
 
-    ours, theirs = _median_seconds([analyse, afex], R_ROUNDS)
+    ours, theirs = median_seconds([analyse, afex], R_ROUNDS)
     print(f"\n`analyse` with its report: {ours:.2f} s. R's afex: {theirs:.2f} s.", end=" ")
     print(f"Ratio: {ours / theirs:.2f}.", flush=True)

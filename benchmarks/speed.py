@@ -10,15 +10,16 @@ measures the runner. app.py measures the app.
 
 import argparse
 import contextlib
+import shutil
 import sys
 import tempfile
 import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from accuracy import copied
-from beside_peers import beside_mediapipe, beside_r, beside_textbooks, peer_seconds
+from beside_peers import beside_mediapipe, beside_r, beside_textbooks, median_seconds, peer_seconds
 from jobs import Job, measured, print_header, print_row
 from PIL import Image
 
@@ -42,6 +43,7 @@ PARTS = {
 PHOTO_PX, HEAD_PX = 600, 400
 NEW_PHOTOGRAPHS = 10  # that `encode` gets
 CORRECTION_PX = 10
+FLOOR_ROUNDS = 5
 
 
 def jpegs(folder: Path) -> list[Path]:
@@ -55,8 +57,7 @@ def london_study() -> str:
     return "london"
 
 
-def print_floor(study: str, build_s: float) -> None:
-    floor_s = peer_seconds("floor", "photos", study)
+def print_floor(floor_s: float, build_s: float) -> None:
     name = f"Its I/O floor (`build` takes {build_s / floor_s:.2f} times as long)"
     print(f"| {name} | {floor_s:.2f} | | |", flush=True)
 
@@ -64,8 +65,16 @@ def print_floor(study: str, build_s: float) -> None:
 def london_builds(smiling: Path | None) -> None:
     london_study()  # so that the first row does not pay for cold caches
     print_header("London")
-    default = print_row(Job("build", "photos", "built"), fresh="built")
-    print_floor("built", default.seconds)
+    print_row(Job("build", "photos", "built"), fresh="built")
+
+    def build() -> float:
+        shutil.rmtree("built")
+        return Job("build", "photos", "built").as_command().seconds
+
+    floor = partial(peer_seconds, "floor", "photos", "built")
+    build_s, floor_s = median_seconds([build, floor], FLOOR_ROUNDS)
+    print(f"| `build`, the median of {FLOOR_ROUNDS} | {build_s:.2f} | | |")
+    print_floor(floor_s, build_s)
     detail = Job("build", "photos", "built", match_detail=True)
     print_row(detail, "`build --match-detail`", fresh="built")
     colour = Job("build", "photos", "built", colour=True, size=512)
@@ -83,7 +92,7 @@ def whole_heads() -> None:
     print_header("London's whole heads")
     job = Job("build", "photos", "built", mask="head", colour=True, size=1024)
     build = print_row(job, "`build --mask head --colour --size 1024`", fresh="built")
-    print_floor("built", build.seconds)
+    print_floor(peer_seconds("floor", "photos", "built"), build.seconds)
 
 
 def rebuilds() -> None:
@@ -140,7 +149,11 @@ def face_commands(count: int) -> None:
         copied(photos[:NEW_PHOTOGRAPHS], Path("new"))
         first, second = photos[0].stem, photos[1].stem
         print_header(f"{count:,} faces")
-        print_row(Job("build", "photos", "study"), fresh="study")
+        build = Job("build", "photos", "study")
+        print_row(build, fresh="study")
+        copied(photos[:-1], Path("all_but_one"))
+        Job("build", "all_but_one", "smaller").as_command()
+        print_row(build, "`build`, after adding one", fresh="study", copy_of="smaller")
         for job in [
             Job("evaluate", "study"),
             Job("audit", "study"),

@@ -17,6 +17,8 @@ DARK_OFFSET = 20  # grey levels: keeps the ratios of dark colours steady
 SMOOTHING = 0.7  # units of the frame: the ratio follows brows and lips, but not pores
 # Much of what changes on dark skin is its sheen, which is no brighter on light skin.
 MAX_RATIO = 1
+REDNESS = np.array([1, -1, 0], np.float32)  # of red, green and blue
+REDDER = np.array([0.66, -0.34, 0], np.float32)  # by 1, and no lighter
 
 
 def suited_to_skin(space: Space, face: Face, direction: Face, seen_on: Face) -> Face:
@@ -31,7 +33,20 @@ def suited_to_skin(space: Space, face: Face, direction: Face, seen_on: Face) -> 
 
     texture = direction.texture.copy()
     _colours(space, texture)[:] *= np.atleast_3d(ratio)
+    if space.settings.colour:
+        their_end = _colours(space, (seen_on + direction).texture) * ratio.mean(axis=2)[..., None]
+        _limit_redness(_colours(space, texture), _colours(space, face.texture), their_end)
     return Face(direction.shape, texture)
+
+
+def _limit_redness(change: np.ndarray, own: np.ndarray, their_end: np.ndarray) -> None:
+    """Keep the redness after a `change` between the face's `own` and that of `their_end`.
+
+    Where a red lip has moved away, paler lips would otherwise turn green.
+    """
+    added, furthest = change @ REDNESS, (their_end - own) @ REDNESS
+    allowed = np.clip(added, np.minimum(furthest, 0), np.maximum(furthest, 0))
+    change += (allowed - added)[..., None] * REDDER
 
 
 def small_colours(space: Space, face: Face) -> np.ndarray:

@@ -182,6 +182,18 @@ def test_a_smiles_teeth_are_as_light_in_a_dark_face(space):
     assert teeth == pytest.approx(50, abs=0.5) and cheek < 15
 
 
+def test_a_red_lip_that_moves_away_leaves_no_green(space):
+    in_colour = space.settings.model_copy(update={"colour": True})
+    space = replace(space, record=space.record.model_copy(update={"settings": in_colour}))
+    lipstick, skin, pale_lip = (
+        facespace.Face(np.zeros((64, 64, 2)), np.full((128, 128, 3), colour))
+        for colour in ((200, 70, 90), (200, 165, 150), (120, 95, 90))
+    )
+    changed = pale_lip + suited_to_skin(space, pale_lip, skin - lipstick, lipstick)
+    red, green, _ = changed.texture[64, 64]
+    assert red - green > 20
+
+
 def test_a_direction_between_two_faces_needs_no_labels(
     small_study, tmp_path, cli, pixels, stimulus
 ):

@@ -110,8 +110,8 @@ def test_scores_are_those_of_a_plain_pca(small_study, labels, space, stimulus, t
 
 @pytest.mark.photographs
 def test_london_needs_few_components_to_match_the_pixels_best(london_study):
-    """It needs 20, where the paper's scans needed 12. One more allows for another computer."""
+    """It needs 19, where the paper's scans needed 12. One more allows for another computer."""
     space = facespace.open_space(london_study)
     folds = folds_of(space)
     best = evaluation.testing_errors(folds["pixels"]).mean(axis=0).min()
-    assert evaluation.image_errors(space, folds, [21]).mean() <= best
+    assert evaluation.image_errors(space, folds, [20]).mean() <= best

@@ -63,6 +63,15 @@ def test_a_pair_alone_is_matched_almost_as_well_as_within_the_set(london_study, 
     assert np.mean(alone) < 1.15 * np.mean(within)
 
 
+def test_a_pairs_outline_has_no_ears_and_no_dents(photos, tmp_path):
+    """On this pair's dark skin, the ears' edge is the stronger one."""
+    mask = facespace.build(copied(photos[40:42], tmp_path / "in"), tmp_path / "study").space.mask
+    (outline,), _ = cv2.findContours(np.uint8(mask > 127), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    hull = cv2.convexHull(outline, returnPoints=False)
+    assert cv2.convexityDefects(outline, hull)[..., 3].max() / 256 < 1.5  # pixels
+    assert cv2.boundingRect(outline)[2] < 2.5 * frame.PUPIL_DISTANCE
+
+
 def test_whole_heads_have_their_ears_and_hairlines_matched(london_study, photos, tmp_path):
     some = photos[:31]
     facespace.build(copied(some, tmp_path / "in"), tmp_path / "study", mask="head", size=64)
