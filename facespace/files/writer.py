@@ -41,6 +41,7 @@ class Draft:
         self._written: dict[str, str] = {}
         self._updates: dict[str, Callable[[], Content]] = {}
         self._removed: set[str] = set()
+        self._made_folders: set[Path] = set()
         self._discarded: list[Output] = []
 
     def write(self, name: str, content: Content) -> str:
@@ -71,7 +72,9 @@ class Draft:
         data = content.encode() if isinstance(content, str) else content
         path = self._waiting_room / "new" / self._from_home(target)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.parent not in self._made_folders:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                self._made_folders.add(path.parent)
             with path.open("wb") as file:
                 file.write(data)
                 if flush:  # it cannot be made again, so it must outlast a power cut

@@ -11,9 +11,9 @@ from facespace.stimuli.space import frame
 USUAL_ERROR = 1.5  # frame units: a click that is further from the others counts for less
 ROUNDS = 8
 MAX_ASYMMETRY = 8.0  # frame units: a point with no mirror image this near has no partner
-MIRRORS_WORTH = 8  # with this many templates, a mirrored click counts half
+MIRRORS_WORTH = 16  # with this many templates, a mirrored click counts half
 # Pose and lighting move neighbouring points together, and are mostly the same throughout a set.
-NEIGHBOURHOOD, REAL_SHARE = 25, 0.8
+NEIGHBOURHOOD, REAL_SHARE = 15, 0.6
 
 
 def consensus(templates: np.ndarray, *, symmetric: bool) -> np.ndarray:

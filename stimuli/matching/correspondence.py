@@ -39,9 +39,9 @@ COARSE_LEVELS = (Level(64, 4, 6.0), Level(96, 3, 8.0), Level(128, 2, 8.0))
 # Brows, lids and lips lie level, so that in fine detail a sideways pull is mostly that of hairs.
 FULL_LEVEL = Level(256, 2, 16.0, Window(top=13, side=44), Prior(across=0.35))
 ALIGNED_LEVEL = Level(256, 3, 16.0)  # such an image may have its face anywhere in the frame
-# Eyelids, nostrils and lips get a last, small correction. A looser prior matches pores and lashes.
+# Brows, lids, nostrils and lips get a last, small correction. A looser prior matches pores.
 FINE_PRIOR = Prior(sd=0.7, knee=6, slope=2.2, cosines=56, across=1, asymmetric=0.6, iterations=5)
-FINE_LEVEL = Level(448, 2, 32.0, Window(top=17, side=32), FINE_PRIOR)
+FINE_LEVEL = Level(448, 2, 32.0, Window(top=13, side=36), FINE_PRIOR)
 # The edge is matched again by itself, to targets that have like hair and like necks.
 EDGE_PRIOR = Prior(sd=2.5, cosines=32, across=1, asymmetric=0.5, iterations=8)
 JAW_LEVEL = Level(192, 2, 20.0, Window(top=20, side=44), EDGE_PRIOR)

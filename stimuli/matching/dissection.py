@@ -111,7 +111,11 @@ def _sampled(
         else:
             patch = replace(match.patch, pixels=grey(match.patch.pixels))
             texture = patch.sample_at(match.placement, points)
-        return shape, texture, _outlined_jpeg(match.view(), line)
+        return (
+            shape,
+            texture,
+            _outlined_jpeg(match.patch.sample(match.placement, frame.SIZE, roughly=True), line),
+        )
 
     label = "Taking textures" if settings.whole_head else ""
     shapes, textures, views = zip(*parallel_map(sample, faces, label), strict=True)

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.space.frame import GRID, SIZE, displace
+from facespace.stimuli.space.masks import box_around
 
 # The planes of `evidence`: products of the gradient's x and y, and of the difference t.
 XX, XY, YY, XT, YT, TT = range(6)
@@ -51,7 +52,7 @@ def evidence(textures: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> 
     sums = np.zeros((faces, TT + 1, cells_across, cells_across), np.float32)
     is_used = weights.max(axis=0) > 0
     if is_used.any():
-        cells, pixels = _box_around(is_used, size)
+        cells, pixels = _cells_and_pixels(is_used, size)
         pixels_per_unit = size / cells_across * GRID / SIZE
         at_once = max(1, PIXELS_AT_ONCE // size**2)
         for first in range(0, faces, at_once):
@@ -86,7 +87,9 @@ def _pooled_products(
     return planes.reshape(len(pairs), faces, rows, columns).swapaxes(0, 1)
 
 
-def _box_around(used: np.ndarray, size: int) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
+def _cells_and_pixels(
+    used: np.ndarray, size: int
+) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
     """The rows and columns that hold the `used` cells: in the grid, and in an image of `size`."""
     left, top, width, height = cv2.boundingRect(used.view(np.uint8))
     cells, pixels = [], []
@@ -125,16 +128,16 @@ def _spectrum(prior: Prior, count: int) -> tuple[np.ndarray, np.ndarray]:
     return cosines[:, :count].astype(np.float32), sd[:, :count, :count].copy()
 
 
-def _analysed(fields: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """The coefficients (n, 2, count, count) of fields (n, 2, GRID, GRID)."""
-    along_rows = fields.reshape(-1, GRID) @ cosines
-    return cosines.T @ along_rows.reshape(len(fields), 2, GRID, -1)
+def _analysed(fields: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """The coefficients (n, 2, count, count) of fields (n, 2, rows, columns), given the cosines."""
+    along_rows = fields.reshape(-1, len(across)) @ across
+    return down.T @ along_rows.reshape(len(fields), 2, len(down), -1)
 
 
-def _synthesised(coefficients: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+def _synthesised(coefficients: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
     """The fields that have these coefficients."""
-    along_columns = (cosines @ coefficients).reshape(-1, cosines.shape[1])
-    return (along_columns @ cosines.T).reshape(len(coefficients), 2, GRID, GRID)
+    along_columns = (down @ coefficients).reshape(-1, across.shape[1])
+    return (along_columns @ across.T).reshape(len(coefficients), 2, len(down), len(across))
 
 
 def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -152,18 +155,22 @@ def improved(
     """
     count = min(prior.cosines, size // PIXELS_PER_COSINE)
     cosines, sd = _spectrum(prior, count)
+    rows, columns = box_around(
+        (sums[:, XX] + sums[:, YY]).max(axis=0) > 0
+    )  # elsewhere there is no evidence
+    sums, down, across = sums[..., rows, columns], cosines[rows], cosines[columns]
     xx_and_yy = sums.take([XX, YY], axis=1)
     xy = sums[:, XY, None]
     xt_and_yt = sums[:, XT : YT + 1]
 
     def normal_equations(scores: np.ndarray) -> np.ndarray:
-        x_and_y = _synthesised(scores * sd, cosines)
+        x_and_y = _synthesised(scores * sd, down, across)
         y_and_x = x_and_y[:, ::-1]
-        return _analysed(xx_and_yy * x_and_y + xy * y_and_x, cosines) * sd + scores
+        return _analysed(xx_and_yy * x_and_y + xy * y_and_x, down, across) * sd + scores
 
-    scores = _analysed(np.moveaxis(shapes, 3, 1), cosines) / sd
-    preconditioner = 1 / (_analysed(xx_and_yy, cosines**2) * sd**2 + 1)
-    residual = -scores - _analysed(xt_and_yt, cosines) * sd
+    scores = _analysed(np.moveaxis(shapes, 3, 1), cosines, cosines) / sd
+    preconditioner = 1 / (_analysed(xx_and_yy, down**2, across**2) * sd**2 + 1)
+    residual = -scores - _analysed(xt_and_yt, down, across) * sd
     direction = preconditioner * residual
     misfit = _dot(residual, direction)
     for _ in range(prior.iterations):
@@ -175,4 +182,4 @@ def improved(
         previous_misfit = misfit
         misfit = _dot(residual, steepest)
         direction = steepest + misfit / previous_misfit * direction
-    return np.ascontiguousarray(np.moveaxis(_synthesised(scores * sd, cosines), 1, 3))
+    return np.ascontiguousarray(np.moveaxis(_synthesised(scores * sd, cosines, cosines), 1, 3))

@@ -19,6 +19,8 @@ ON_THE_LIP = np.arange(4)[:, None]  # distances from an edge, in frame units
 
 # Each sign of teeth is divided by the size at which it would be enough on its own.
 ENOUGH_PALLOR, ENOUGH_DIVISION, ENOUGH_WHITENESS = 0.7, 0.04, 0.5
+# A band of gloss on a lip has lines too, so an opening as narrow as that needs more evidence.
+NARROW_OPENINGS, ENOUGH_IF_NARROW = (3.5, 5), (1.5, 1)
 BRIGHTEST_LIP = 0.15  # in log brightness: on dark skin, a lower lip can be the lighter
 MIN_RIDGE = 0.12  # the line between closed lips may be ragged, but holds nothing bright
 
@@ -70,7 +72,8 @@ def _shows_teeth(view: MouthView, edges: Edges) -> bool:
         + _division(view, edges) / ENOUGH_DIVISION
         + _whiteness(view, edges) / ENOUGH_WHITENESS
     )
-    return evidence > 1 and _ridge(view, edges) > MIN_RIDGE
+    enough = np.interp(typical(edges.lower - edges.upper), NARROW_OPENINGS, ENOUGH_IF_NARROW)
+    return evidence > enough and _ridge(view, edges) > MIN_RIDGE
 
 
 def _pallor(view: MouthView, edges: Edges) -> float:

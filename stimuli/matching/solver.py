@@ -59,11 +59,12 @@ class Window:
         shares[self.cells] = np.outer(slope, slope)
         return shares
 
-    def texture(self, match: Match, size: int) -> np.ndarray:
+    def texture(self, match: Match, size: int, *, roughly: bool = False) -> np.ndarray:
         """This part of a match's texture, as (size, size, 3)."""
         rows, columns = self.cells
         to_frame = frame.scaling(self.side / GRID, CELL * columns.start, CELL * rows.start)
-        return match.patch.sample(match.placement @ to_frame, size, self.of(match.shape))
+        placement = match.placement @ to_frame
+        return match.patch.sample(placement, size, self.of(match.shape), roughly=roughly)
 
 
 WHOLE_FRAME = Window()
@@ -92,7 +93,10 @@ class Level:
         seen = np.empty((len(matches), self.pixels, self.pixels, CHANNELS), np.float32)
 
         def look_at(face: int) -> None:
-            seen[face] = features(self.window.texture(matches[face], self.pixels), skin=with_skin)
+            texture = self.window.texture(
+                matches[face], self.pixels, roughly=self.size <= frame.SIZE
+            )
+            seen[face] = features(texture, skin=with_skin)
             if is_coarse:
                 seen[face, ..., LUMINANCE] *= _luminance_weights(self.window, self.pixels)
 

@@ -18,7 +18,7 @@ NEARLY_BLACK = 20  # no photograph of a face, however dark its skin, stays below
 MARGIN = 0.2  # of the frame, kept around it for a placement that is still to be refined
 SPARE_DETAIL = 1.15  # a patch keeps at least this many pixels for each that is sampled
 # With more of a patch's pixels than these between two samples, the samples would alias.
-BLUR_ABOVE_STEP, HALVE_ABOVE_STEP = 1.3, 2.2
+BLUR_ABOVE_STEP, BLUR_ROUGH_ABOVE_STEP, HALVE_ABOVE_STEP = 1.3, 1.7, 2.2
 
 
 def read_photograph(path: Path) -> Image.Image:
@@ -78,13 +78,18 @@ class Patch:
         return Patch(pixels, self.origin @ frame.scaling(2))
 
     def sample(
-        self, placement: np.ndarray, size: int, shape: np.ndarray | None = None
+        self,
+        placement: np.ndarray,
+        size: int,
+        shape: np.ndarray | None = None,
+        *,
+        roughly: bool = False,
     ) -> np.ndarray:
         """The frame at `placement` as a (size, size, 3) image. With `shape`, that is a texture."""
         points = frame.centres(size)
         if shape is not None:
             points = points + frame.dense(shape, size)
-        return self.sample_at(placement, points)
+        return self.sample_at(placement, points, roughly=roughly)
 
     def reaches(self, placement: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Which `points` (H, W, 2) of the frame at `placement` lie within the patch."""
@@ -92,8 +97,13 @@ class Patch:
         in_patch = frame.apply(np.linalg.solve(self.origin, placement), points)
         return cv2.inRange(in_patch, (0, 0), (width, height)) > 0
 
-    def sample_at(self, placement: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """The image of some `points` (size, size, 2) of the frame at `placement`."""
+    def sample_at(
+        self, placement: np.ndarray, points: np.ndarray, *, roughly: bool = False
+    ) -> np.ndarray:
+        """The image of some `points` (size, size, 2) of the frame at `placement`.
+
+        `roughly` is three times as fast and a little softer, which will do if no subject sees it.
+        """
         size = len(points)
         patch = self
         to_patch = np.linalg.solve(self.origin, placement)
@@ -102,9 +112,10 @@ class Patch:
             to_patch = frame.scaling(0.5) @ to_patch
         pixels = patch.pixels
         step = _step(to_patch, size)
-        if step > BLUR_ABOVE_STEP:
+        if step > (BLUR_ROUGH_ABOVE_STEP if roughly else BLUR_ABOVE_STEP):
             pixels = cv2.GaussianBlur(pixels, (3, 3), 0.4 * np.sqrt(step**2 - 1))
-        return frame.sampled(pixels, frame.apply(to_patch, points), cv2.INTER_CUBIC)
+        method = cv2.INTER_LINEAR if roughly else cv2.INTER_CUBIC
+        return frame.sampled(pixels, frame.apply(to_patch, points), method)
 
 
 @dataclass(frozen=True)

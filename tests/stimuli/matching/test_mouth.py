@@ -174,6 +174,14 @@ def test_neutral_faces_are_closed(london):
 
 
 @pytest.mark.photographs
+def test_the_gloss_of_a_lower_lip_is_no_row_of_teeth_however_the_face_is_placed(london):
+    path = london / "126_03.jpg"
+    match = placed_by_the_pupils(path, read_template(path.with_suffix(".tem")).points[:2])
+    for error in np.random.default_rng(0).normal(0, 0.7, (30, 3, 2)):
+        assert find_opening(match, frame.NAMED_POINTS + error) is None
+
+
+@pytest.mark.photographs
 def test_smiles_agree_with_the_lips_that_mediapipe_labelled(london):
     """In percent of the pupil distance. To call every mouth closed would miss the gap by 7."""
     smiling = london.with_name("smiling")
