@@ -41,7 +41,7 @@ FULL_LEVEL = Level(256, 2, 16.0, Window(top=13, side=44), Prior(across=0.35))
 ALIGNED_LEVEL = Level(256, 3, 16.0)  # such an image may have its face anywhere in the frame
 # Brows, lids, nostrils and lips get a last, small correction. A looser prior matches pores.
 FINE_PRIOR = Prior(sd=0.7, knee=6, slope=2.2, cosines=56, across=1, asymmetric=0.6, iterations=5)
-FINE_LEVEL = Level(448, 2, 32.0, Window(top=13, side=36), FINE_PRIOR)
+FINE_LEVEL = Level(448, 2, 36.0, Window(top=13, side=36), FINE_PRIOR)
 # The edge is matched again by itself, to targets that have like hair and like necks.
 EDGE_PRIOR = Prior(sd=2.5, cosines=32, across=1, asymmetric=0.5, iterations=8)
 JAW_LEVEL = Level(192, 2, 20.0, Window(top=20, side=44), EDGE_PRIOR)
@@ -75,23 +75,35 @@ def correspond(
 
 
 def correspond_in_groups(
-    groups: Groups, region: np.ndarray, *, realign: bool, panel: Panel | None, whole_head: bool
+    groups: Groups,
+    region: np.ndarray,
+    *,
+    realign: bool,
+    panel: Panel | None,
+    whole_head: bool,
+    is_easy: bool = False,
 ) -> Groups:
-    """The same for groups of about a PANEL of faces, none of which affects another's matches."""
+    """The same for groups of about a PANEL of faces, none of which affects another's matches.
+
+    If the set `is_easy`, its last small corrections take one round each.
+    """
     if not groups:
         return []
-    levels = _levels(realign, whole_head)
+    levels = _levels(realign, whole_head, is_easy)
     label = "Matching faces" if sum(map(len, groups)) > 1 else ""
     for level in with_progress(levels, label, len(levels)):
         groups = _after_level(groups, level, region, realign, panel)
     return [_finished(group, realign, panel, whole_head) for group in groups]
 
 
-def _levels(realign: bool, whole_head: bool) -> list[Level]:
+def _levels(realign: bool, whole_head: bool, is_easy: bool) -> list[Level]:
     if not realign:
         return [*COARSE_LEVELS, ALIGNED_LEVEL]
     ears = EARS_LEVELS if whole_head else ()
-    return [*COARSE_LEVELS, FULL_LEVEL, FINE_LEVEL, *ears, JAW_LEVEL]
+    fine, jaw = (
+        replace(level, rounds=1) if is_easy else level for level in (FINE_LEVEL, JAW_LEVEL)
+    )
+    return [*COARSE_LEVELS, FULL_LEVEL, fine, *ears, jaw]
 
 
 def _after_level(
@@ -99,11 +111,11 @@ def _after_level(
 ) -> Groups:
     """The matches after one level. The last levels only add to a part of each shape."""
     freedom = None
-    if level == FINE_LEVEL:
+    if level.prior == FINE_PRIOR:
         freedom = level.window.fading_to_its_edge()
     elif level.prior == EDGE_PRIOR:
         freedom = nearness_to_the_edge()
-        top_y = JAW_TOP_Y if level == JAW_LEVEL else EARS_TOP_Y
+        top_y = EARS_TOP_Y if level in EARS_LEVELS else JAW_TOP_Y
         region = ears_and_neck(top_y) * (freedom > 0)
     targets = panel.targets(level, region) if panel else None
 

@@ -33,6 +33,7 @@ from facespace.stimuli.space.masks import HALF, filled
 from facespace.study.settings.stimuli import StimulusSettings
 
 GROUP = 100  # about so many faces beyond the panel are matched, and remembered, together
+EASY_FACES = 80  # so many closed mouths make clean targets, which are reached in fewer rounds
 MAX_SAMPLE = 48  # textures: enough for an average with clear pupils and mouth
 AROUND_THE_SILHOUETTE = np.ones((7, 7))  # cells, so that the match sees both sides of the edge
 
@@ -63,7 +64,8 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings, memory: Memor
     else:
         region = face_region()
 
-    (matches,) = _matched([matches_of(members)], region, settings, None, memory)
+    is_easy = len(members) >= EASY_FACES and not any(face.open_mouth for face in faces)
+    (matches,) = _matched([matches_of(members)], region, settings, is_easy, None, memory)
     named_points = _named_points(matches, settings.aligned)
     if realign:
         matches, named_points = _reframed(matches, named_points)
@@ -71,7 +73,7 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings, memory: Memor
     others = [[faces[row].match for row in rows] for rows in other_groups]
 
     match_at = dict(zip(member_rows, matches, strict=True))
-    matched_others = _matched(others, region, settings, panel, memory)
+    matched_others = _matched(others, region, settings, is_easy, panel, memory)
     for rows, group in zip(other_groups, matched_others, strict=True):
         match_at.update(zip(rows, group, strict=True))
     faces = with_matches(faces, [match_at[row] for row in range(len(faces))])
@@ -113,6 +115,7 @@ def _matched(
     groups: Groups,
     region: np.ndarray,
     settings: StimulusSettings,
+    is_easy: bool,
     panel: Panel | None,
     memory: Memory,
 ) -> list[list[Match]]:
@@ -121,12 +124,17 @@ def _matched(
         return []
     realign, whole_head = not settings.aligned, settings.whole_head
     of_the_panel = [panel.textures, *panel.marks.values()] if panel else []
-    task = key_of(region, realign, whole_head, *of_the_panel)
+    task = key_of(region, realign, whole_head, is_easy, *of_the_panel)
     keys = [key_of(task, parallel_map(key_of_start, group)) for group in groups]
 
     new = {key: group for key, group in zip(keys, groups, strict=True) if key not in memory}
     results = correspond_in_groups(
-        list(new.values()), region, realign=realign, panel=panel, whole_head=whole_head
+        list(new.values()),
+        region,
+        realign=realign,
+        panel=panel,
+        whole_head=whole_head,
+        is_easy=is_easy,
     )
     for key, matches in zip(new, results, strict=True):
         memory[key] = packed(matches, new[key])

@@ -156,10 +156,10 @@ class Solver:
         if panel is None:
             rounds += min(SPARE_ROUNDS // count, MOST_SPARE)
             anchor = self._anchor()
-        warped = np.empty_like(self.first_textures)
         for number in range(rounds):
+            if number == 1:
+                self.textures = np.empty_like(self.first_textures)
             if number > 0:
-                self.textures = warped
                 parallel_map(self._warp, batches)
             if panel is None:
                 targets = Targets(
