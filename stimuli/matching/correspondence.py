@@ -48,6 +48,7 @@ JAW_LEVEL = Level(192, 2, 20.0, Window(top=20, side=44), EDGE_PRIOR)
 EARS_LEVELS = (Level(96, 3, 4.0, prior=EDGE_PRIOR), Level(160, 5, 6.0, prior=EDGE_PRIOR))
 
 CHIN_Y = 205  # a template's point below this is on the chin
+EASY_FACES = 80  # a smaller set is quick anyway
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 
 Groups = Sequence[Sequence[Match]]
@@ -60,16 +61,17 @@ def correspond(
     realign: bool,
     panel: Panel | None = None,
     whole_head: bool = False,
+    is_easy: bool = False,
 ) -> list[Match]:
     """Match faces to each other, or to a `panel`. `region` weighs the cells of the grid.
 
     `realign` is for photographs: the placements follow the match, and the face's parts are where
     the frame expects them. Their outlines are then smoothed, unless it is the `whole_head` that is
-    matched, with its ears and hairline.
+    matched, with its ears and hairline. If the set `is_easy`, its last corrections take one round.
     """
     groups = [matches[start : start + PANEL] for start in range(0, len(matches), PANEL)]
     matched = correspond_in_groups(
-        groups, region, realign=realign, panel=panel, whole_head=whole_head
+        groups, region, realign=realign, panel=panel, whole_head=whole_head, is_easy=is_easy
     )
     return [match for group in matched for match in group]
 
@@ -81,12 +83,9 @@ def correspond_in_groups(
     realign: bool,
     panel: Panel | None,
     whole_head: bool,
-    is_easy: bool = False,
+    is_easy: bool,
 ) -> Groups:
-    """The same for groups of about a PANEL of faces, none of which affects another's matches.
-
-    If the set `is_easy`, its last small corrections take one round each.
-    """
+    """The same for groups of about a PANEL of faces, none of which affects another's matches."""
     if not groups:
         return []
     levels = _levels(realign, whole_head, is_easy)
@@ -94,6 +93,11 @@ def correspond_in_groups(
     for level in with_progress(levels, label, len(levels)):
         groups = _after_level(groups, level, region, realign, panel)
     return [_finished(group, realign, panel, whole_head) for group in groups]
+
+
+def is_an_easy_set(members: int, has_open_mouths: bool) -> bool:
+    """Many closed mouths make clean targets, which are reached in fewer rounds."""
+    return members >= EASY_FACES and not has_open_mouths
 
 
 def _levels(realign: bool, whole_head: bool, is_easy: bool) -> list[Level]:

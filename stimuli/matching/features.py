@@ -15,7 +15,7 @@ SINE = 3
 _LOG_LUMA = np.log(np.arange(256, dtype=np.float32) + 20)
 _LOG_COLOUR = np.log(np.arange(256, dtype=np.float32) + 10)
 # Each channel's weight beside luminance contrast: the best on a mix of clean and degraded sets.
-REDNESS_WEIGHT, SKIN_WEIGHT, DIRECTION_WEIGHT = 0.4, 2.5, 1.8
+REDNESS_WEIGHT, SKIN_WEIGHT, DIRECTION_WEIGHT = 0.6, 2.5, 1.8
 # Contrast is relative to that within this distance, but faint contrast is noise and stays faint.
 NEIGHBOURHOOD = 10
 LUMA_FLOOR, REDNESS_FLOOR, EDGE_FLOOR = 0.025, 0.01, 0.05

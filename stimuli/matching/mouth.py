@@ -73,7 +73,7 @@ def _shows_teeth(view: MouthView, edges: Edges) -> bool:
         + _whiteness(view, edges) / ENOUGH_WHITENESS
     )
     enough = np.interp(typical(edges.lower - edges.upper), NARROW_OPENINGS, ENOUGH_IF_NARROW)
-    return evidence > enough and _ridge(view, edges) > MIN_RIDGE
+    return evidence > float(enough) and _ridge(view, edges) > MIN_RIDGE
 
 
 def _pallor(view: MouthView, edges: Edges) -> float:

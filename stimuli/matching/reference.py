@@ -16,6 +16,7 @@ from facespace.stimuli.matching.correspondence import (
     Groups,
     correspond,
     correspond_in_groups,
+    is_an_easy_set,
 )
 from facespace.stimuli.matching.framing import Placed, matches_of, with_matches
 from facespace.stimuli.matching.match import Match, shared_marks
@@ -33,7 +34,6 @@ from facespace.stimuli.space.masks import HALF, filled
 from facespace.study.settings.stimuli import StimulusSettings
 
 GROUP = 100  # about so many faces beyond the panel are matched, and remembered, together
-EASY_FACES = 80  # so many closed mouths make clean targets, which are reached in fewer rounds
 MAX_SAMPLE = 48  # textures: enough for an average with clear pupils and mouth
 AROUND_THE_SILHOUETTE = np.ones((7, 7))  # cells, so that the match sees both sides of the edge
 
@@ -64,7 +64,7 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings, memory: Memor
     else:
         region = face_region()
 
-    is_easy = len(members) >= EASY_FACES and not any(face.open_mouth for face in faces)
+    is_easy = is_an_easy_set(len(members), any(face.open_mouth for face in faces))
     (matches,) = _matched([matches_of(members)], region, settings, is_easy, None, memory)
     named_points = _named_points(matches, settings.aligned)
     if realign:

@@ -10,7 +10,7 @@ from facespace import __version__
 from facespace.errors import FacespaceError
 from facespace.parallel import one_thread_each, parallel_map
 from facespace.stimuli.matching.copies import find_copies
-from facespace.stimuli.matching.correspondence import Panel, correspond
+from facespace.stimuli.matching.correspondence import Panel, correspond, is_an_easy_set
 from facespace.stimuli.matching.dissection import dissect, dissect_new
 from facespace.stimuli.matching.framing import (
     Placed,
@@ -227,6 +227,7 @@ def encode_sources(
             realign=not settings.aligned,
             panel=panel,
             whole_head=settings.whole_head,
+            is_easy=is_an_easy_set(len(space.panel), space.mouth is not None),
         )
         return with_matches(faces, matches)
 
