@@ -29,7 +29,14 @@ from facespace.stimuli.matching.smooth_edge import (
     with_even_chin,
     with_smooth_edge,
 )
-from facespace.stimuli.matching.solver import MAX_ANCHORED, Level, Panel, Solver, Window
+from facespace.stimuli.matching.solver import (
+    MAX_ANCHORED,
+    MAX_MIRRORED,
+    Level,
+    Panel,
+    Solver,
+    Window,
+)
 from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.images import resized
@@ -48,7 +55,6 @@ JAW_LEVEL = Level(192, 2, 20.0, Window(top=20, side=44), EDGE_PRIOR)
 EARS_LEVELS = (Level(96, 3, 4.0, prior=EDGE_PRIOR), Level(160, 5, 6.0, prior=EDGE_PRIOR))
 
 CHIN_Y = 205  # a template's point below this is on the chin
-EASY_FACES = 80  # a smaller set is quick anyway
 PANEL = 128  # the most faces that are matched to each other. Further ones are matched to these
 
 Groups = Sequence[Sequence[Match]]
@@ -97,7 +103,7 @@ def correspond_in_groups(
 
 def is_an_easy_set(members: int, has_open_mouths: bool) -> bool:
     """Many closed mouths make clean targets, which are reached in fewer rounds."""
-    return members >= EASY_FACES and not has_open_mouths
+    return members > MAX_MIRRORED and not has_open_mouths
 
 
 def _levels(realign: bool, whole_head: bool, is_easy: bool) -> list[Level]:
