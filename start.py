@@ -34,6 +34,10 @@ assert sys.version.startswith("{PYTHON_VERSION}.")
 assert sys.platform != "win32" or sysconfig.get_platform() == "win-amd64"
 """
 
+# Python runs this line as it starts. Without it, a script beside a folder named facespace, such as
+# this one, would import that folder as an empty package.
+OWN_FINDER_FIRST = 'import sys; sys.meta_path.sort(key=lambda f: "___facespace" not in repr(f))\n'
+
 # What the tests need, by Debian's names: a virtual screen, OpenGL, fonts and a browser.
 SYSTEM_PACKAGES = [
     *("xvfb", "libglu1-mesa", "libgl1-mesa-dri", "libfontconfig1", "fonts-dejavu-core"),
@@ -152,9 +156,8 @@ def install(extras: str = "") -> None:
     pinned = ["--only-binary=:all:", "--constraints", PINS_FILE, "--build-constraints", PINS_FILE]
     target = ["--python", python, "--compile-bytecode"]  # or the first commands would be slow
     run_step(*uv, "pip", "install", *target, *pinned, "--editable", f".{extras}")
-    # In the folder that holds this one, Python would take this one for an empty package.
     for libraries in [*VENV.glob("Lib/site-packages"), *VENV.glob("lib/*/site-packages")]:
-        (libraries / "facespace.pth").write_text(f"import sys; sys.path.append({str(ROOT)!a})\n")
+        (libraries / "facespace.pth").write_text(OWN_FINDER_FIRST)
     stamp.write_text(installation_state())
 
 
