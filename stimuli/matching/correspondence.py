@@ -17,11 +17,10 @@ from facespace.stimuli.matching.hairline import with_hairline
 from facespace.stimuli.matching.match import STEADY_POINTS, Match, shared_marks
 from facespace.stimuli.matching.regions import (
     EARS_TOP_Y,
-    FULL_WEIGHT,
     JAW_TOP_Y,
     core,
     ears_and_neck,
-    part_region,
+    part_pixels,
 )
 from facespace.stimuli.matching.retries import with_mouths_retried, with_weakest_retried
 from facespace.stimuli.matching.smooth_edge import (
@@ -39,7 +38,6 @@ from facespace.stimuli.matching.solver import (
 )
 from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.space import frame
-from facespace.stimuli.space.images import resized
 
 # Below 64 px, a moustache or the edge of a lip passes for the line between the lips.
 COARSE_LEVELS = (Level(64, 4, 6.0), Level(96, 3, 8.0), Level(128, 2, 8.0))
@@ -157,7 +155,7 @@ def _with_qualities(solver: Solver, has_parts: bool) -> list[Match]:
     matches = solver.results(window.pixels_of(core(solver.region, frame.SIZE)))
     if not has_parts:
         return matches
-    insides = [resized(part_region(part), frame.SIZE) > FULL_WEIGHT for part in frame.PARTS]
+    insides = [part_pixels(part, frame.SIZE) for part in frame.PARTS]
     of_parts = [solver.qualities(window.pixels_of(inside)) for inside in insides]
     return [
         replace(match, part_qualities=tuple(qualities))

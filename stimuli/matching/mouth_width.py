@@ -23,21 +23,21 @@ SPREAD_PER_OPENING = 0.08  # lips that part also draw their flesh towards the co
 REACH_SIDEWAYS, REACH_UP_AND_DOWN = 25, 22
 
 
-def corners_in_reference(faces: Sequence[Placed], named_points: np.ndarray) -> np.ndarray:
-    """Where the shadows of a matched set's mouths typically end, as (2, 2)."""
-
-    def in_reference(face: Placed) -> np.ndarray:
-        return frame.displace(frame.inverted(face.match.shape), _corners(face, named_points))
-
-    return np.median(parallel_map(in_reference, faces), axis=0)
-
-
 def with_mouths_at_their_width(
-    faces: Sequence[Placed], named_points: np.ndarray, in_reference: np.ndarray
-) -> list[Placed]:
-    """Matched faces, with each mouth's corners moved part of the way to where its shadow ends."""
+    faces: Sequence[Placed], named_points: np.ndarray, in_reference: np.ndarray | None = None
+) -> tuple[list[Placed], np.ndarray]:
+    """Matched faces, with each mouth's corners moved part of the way to where its shadow ends.
+
+    The corners (2, 2) `in_reference` are returned too. If none are given, they are these faces'.
+    """
     unit = math.dist(*named_points[:2]) / frame.PUPIL_DISTANCE
     corners = parallel_map(lambda face: _corners(face, named_points), faces)
+    if in_reference is None:
+        of_each_face = [
+            frame.displace(frame.inverted(face.match.shape), found)
+            for face, found in zip(faces, corners, strict=True)
+        ]
+        in_reference = np.asarray(np.median(of_each_face, axis=0))
     widening = _widening(in_reference, unit)
 
     results = []
@@ -49,7 +49,7 @@ def with_mouths_at_their_width(
             outwards += SPREAD_PER_OPENING * np.ptp(face.opening[..., 1], axis=0).max()
         shape = frame.unfolded(face.match.shape + np.float32(outwards) * widening)
         results.append(replace(face, match=replace(face.match, shape=shape)))
-    return results
+    return results, in_reference
 
 
 def _corners(face: Placed, named_points: np.ndarray) -> np.ndarray:

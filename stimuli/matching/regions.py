@@ -5,6 +5,7 @@ import numpy as np
 
 from facespace.stimuli.matching.hairline import polar
 from facespace.stimuli.space import frame
+from facespace.stimuli.space.images import resized
 
 # The ellipse that holds a face and its edge, and the height above which a fringe does not count.
 FACE_CENTRE, FACE_RADII = (frame.CENTRE, 134), (88, 108)
@@ -38,10 +39,10 @@ def ears_and_neck(top_y: float) -> np.ndarray:
     return (between_the_sides * below_the_top).astype(np.float32)
 
 
-def part_region(part: str) -> np.ndarray:
-    """One of the frame's PARTS, and the skin around it."""
+def part_pixels(part: str, size: int) -> np.ndarray:
+    """The pixels of a `size` x `size` texture on one of the frame's PARTS, or the skin around."""
     radius = frame.elliptic_radius(frame.centres(frame.GRID), *frame.PARTS[part])
-    return (radius < 1).astype(np.float32)
+    return resized((radius < 1).astype(np.float32), size) > FULL_WEIGHT
 
 
 def head_region() -> np.ndarray:
@@ -49,6 +50,11 @@ def head_region() -> np.ndarray:
     _, radii = polar(frame.centres(frame.GRID))
     forehead = np.interp(radii, INTO_THE_HAIR, [1, 0]).astype(np.float32)
     return np.maximum(ears_and_neck(EARS_TOP_Y), forehead)
+
+
+def bordered_head_region() -> np.ndarray:
+    """The same with an empty edge, for the wide frame, which repeats that edge."""
+    return np.pad(head_region()[1:-1, 1:-1], 1)
 
 
 def core(region: np.ndarray, size: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.matching.match import STEADY_POINTS, Match
-from facespace.stimuli.matching.regions import FULL_WEIGHT, part_region
+from facespace.stimuli.matching.regions import FULL_WEIGHT, part_pixels
 from facespace.stimuli.matching.solver import BATCH, Level, Solver
 from facespace.stimuli.matching.targets import Targets
 from facespace.stimuli.space import frame
@@ -46,7 +46,7 @@ def with_weakest_retried(
 def with_mouths_retried(solver: Solver, targets: Targets, *, are_members: bool) -> list[Match]:
     """A level's results, once any mouth that fits badly has been tried higher and lower."""
     matches = solver.results()
-    qualities = solver.qualities(resized(part_region("mouth"), solver.level.size) > FULL_WEIGHT)
+    qualities = solver.qualities(part_pixels("mouth", solver.level.size))
     typical = np.median(qualities) if are_members else USUAL_MOUTH_QUALITY
     starts = {}
     for face in _weakest(qualities, MAX_MOUTHS, are_members):

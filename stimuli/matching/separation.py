@@ -21,7 +21,7 @@ from facespace.stimuli.matching.framing import (
 )
 from facespace.stimuli.matching.likeness import find_lookalikes
 from facespace.stimuli.matching.memory import Memory
-from facespace.stimuli.matching.mouth_width import corners_in_reference, with_mouths_at_their_width
+from facespace.stimuli.matching.mouth_width import with_mouths_at_their_width
 from facespace.stimuli.matching.open_mouths import with_closed_mouths
 from facespace.stimuli.matching.quality import Standard, doubts, faults
 from facespace.stimuli.matching.reference import MatchedSet, match_set
@@ -81,8 +81,7 @@ def separate(
     faces = finally_framed(faces, settings, [face.match.placement for face in faces])
     mouth_corners = []
     if any(face.open_mouth for face in faces):
-        corners = corners_in_reference(faces, matched.named_points)
-        faces = with_mouths_at_their_width(faces, matched.named_points, corners)
+        faces, corners = with_mouths_at_their_width(faces, matched.named_points)
         mouth_corners = corners.tolist()
     parts = dissect(faces, matched, settings)
     record = Record(
@@ -249,6 +248,6 @@ def encode_sources(
     faces = finally_framed(faces, settings, placements)
     if space.record.mouth_corners:
         corners = np.array(space.record.mouth_corners)
-        faces = with_mouths_at_their_width(faces, named_points, corners)
+        faces, _ = with_mouths_at_their_width(faces, named_points, corners)
     paths = [face.source.path for face in faces]
     return dict(zip(paths, dissect_new(faces, space), strict=True)), excluded

@@ -12,7 +12,7 @@ import numpy as np
 import scipy  # whose parts are slow to load, and load only when a whole head needs them
 
 from facespace.stimuli.matching.match import Match
-from facespace.stimuli.matching.regions import head_region
+from facespace.stimuli.matching.regions import bordered_head_region
 from facespace.stimuli.space import frame, heads
 
 PLATE_GRID = 64  # the plate is smooth, so a coarse grid holds it
@@ -49,7 +49,7 @@ class Widener:
     def __init__(self, crown: np.ndarray) -> None:
         self._crown_points = BETWEEN_PUPILS + crown[:, None] * _directions()
         self._crown = crown
-        self._trust = np.pad(head_region()[1:-1, 1:-1], 1).astype(np.float32) ** 2
+        self._trust = bordered_head_region() ** 2
         self._face_weights = FACE_WEIGHT * heads.widened_image(self._trust, PLATE_GRID).ravel()
         fading = np.interp(np.abs(CROWN_ANGLES), [FULL_WEIGHT_ANGLE, CROWN_ANGLES[-1]], [1, 0])
         self._crown_weights = CROWN_WEIGHT * fading**2

@@ -61,9 +61,10 @@ def _moved(head: np.ndarray, starts: np.ndarray, own: np.ndarray, wanted: np.nda
 @cache
 def _matched_radii() -> np.ndarray:
     """Where each ray leaves the face, ears and neck."""
-    from facespace.stimuli.matching.regions import head_region  # here, as it loads scipy
+    # This is imported here, as it loads scipy.
+    from facespace.stimuli.matching.regions import bordered_head_region
 
-    matched = heads.widened_image(np.pad(head_region()[1:-1, 1:-1], 1), frame.SIZE)
+    matched = heads.widened_image(bordered_head_region(), frame.SIZE)
     return _radii_of(255 * matched)
 
 
