@@ -10,7 +10,8 @@ from PIL import Image
 from facespace.distance import grey
 from facespace.stimuli.sets.manifest import Row
 from facespace.stimuli.sets.similarity import Similarity
-from facespace.stimuli.space.masks import HALF, Box, box_around
+from facespace.stimuli.space.frame import Box
+from facespace.stimuli.space.masks import HALF, box_around
 from facespace.stimuli.space.picture import Picture, rim_px, well_inside
 from facespace.study.cues import CUES
 

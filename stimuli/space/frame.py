@@ -38,8 +38,13 @@ DAMPING, MAX_INVERSION_ROUNDS = 0.75, 30
 REMAP_RESOLUTION = 1 / 32  # of a pixel: OpenCV samples no finer
 # `dense` works in bands of rows, each of which needs only the nearest rows of the grid.
 BAND_ROWS, MOST_BANDS = 100, 12
+SPLINE_REACH = 2  # cells
+# The weight of each of four grid lines, as a polynomial of the way from the second to the third.
+CATMULL_ROM = np.array([[0, -1, 2, -1], [2, 0, -5, 3], [0, 1, 4, -3], [0, 0, -1, 1]]) / 2
 
 Point = tuple[float, float]
+Box = tuple[slice, slice]  # rows and columns
+EVERYWHERE: Box = (slice(None), slice(None))
 NO_SECOND_MAP: Any = None  # for cv2.remap, whose first map holds both x and y
 
 
@@ -126,23 +131,27 @@ def centroid(mask: np.ndarray) -> np.ndarray:
     return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
 
 
-def _spline(positions: np.ndarray, grid: int) -> np.ndarray:
-    """Catmull-Rom weights (n, grid) of the grid lines. OpenCV's cubic would ripple on a ramp."""
+def _spline(positions: np.ndarray, grid: int) -> tuple[np.ndarray, np.ndarray]:
+    """The four grid lines around each of n positions, and their weights, each as (4, n).
+
+    It is Catmull and Rom's spline. OpenCV's cubic would ripple on a ramp.
+    """
     in_cells = np.clip((positions + 0.5) * grid / SIZE - 0.5, 0, grid - 1)
-    lines = np.floor(in_cells).astype(int)[:, None] + np.arange(-1, 3)  # no others have weight
-    distance = np.abs(in_cells[:, None] - lines)
-    near = (1.5 * distance - 2.5) * distance * distance + 1
-    far = ((2.5 - 0.5 * distance) * distance - 4) * distance + 2
-    padded = np.zeros((len(positions), grid + 3), np.float32)
-    np.put_along_axis(padded, lines + 1, np.where(distance < 1, near, far), axis=1)
-    weights = padded[:, 1 : grid + 1]
-    return weights / weights.sum(axis=1, keepdims=True)
+    line_before = in_cells.astype(int)
+    t = in_cells - line_before
+    weights = CATMULL_ROM @ np.array([np.ones_like(t), t, t * t, t * t * t])
+    lines = line_before + np.arange(-1, 3)[:, None]
+    within = np.minimum(np.maximum(lines, 0), grid - 1)
+    weights *= lines == within
+    return within, (weights / weights.sum(axis=0)).astype(np.float32)
 
 
 @cache
 def _bands(grid: int, size: int) -> list[tuple[slice, slice, np.ndarray]]:
     """The spline from `grid` rows to `size`, without its zeros: rows made, rows used, weights."""
-    weights = _spline(centres(size)[0, :, 0], grid)
+    lines, of_lines = _spline(centres(size)[0, :, 0], grid)
+    weights = np.zeros((size, grid), np.float32)
+    np.add.at(weights, (np.arange(size), lines), of_lines)
     bands = []
     for rows in np.array_split(np.arange(size), min(size // BAND_ROWS + 1, MOST_BANDS)):
         cells = np.flatnonzero(weights[rows].any(axis=0))
@@ -151,34 +160,38 @@ def _bands(grid: int, size: int) -> list[tuple[slice, slice, np.ndarray]]:
     return bands
 
 
-def _with_more_rows(field: np.ndarray, size: int) -> np.ndarray:
-    """A field (grid, width, 2) as (size, width, 2)."""
+def _with_more_rows(field: np.ndarray, size: int, wanted: slice) -> np.ndarray:
+    """The `wanted` rows of a field (grid, width, 2), once it is stretched to (size, width, 2)."""
     flat = field.reshape(len(field), -1)
     result = np.empty((size, flat.shape[1]), np.float32)
+    top, bottom, _ = wanted.indices(size)
     for made, used, weights in _bands(len(field), size):
-        np.matmul(weights, flat[used], out=result[made])
-    return result.reshape(size, -1, 2)
+        first, end = max(made.start, top), min(made.stop, bottom)
+        if first < end:
+            of_those_rows = weights[first - made.start : end - made.start]
+            np.matmul(of_those_rows, flat[used], out=result[first:end])
+    return result.reshape(size, -1, 2)[wanted]
 
 
-def dense(shape: np.ndarray, size: int) -> np.ndarray:
-    """The displacement of each pixel of a `size` x `size` image, in frame units."""
+def dense(shape: np.ndarray, size: int, box: Box = EVERYWHERE) -> np.ndarray:
+    """The displacement of each pixel in a `box` of a `size` x `size` image, in frame units."""
     if size == len(shape):
-        return shape.astype(np.float32)
-    with_all_columns = cv2.transpose(_with_more_rows(cv2.transpose(shape), size))
-    return _with_more_rows(with_all_columns, size)
+        return shape[box].astype(np.float32)
+    rows, columns = box
+    with_its_columns = cv2.transpose(_with_more_rows(cv2.transpose(shape), size, columns))
+    return _with_more_rows(with_its_columns, size, rows)
 
 
-def pixel_map(shape: np.ndarray, size: int) -> np.ndarray:
-    """Where each pixel of a `size` x `size` image moves to, in those pixels, for `sampled`."""
-    points = dense(shape * np.float32(size / SIZE), size)
-    points += _pixel_positions(size)
+def pixel_map(shape: np.ndarray, size: int, box: Box = EVERYWHERE) -> np.ndarray:
+    """Where each pixel in that box moves to, in the whole image's pixels, for `sampled`."""
+    points = dense(shape * np.float32(size / SIZE), size, box)
+    points += _pixel_positions(size)[box]
     return points
 
 
-def moved_pixels(displacement: np.ndarray) -> np.ndarray:
-    """The same, for a displacement that is already `dense`."""
-    size = len(displacement)
-    return cv2.scaleAdd(displacement, size / SIZE, _pixel_positions(size))
+def moved_pixels(displacement: np.ndarray, size: int, box: Box) -> np.ndarray:
+    """The same, for a displacement that is already `dense` in that box."""
+    return cv2.scaleAdd(displacement, size / SIZE, _pixel_positions(size)[box])
 
 
 @cache
@@ -190,9 +203,12 @@ def _pixel_positions(size: int) -> np.ndarray:
 def values_at(field: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The values (n, channels) of a field (grid, grid, channels) at (n, 2) points."""
     grid = len(field)
-    by_column, by_row = _spline(points.T.ravel(), grid).reshape(2, len(points), grid)
-    rows = (by_row @ field.reshape(grid, -1)).reshape(-1, *field.shape[1:])
-    return np.einsum("ng,ngc->nc", by_column, rows)
+    columns, by_column = _spline(points[:, 0], grid)
+    rows, by_row = _spline(points[:, 1], grid)
+    cells = (rows[:, None] * grid + columns).reshape(16, -1).T
+    weights = (by_row[:, None] * by_column).reshape(16, -1).T
+    around = field.reshape(grid * grid, -1).take(cells, axis=0)
+    return (weights[:, None] @ around)[:, 0]
 
 
 def looked_up(image: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -205,41 +221,65 @@ def displace(shape: np.ndarray, points: np.ndarray) -> np.ndarray:
     return points + values_at(shape, points)[:, :2]
 
 
-def inverted(shape: np.ndarray) -> np.ndarray:
-    """The shape that leads from a face back to the reference. `shape` must not fold."""
+def cells_for(box: Box, size: int, grid: int) -> Box:
+    """The cells of a grid from which `dense` makes a `box` of a `size` x `size` image."""
+
+    def cells(pixels: slice) -> slice:
+        first, end, _ = pixels.indices(size)
+        return slice(
+            max(first * grid // size - SPLINE_REACH, 0), end * grid // size + 1 + SPLINE_REACH
+        )
+
+    return cells(box[0]), cells(box[1])
+
+
+def inverted(shape: np.ndarray, cells: Box = EVERYWHERE) -> np.ndarray:
+    """The shape that leads from a face back to the reference. `shape` must not fold.
+
+    Beyond the `cells`, it is only a first guess.
+    """
     cells_per_unit = np.float32(len(shape) / SIZE)
     forward = shape * cells_per_unit
-    back = -forward
+    back, positions = -forward[cells], _pixel_positions(len(shape))[cells].copy()
     exact_rounds = 0
     for _ in range(MAX_INVERSION_ROUNDS):
-        miss = sampled(forward, _pixel_positions(len(shape)) + back) + back
+        miss = sampled(forward, positions + back) + back
         back = cv2.scaleAdd(miss, -DAMPING, back)
         if cv2.norm(miss, cv2.NORM_INF) < REMAP_RESOLUTION:
             exact_rounds += 1
         if exact_rounds == 3:
             break
-    return back / cells_per_unit
+    inverse = -shape
+    inverse[cells] = back / cells_per_unit
+    return inverse
 
 
-def _cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+def _steps(shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How the displacement changes from each cell to the next across and down, as x + iy."""
+    moves = np.ascontiguousarray(shape[..., :2], np.float32).view(np.complex64)[..., 0]
+    return moves[:, 1:] - moves[:, :-1], moves[1:] - moves[:-1]
+
+
+def _areas(across: np.ndarray, down: np.ndarray) -> np.ndarray:
+    cell = SIZE / len(across)
+    # Where a and b are two sides of a parallelogram, its area is the imaginary part of a* b.
+    top_and_bottom, left_and_right = np.conj(across + cell), down + 1j * cell
+    at_top_left = (top_and_bottom[:-1] * left_and_right[:, :-1]).imag
+    at_bottom_right = (top_and_bottom[1:] * left_and_right[:, 1:]).imag
+    return np.minimum(at_top_left, at_bottom_right) / cell**2
 
 
 def areas(shape: np.ndarray) -> np.ndarray:
     """The factor by which each grid cell's area changes. A fold is a negative one."""
-    moved = centres(len(shape)) + shape[..., :2]
-    across, down = np.diff(moved, axis=1), np.diff(moved, axis=0)
-    at_top_left = _cross(across[:-1], down[:, :-1])
-    at_bottom_right = _cross(across[1:], down[:, 1:])
-    return np.minimum(at_top_left, at_bottom_right) * (len(shape) / SIZE) ** 2
+    return _areas(*_steps(shape))
 
 
 def _strained(shape: np.ndarray) -> np.ndarray:
     """The cells that are about to fold or tear."""
-    across, down = np.diff(shape, axis=1)[1:], np.diff(shape, axis=0)[:, 1:]
-    squares = across * across + down * down
-    squared_strain = squares[..., 0] + squares[..., 1]
-    return (areas(shape) < MIN_AREA) | (squared_strain > (MAX_STRAIN * SIZE / len(shape)) ** 2)
+    across, down = _steps(shape)
+    squared_strain = np.abs(across[1:]) ** 2 + np.abs(down[:, 1:]) ** 2
+    is_torn = squared_strain > (MAX_STRAIN * SIZE / len(shape)) ** 2
+    return is_torn | (_areas(across, down) < MIN_AREA)
 
 
 def unfolded(shape: np.ndarray) -> np.ndarray:

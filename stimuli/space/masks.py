@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from facespace.stimuli.space import frame
+from facespace.stimuli.space.frame import Box
 from facespace.stimuli.space.images import resized
 
 HALF = 127  # a pixel above this level is inside a mask
@@ -11,8 +12,6 @@ OVERSAMPLING = 4
 FRACTION_BITS = 4  # OpenCV draws between pixels if points are given in sixteenths
 OVAL_ASPECTS = np.linspace(1, 1.6, 25)  # height over width
 OVAL_ANGLES = np.linspace(-np.pi, np.pi, 180, endpoint=False)
-
-Box = tuple[slice, slice]  # rows and columns
 
 
 def for_drawing(points: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from facespace.stimuli.space import frame
+from facespace.stimuli.space.frame import EVERYWHERE, Box
 
 SMOOTH, PARTING = slice(0, 2), 2  # the channels of a shape
 UPPER_SHARE = 0.35  # of an opening is made by the upper lip's rising; the rest by the lower's drop
@@ -115,20 +116,30 @@ class Sides:
         upper, lower = frame.displace(self.upper, points), frame.displace(self.lower, points)
         return upper + across[:, None] * (lower - upper)
 
-    def displacement_to(self, other: "Sides", size: int) -> np.ndarray:
-        """How far each pixel of a `size` x `size` image moves, from this shape to another."""
-        cells = frame.centres(len(self.upper))
-        upper, lower = (
-            frame.dense(back + frame.looked_up(onwards, cells + back), size)
-            for back, onwards in zip(self._backwards, (other.upper, other.lower), strict=True)
-        )
+    def displacement_to(self, other: "Sides", size: int, box: Box = EVERYWHERE) -> np.ndarray:
+        """How far each pixel in a `box` of a `size` x `size` image moves, to another shape."""
+        rows, columns = box
+        top, bottom, _ = rows.indices(size)
         heights = self.edges[..., 1] * size / frame.SIZE
-        top, bottom = max(math.floor(heights.min()) - 1, 0), max(math.ceil(heights.max()) + 1, 0)
+        # Between these rows is the opening, where the one side gives way to the other.
+        start = min(max(math.floor(heights.min()) - 1, top), bottom - 1)
+        end = min(max(math.ceil(heights.max()) + 1, start + 1), bottom)
+        upper = _displacement(self.upper, other.upper, size, (slice(top, end), columns))
+        lower = _displacement(self.lower, other.lower, size, (slice(start, bottom), columns))
+
+        above, upper_between = upper[: start - top], upper[start - top :]
+        lower_between, below = lower[: end - start], lower[end - start :]
         positions = frame.centres(size)[0, :, 0]
-        across = self.across(positions, positions[top:bottom, None])
-        upper[top:bottom] += across[..., None] * (lower[top:bottom] - upper[top:bottom])
-        upper[bottom:] = lower[bottom:]
-        return upper
+        across = self.across(positions[columns], positions[start:end, None])
+        between = upper_between + across[..., None] * (lower_between - upper_between)
+        return np.concatenate([above, between, below])
+
+
+def _displacement(source: np.ndarray, target: np.ndarray, size: int, box: Box) -> np.ndarray:
+    """How far the pixels in a `box` move, from one smooth shape to another."""
+    grid = len(source)
+    back = frame.inverted(source, frame.cells_for(box, size, grid))
+    return frame.dense(back + frame.looked_up(target, frame.centres(grid) + back), size, box)
 
 
 @dataclass(frozen=True)

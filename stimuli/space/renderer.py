@@ -1,38 +1,44 @@
 """The one renderer, which makes an image of a face's shape and texture."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face, as_bytes
+from facespace.stimuli.space.frame import EVERYWHERE, Box
 from facespace.stimuli.space.heads import Layers
 from facespace.stimuli.space.masks import box_around
 from facespace.stimuli.space.opening import Mouth
 
 CUBIC_WINDOW = np.ones((5, 5), np.uint8)  # sampling reads up to two pixels beyond the mask
+BOX_MARGIN = 2  # frame units: a rough look at where the outline goes is never further off
 
 
 @dataclass(frozen=True)
 class Warp:
     """A shape, made ready for any number of textures. `alpha` is the mask on that shape."""
 
-    source: np.ndarray  # for each pixel of the image, the reference pixel that lands there
+    box: Box  # beyond which the image is all background, and need not be drawn
+    source: np.ndarray  # for each pixel in the box, the reference pixel that lands there
     alpha: np.ndarray
     background: int | None  # None if the textures bring their own
 
     def drawn(self, texture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A texture on this shape, as an 8-bit image, and that image's mask."""
-        texture = as_bytes(texture)
+        face = frame.sampled(as_bytes(texture), self.source, cv2.INTER_CUBIC)
         if self.background is None:
-            return frame.sampled(texture, self.source, cv2.INTER_CUBIC), self.alpha
+            return face, self.alpha
         image = np.full(self.alpha.shape + texture.shape[2:], self.background, np.uint8)
-        box = box_around(self.alpha)  # all else is background, and need not be drawn
-        face = frame.sampled(texture, self.source[box], cv2.INTER_CUBIC)
-        alpha = _like(face, self.alpha[box])
+        alpha = _like(face, self.alpha[self.box])
         face = cv2.multiply(face, alpha, scale=1 / 255)
-        image[box] = cv2.addWeighted(face, 1, 255 - alpha, self.background / 255, 0)
+        if self.background > 0:
+            face = cv2.addWeighted(face, 1, 255 - alpha, self.background / 255, 0)
+        image[self.box] = face
         return image, self.alpha
 
     def draw(self, texture: np.ndarray) -> np.ndarray:
@@ -85,21 +91,54 @@ class Renderer:
 
     def warp(self, shape: np.ndarray) -> Warp:
         """Prepare a shape, which is most of the work of rendering."""
-        source = self._source(shape)
-        if self.window is not None:
-            return Warp(source, self.window, self.background)
-        alpha = frame.sampled(self.mask, source)
-        if self.layers:
-            return HeadWarp(source, alpha, self.background, self.layers)
-        return Warp(source, alpha, None if self.segmented else self.background)
-
-    def _source(self, shape: np.ndarray) -> np.ndarray:
         size = len(self.mask)
         if self.mouth is None:
-            return frame.pixel_map(frame.inverted(frame.unfolded(shape)), size)
-        sides = self.mouth.sides(shape)
-        return frame.moved_pixels(sides.displacement_to(self.mouth.in_textures, size))
+            shape = frame.unfolded(shape)
+            box = self._box([shape])
+            back = frame.inverted(shape, frame.cells_for(box, size, len(shape)))
+            source = frame.pixel_map(back, size, box)
+        else:
+            sides = self.mouth.sides(shape)
+            box = self._box([sides.upper, sides.lower])
+            displacement = sides.displacement_to(self.mouth.in_textures, size, box)
+            source = frame.moved_pixels(displacement, size, box)
+
+        if self.window is not None:
+            return Warp(box, source, self.window, self.background)
+        alpha = np.zeros_like(self.mask)
+        alpha[box] = frame.sampled(self.mask, source)
+        if self.layers:
+            return HeadWarp(box, source, alpha, self.background, self.layers)
+        return Warp(box, source, alpha, None if self.segmented else self.background)
+
+    def _box(self, fields: Sequence[np.ndarray]) -> Box:
+        """The part of the image that holds the face, whichever of these `fields` moves it."""
+        if self.window is not None:
+            return box_around(self.window)
+        if self.layers or self.segmented:
+            return EVERYWHERE
+        outlines = [self._outline + frame.looked_up(field, self._outline) for field in fields]
+        left, top, width, height = cv2.boundingRect(np.hstack(outlines))
+        return _pixels(top, height, len(self.mask)), _pixels(left, width, len(self.mask))
+
+    @cached_property
+    def _outline(self) -> np.ndarray:
+        """Points (1, n, 2) on the reference with its mouth closed, that surround all the mask."""
+        a_pixel_wider = cv2.dilate(self.mask, np.ones((3, 3), np.uint8))
+        contours, _ = cv2.findContours(a_pixel_wider, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        columns, rows = np.concatenate(contours).reshape(-1, 2).T
+        points = frame.centres(len(self.mask))[rows, columns]
+        if self.mouth:
+            points, _ = self.mouth.in_textures.closed(points)
+        return points[None].astype(np.float32)
 
     def render(self, face: Face) -> np.ndarray:
         """The face as an 8-bit image. A shape that would fold is smoothed there, not torn."""
         return self.warp(face.shape).draw(face.texture)
+
+
+def _pixels(start: int, length: int, size: int) -> slice:
+    """The pixels that cover a stretch of the frame and its margin. They are never none."""
+    first = math.floor((start - BOX_MARGIN) * size / frame.SIZE)
+    end = math.ceil((start + length + BOX_MARGIN) * size / frame.SIZE)
+    return slice(min(max(first, 0), size - 1), max(end, 1))

@@ -169,7 +169,8 @@ class Space:
         )
 
     def _oval(self) -> np.ndarray:
-        in_frame = Renderer(cv2.resize(self.mask, (frame.SIZE, frame.SIZE)), 0, mouth=self.mouth)
+        mask = cv2.resize(self.mask, (frame.SIZE, frame.SIZE))
+        in_frame = Renderer(mask, 0, self.settings.aligned, mouth=self.mouth)
         outlines = [in_frame.warp(shape).alpha > HALF for shape in self.shapes]
         return filled(oval(np.mean(outlines, axis=0) >= OVAL_SHARE), self.settings.size)
 

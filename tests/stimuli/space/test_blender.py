@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import facespace
+from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.pca import Blender
 
@@ -16,6 +17,14 @@ def weights_that_sum_to_one(random, shape):
 
 def plain_blends(weights, images):
     return np.clip(np.rint(np.tensordot(weights, images, 1)), 0, 255)
+
+
+def drawn_plainly(renderer, shape, texture):
+    warp = renderer.warp(shape)
+    face = np.zeros_like(texture)
+    face[warp.box] = frame.sampled(texture, warp.source, cv2.INTER_CUBIC)
+    alpha = (warp.alpha[..., None] if texture.ndim == 3 else warp.alpha) / 255
+    return alpha * face + (1 - alpha) * renderer.background
 
 
 @pytest.mark.parametrize("varying_rows", [0, 3, 10])
@@ -42,8 +51,5 @@ def test_skipping_what_the_mask_hides_changes_no_image(small_study, mask, colour
     textures = Blender(noise, renderer.pixels_read()).blends(weights)
     wholes = plain_blends(weights, noise).astype(np.uint8)
     for shape, texture, whole in zip(space.shapes, textures, wholes, strict=False):
-        warp = renderer.warp(shape)
-        face = cv2.remap(whole, warp.source, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
-        alpha = (warp.alpha[..., None] if colour else warp.alpha) / 255
-        expected = alpha * face + (1 - alpha) * 90
+        expected = drawn_plainly(renderer, shape, whole)
         assert np.abs(renderer.render(Face(shape, texture)) - expected).max() <= 2
