@@ -7,8 +7,8 @@ import numpy as np
 
 from facespace.files.text import PathLike
 from facespace.stimuli.matching.landmarks import to_photograph
+from facespace.stimuli.matching.places import places_for_correcting, points_of_the_average
 from facespace.stimuli.matching.quality import Standard
-from facespace.stimuli.matching.steering import places_in_reference
 from facespace.stimuli.photos.corrections import Correction, Corrections, read_corrections
 from facespace.stimuli.photos.points import MEANINGS, as_array, first_guess, moved_to
 from facespace.stimuli.space import frame, heads
@@ -135,10 +135,11 @@ class Reviewer:
         self._outline = _outline_of_the_face(space)
         from_face_frame = heads.FROM_FACE_FRAME if space.head else np.eye(3)
         places = space.record.places
-        if not places:
+        if not places:  # older releases stored them only if a face was corrected
             panel = np.array([decode(texture) for texture in space.panel])
             outline = frame.apply(np.linalg.inv(from_face_frame), self._outline)
-            places = places_in_reference(panel, outline, space.settings.aligned)
+            aligned = space.settings.aligned
+            places = places_for_correcting(points_of_the_average(panel, aligned), outline, aligned)
         self._places = moved_to(places, frame.apply(from_face_frame, as_array(places)))
         self._standard = Standard([each.quality for each in space.record.photographs])
         self._row_of = {name: row for row, name in enumerate(space.names)}

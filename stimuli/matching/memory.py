@@ -6,8 +6,8 @@ results ends just as one that starts from nothing.
 
 import hashlib
 import io
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -30,22 +30,19 @@ _MATCH = np.dtype(
 
 
 def key_of(*inputs: object) -> str:
-    """A digest of some arrays, and of other values by their `repr`."""
+    """A digest of arrays, of all that lists and dataclasses hold, and of other values' `repr`."""
     digest = hashlib.sha256(__version__.encode())
     for value in inputs:
         if isinstance(value, np.ndarray):
             digest.update(repr((value.shape, value.dtype)).encode())
             digest.update(np.ascontiguousarray(value).data)
+        elif isinstance(value, list | tuple):
+            digest.update(key_of(*value).encode())
+        elif is_dataclass(value):
+            digest.update(key_of(*(getattr(value, part.name) for part in fields(value))).encode())
         else:
-            digest.update(repr(value).encode())
+            digest.update(f"{value!r},".encode())
     return digest.hexdigest()
-
-
-def key_of_start(match: Match) -> str:
-    """A digest of all that a match brings to the flow."""
-    rivals = [key_of_start(rival) for rival in match.rivals]
-    patch = match.patch
-    return key_of(patch.pixels, patch.origin, match.placement, match.shape, match.marks, rivals)
 
 
 class Memory:
@@ -70,6 +67,13 @@ class Memory:
         used = {key: self._known[key] for key in sorted(self._used or self._known)}
         np.savez(archive, allow_pickle=False, **used)
         return archive.getvalue()
+
+    def result_of(self, function: Callable[..., np.ndarray], *arguments: object) -> np.ndarray:
+        """Call a function that depends on its `arguments` alone, unless the result is known."""
+        key = key_of(function.__name__, *arguments)
+        if key not in self:
+            self[key] = function(*arguments)
+        return self[key]
 
     def __contains__(self, key: str) -> bool:
         return key in self._known

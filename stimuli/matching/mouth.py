@@ -11,7 +11,6 @@ import numpy as np
 
 from facespace.stimuli.matching.lip_edges import MIDDLE, Edges, likeliest_edges, typical
 from facespace.stimuli.matching.lip_tracing import traced
-from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.mouth_view import MouthView, along
 from facespace.stimuli.space import frame
 
@@ -42,13 +41,8 @@ class Lips:
     lower: np.ndarray  # (n,) y of the lower lip's inner edge, which meets `upper` at both ends
 
 
-def find_opening(match: Match, named_points: np.ndarray = frame.NAMED_POINTS) -> Lips | None:
-    """The edges of the opening, or None for a closed mouth.
-
-    `named_points` are the reference's pupils and mouth. Only images that keep their own framing
-    have them far from the usual places.
-    """
-    view = MouthView.of(match, named_points)
+def find_opening(view: MouthView) -> Lips | None:
+    """The edges of the opening, or None for a closed mouth."""
     edges = likeliest_edges(view)
     dim_height, black_height = _height_darker_than(DIM, edges), _height_darker_than(BLACK, edges)
     is_black = black_height > max(MIN_BLACK_HEIGHT, MIN_BLACK_SHARE * dim_height)

@@ -34,7 +34,10 @@ class MouthView:
 
     @classmethod
     def of(cls, match: Match, named_points: np.ndarray) -> "MouthView":
-        """`named_points` are the pupils and the mouth of the match's reference."""
+        """`named_points` are the pupils and the mouth of the match's reference.
+
+        Only images that keep their own framing have them far from the usual places.
+        """
         on_the_face = frame.displace(match.shape, named_points)
         to_frame = frame.similarity(frame.PUPILS, on_the_face[:2])  # the eyes give size and tilt
         to_frame[:2, 2] = on_the_face[2]

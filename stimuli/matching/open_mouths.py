@@ -14,7 +14,9 @@ import numpy as np
 from facespace.parallel import parallel_map
 from facespace.stimuli.matching.framing import OpenMouth, Placed
 from facespace.stimuli.matching.match import Match
-from facespace.stimuli.matching.mouth import Lips, find_opening
+from facespace.stimuli.matching.memory import Memory
+from facespace.stimuli.matching.mouth import find_opening
+from facespace.stimuli.matching.mouth_view import MouthView
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import as_bytes
@@ -42,17 +44,17 @@ TEETH_LIGHT = 0.7  # lips that have only begun to part leave the teeth in shadow
 
 
 def with_closed_mouths(
-    starts: Sequence[Placed], matched: Sequence[Placed], named_points: np.ndarray
+    starts: Sequence[Placed], matched: Sequence[Placed], named_points: np.ndarray, memory: Memory
 ) -> list[Placed] | None:
     """The `starts`, with the mouths closed that are open once `matched`. None if there are none."""
     pupil_distance = math.dist(*named_points[:2])
 
     def closed(row: int) -> Placed:
         start, match = starts[row], matched[row].match
-        lips = find_opening(match, named_points)
-        if lips is None:
+        view = MouthView.of(match, named_points)
+        edges = memory.result_of(_shadowed_opening, view, pupil_distance / frame.PUPIL_DISTANCE)
+        if edges.size == 0:
             return start
-        edges = _with_their_shadows(lips, pupil_distance / frame.PUPIL_DISTANCE)
         parting = parting_field(edges, pupil_distance, frame.GRID)
         patch = _closed_patch(match, closing_line(edges), parting)
         mouth = OpenMouth(frame.apply(match.placement, edges), match.patch)
@@ -64,8 +66,11 @@ def with_closed_mouths(
     return faces if any(face.open_mouth for face in faces) else None
 
 
-def _with_their_shadows(lips: Lips, unit: float) -> np.ndarray:
-    """The edges (2, n, 2) of an opening and of the shadow around it, which closed lips have too."""
+def _shadowed_opening(view: MouthView, unit: float) -> np.ndarray:
+    """The edges (2, n, 2) of any opening and the shadow around it, which closed lips have too."""
+    lips = find_opening(view)
+    if lips is None:
+        return np.empty((2, 0, 2))
     from_the_middle = np.linspace(-1, 1, len(lips.x))
     x = lips.x + SHADOW_BEYOND_CORNERS * unit * from_the_middle
     depth = unit * np.sqrt(1 - from_the_middle**2)

@@ -8,29 +8,28 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from facespace.parallel import parallel_map
 from facespace.stimuli.matching.correspondence import (
     PANEL,
     Groups,
-    correspond,
     correspond_in_groups,
     is_an_easy_set,
 )
 from facespace.stimuli.matching.framing import Placed, matches_of, with_matches
 from facespace.stimuli.matching.match import Match, shared_marks
-from facespace.stimuli.matching.memory import Memory, key_of, key_of_start, packed, unpacked
+from facespace.stimuli.matching.memory import Memory, key_of, packed, unpacked
 from facespace.stimuli.matching.outline import fit_outline
+from facespace.stimuli.matching.places import (
+    FOR_FRAMING,
+    places_for_correcting,
+    points_of_the_average,
+)
 from facespace.stimuli.matching.regions import face_region
 from facespace.stimuli.matching.solver import Panel
-from facespace.stimuli.photos.detection import find_face
-from facespace.stimuli.photos.reading import Patch
-from facespace.stimuli.photos.starting_face import starting_face
-from facespace.stimuli.photos.unusable import Unusable
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.images import resized
-from facespace.stimuli.space.masks import HALF, filled
+from facespace.stimuli.space.masks import HALF, edge_of, filled
 from facespace.study.settings.stimuli import StimulusSettings
 
 GROUP = 100  # about so many faces beyond the panel are matched, and remembered, together
@@ -47,7 +46,9 @@ class MatchedSet:
     panel: Panel
     region: np.ndarray
     named_points: np.ndarray
+    places: dict[str, frame.Point]  # of the points that a user can move
     mask: np.ndarray
+    is_easy: bool
 
 
 def match_set(faces: Sequence[Placed], settings: StimulusSettings, memory: Memory) -> MatchedSet:
@@ -66,9 +67,9 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings, memory: Memor
 
     is_easy = is_an_easy_set(len(members), any(face.open_mouth for face in faces))
     (matches,) = _matched([matches_of(members)], region, settings, is_easy, None, memory)
-    named_points = _named_points(matches, settings.aligned)
+    points = memory.result_of(points_of_the_average, _sample_of_textures(matches), settings.aligned)
     if realign:
-        matches, named_points = _reframed(matches, named_points)
+        matches, points = _reframed(matches, points)
     panel = Panel(np.array(parallel_map(Match.texture, matches)), shared_marks(matches))
     others = [[faces[row].match for row in rows] for rows in other_groups]
 
@@ -81,9 +82,11 @@ def match_set(faces: Sequence[Placed], settings: StimulusSettings, memory: Memor
         mask = _silhouette(faces, settings.size)
     else:
         seen = np.array([face.match.seen() for face in faces], np.float32).mean(axis=0)
-        mask = filled(fit_outline(panel.textures, resized(seen, frame.SIZE)), settings.size)
+        outline = memory.result_of(fit_outline, panel.textures, resized(seen, frame.SIZE))
+        mask = filled(outline, settings.size)
+    places = places_for_correcting(points, edge_of(mask), settings.aligned)
     paths = {member.source.path for member in members}
-    return MatchedSet(faces, paths, panel, region, named_points, mask)
+    return MatchedSet(faces, paths, panel, region, points[FOR_FRAMING], places, mask, is_easy)
 
 
 def _panel_and_groups(faces: Sequence[Placed]) -> tuple[list[int], list[list[int]]]:
@@ -125,7 +128,7 @@ def _matched(
     realign, whole_head = not settings.aligned, settings.whole_head
     of_the_panel = [panel.textures, *panel.marks.values()] if panel else []
     task = key_of(region, realign, whole_head, is_easy, *of_the_panel)
-    keys = [key_of(task, parallel_map(key_of_start, group)) for group in groups]
+    keys = [key_of(task, parallel_map(key_of, group)) for group in groups]
 
     new = {key: group for key, group in zip(keys, groups, strict=True) if key not in memory}
     results = correspond_in_groups(
@@ -154,26 +157,9 @@ def _silhouette(faces: Sequence[Placed], size: int) -> np.ndarray:
     return resized(inside.astype(np.uint8) * 255, size)
 
 
-def _named_points(matches: Sequence[Match], aligned: bool) -> np.ndarray:
-    """The pupils and mouth of the average texture, from its match to the starting face."""
+def _sample_of_textures(matches: Sequence[Match]) -> np.ndarray:
     sample = matches[:: math.ceil(len(matches) / MAX_SAMPLE)]
-    textures = np.array(parallel_map(Match.texture, sample))
-    return carried_to_the_average(frame.NAMED_POINTS, textures, aligned)
-
-
-def carried_to_the_average(points: np.ndarray, textures: np.ndarray, aligned: bool) -> np.ndarray:
-    """Where (n, 2) `points` of the starting face lie in the average of some `textures`."""
-    average = textures.mean(axis=0, dtype=np.float32).astype(np.uint8)
-    placement = np.eye(3)
-    if aligned:
-        try:
-            placement = find_face(Image.fromarray(average))[0]
-        except Unusable:  # segmented images need no detector, and may be of any object
-            return points
-    start = Match(Patch(average, np.eye(3)), placement)
-    panel = Panel(np.array([starting_face(frame.SIZE)]))
-    (match,) = correspond([start], face_region(), realign=True, panel=panel)
-    return frame.apply(match.placement, frame.displace(match.shape, points))
+    return np.array(parallel_map(Match.texture, sample))
 
 
 def _reframed(matches: Sequence[Match], points: np.ndarray) -> tuple[list[Match], np.ndarray]:

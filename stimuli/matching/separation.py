@@ -75,7 +75,7 @@ def separate(
 ) -> Space:
     """The space of the usable sources. It lists the others with those already `excluded`."""
     excluded = dict(excluded)
-    matched, places = _match_the_fit(photos, sources, excluded, settings, memory or Memory())
+    matched = _match_the_fit(photos, sources, excluded, settings, memory or Memory())
     faces = [face for face in matched.faces if face.source.path not in excluded]
     lookalikes = find_lookalikes(faces, matched.named_points)
     faces = finally_framed(faces, settings, [face.match.placement for face in faces])
@@ -90,7 +90,7 @@ def separate(
         release=__version__,
         named_points=parts.named_points.tolist(),
         marks={number: points.tolist() for number, points in matched.panel.marks.items()},
-        places=places,
+        places=matched.places,
         mouth_corners=mouth_corners,
         photographs=[
             _photograph(face, doubt, photos)
@@ -118,7 +118,7 @@ def _match_the_fit(
     excluded: dict[Path, str],
     settings: StimulusSettings,
     memory: Memory,
-) -> tuple[MatchedSet, dict[str, frame.Point]]:
+) -> MatchedSet:
     """Match the faces, again if need be, until no unfit one has shaped the others' matches.
 
     Unfit photographs and templates join `excluded`.
@@ -127,10 +127,10 @@ def _match_the_fit(
     has_seen_the_mouths = False
     while True:
         check_enough(len(starts), settings, photos, excluded)
-        matched, places = steered(match_set(starts, settings, memory), settings)
+        matched = steered(match_set(starts, settings, memory), settings)
         if not has_seen_the_mouths:
             has_seen_the_mouths = True
-            closed = with_closed_mouths(starts, matched.faces, matched.named_points)
+            closed = with_closed_mouths(starts, matched.faces, matched.named_points, memory)
             if closed:
                 starts = closed
                 continue
@@ -151,7 +151,7 @@ def _match_the_fit(
         starts = [face for face in starts if face.source.path not in unfit]
         if matched.members.isdisjoint(unfit):
             check_enough(len(starts), settings, photos, excluded)
-            return matched, places
+            return matched
 
 
 def _copies(photos: Path, faces: Sequence[Placed]) -> dict[Path, str]:
@@ -235,7 +235,7 @@ def encode_sources(
     if space.head:
         named_points = frame.apply(TO_FACE_FRAME, named_points)
     if space.mouth:  # any other space has no room for teeth, so its flow must do what it can
-        closed = with_closed_mouths(unmatched, faces, named_points)
+        closed = with_closed_mouths(unmatched, faces, named_points, Memory())
         faces = matched(closed) if closed else faces
 
     standard = Standard([member.quality for member in members])

@@ -1,6 +1,5 @@
 """Matching the faces that a user has corrected, so that they follow their named points."""
 
-import cmath
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,60 +10,29 @@ from facespace.stimuli.matching.correspondence import correspond
 from facespace.stimuli.matching.framing import Placed
 from facespace.stimuli.matching.match import Match
 from facespace.stimuli.matching.open_mouths import with_lips_closed
-from facespace.stimuli.matching.outline import INSET
-from facespace.stimuli.matching.reference import MatchedSet, carried_to_the_average
+from facespace.stimuli.matching.reference import MatchedSet
 from facespace.stimuli.matching.solver import Panel
 from facespace.stimuli.photos.points import (
     ON_THE_EDGE,
-    ON_THE_STARTING_FACE,
     Points,
     as_array,
-    moved_to,
 )
 from facespace.stimuli.space import frame
-from facespace.stimuli.space.frame import Point
-from facespace.stimuli.space.masks import edge_of
 from facespace.study.settings.stimuli import StimulusSettings
 
 # How far a point's pull reaches, as an SD in the frame: over an eye, or along the face's edge.
 REACH, REACH_AT_THE_EDGE = 12, 34
 
 
-def places_in_reference(
-    textures: np.ndarray, outline: np.ndarray, aligned: bool
-) -> dict[str, Point]:
-    """Where the named points lie in the average of a panel's `textures`.
-
-    They are known on the starting face, to which that average is matched. Those of the edge go on
-    the reference's `outline` (n, 2), so that a point looks wrong just when the outline is.
-    """
-    places = carried_to_the_average(as_array(ON_THE_STARTING_FACE), textures, aligned)
-    named = moved_to(ON_THE_STARTING_FACE, places)
-    if aligned:  # that outline goes round the ears and the neck
-        return named
-    return named | {name: _on_the_edge(named[name], outline) for name in ON_THE_EDGE}
-
-
-def _on_the_edge(place: Point, outline: np.ndarray) -> Point:
-    """The face's edge, which is just outside its outline, in the direction of a place."""
-    centre = complex(*frame.FACE_CENTRE)
-    rays = frame.as_complex(outline) - centre
-    angle = np.angle(complex(*place) - centre)
-    radius = np.interp(angle, np.angle(rays), np.abs(rays), period=2 * np.pi) + INSET
-    edge = centre + cmath.rect(radius, angle)
-    return edge.real, edge.imag
-
-
-def steered(matched: MatchedSet, settings: StimulusSettings) -> tuple[MatchedSet, dict[str, Point]]:
+def steered(matched: MatchedSet, settings: StimulusSettings) -> MatchedSet:
     """The set, once each corrected face is matched again to the others, and to its points.
 
     This is a second step, because only a finished reference says where those points belong.
-    Those places are returned too. There are none if no face has points.
     """
     corrected = [row for row, face in enumerate(matched.faces) if face.source.points]
     if not corrected:
-        return matched, {}
-    places = places_in_reference(matched.panel.textures, edge_of(matched.mask), settings.aligned)
+        return matched
+    places = matched.places
 
     # Eyes, nose and mouth may have been taken for something else, and the flow must start anew.
     # At the edge, it would only follow the same beard or shadow again.
@@ -85,6 +53,7 @@ def steered(matched: MatchedSet, settings: StimulusSettings) -> tuple[MatchedSet
             realign=not settings.aligned,
             panel=panel,
             whole_head=settings.whole_head,
+            is_easy=matched.is_easy,
         )
         for row, match in zip(rows, matches, strict=True):
             faces[row] = replace(faces[row], match=match)
@@ -96,7 +65,7 @@ def steered(matched: MatchedSet, settings: StimulusSettings) -> tuple[MatchedSet
         if row in member_rows:
             textures[member_rows.index(row)] = faces[row].match.texture()
     panel = replace(matched.panel, textures=textures)
-    return replace(matched, faces=faces, panel=panel), places
+    return replace(matched, faces=faces, panel=panel)
 
 
 def _marked(face: Placed, names: Sequence[str]) -> Match:

@@ -66,7 +66,7 @@ class Record(BaseModel):
     excluded: dict[str, str]  # file: reason
     lookalikes: list[tuple[str, str, float]]  # faces that the build takes for one person
     release: str = ""  # of facespace. Up to 3.0.0, it was not recorded
-    places: dict[str, Point] = {}  # where the points of corrections lie in the reference, if any
+    places: dict[str, Point] = {}  # where the points of corrections lie in the reference
     mouth_corners: list[Point] = []  # in the reference's face, if any mouth is open
     given_people: dict[str, str] = {}  # face: person, by the user's table or folders
     left_out: list[LeftOut] = []  # the photographs among the `excluded`

@@ -1,6 +1,7 @@
 """A build that recalls the last one's matches must end just as one that starts from nothing."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,17 @@ from PIL import Image
 import facespace
 from facespace.files.ledger import file_checksum
 from facespace.stimuli import synthetic as heads
-from facespace.stimuli.matching import framing, reference
+from facespace.stimuli.matching import (
+    correspondence,
+    framing,
+    open_mouths,
+    outline,
+    places,
+    reference,
+)
+from facespace.stimuli.matching.match import Match
+from facespace.stimuli.matching.memory import key_of
+from facespace.stimuli.photos.reading import Patch
 
 PEOPLE = heads.make_heads(9, 5)
 SMALL = {"components": [1], "size": 64}
@@ -74,6 +85,53 @@ def test_a_correction_or_another_size_needs_no_new_match_of_the_set(photos, tmp_
     facespace.correct(study, "head001", points=moved)
     assert not any(work_of_building_again(photos, study, work).values())
     assert not any(work_of_building_again(photos, study, work, size=96, colour=True).values())
+
+
+def test_a_correction_needs_no_new_search_for_outline_points_or_other_mouths(
+    photos, tmp_path, monkeypatch
+):
+    study = tmp_path / "study"
+    facespace.build(photos, study, **SMALL)
+    chin = facespace.correct(study, "head001").points["chin"]
+    facespace.correct(study, "head001", points={"chin": np.add(chin, [0, 3])})
+    mouths_searched = []
+    monkeypatch.setattr(open_mouths, "find_opening", mouths_searched.append)
+    monkeypatch.delattr(outline, "best_path")
+    monkeypatch.delattr(places, "correspond")
+    assert not facespace.build(photos, study, **SMALL).reused
+    assert len(mouths_searched) == 1
+
+
+def test_a_corrected_face_is_matched_at_the_same_levels_as_the_others(
+    photos, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(correspondence, "MAX_MIRRORED", 4)  # so that five faces are an easy set
+    study, rounds_of, solver = tmp_path / "study", {}, correspondence.Solver
+
+    def watched_solver(matches, level, *arguments, **options):
+        if level.prior == correspondence.FINE_PRIOR:
+            rounds_of[len(matches)] = level.rounds
+        return solver(matches, level, *arguments, **options)
+
+    monkeypatch.setattr(correspondence, "Solver", watched_solver)
+    facespace.build(photos, study, **SMALL)
+    nose = facespace.correct(study, "head001").points["nose"]
+    facespace.correct(study, "head001", points={"nose": np.add(nose, [0, 2])})
+    del rounds_of[1]  # the average's match to the starting face
+    facespace.build(photos, study, **SMALL)
+    assert rounds_of == {5: 1, 1: 1}
+
+
+def test_a_key_changes_with_any_part_of_its_inputs():
+    match = Match(Patch(np.zeros((4, 6, 3), np.uint8), np.eye(3)), np.eye(3))
+    one_pixel = match.patch.pixels.copy()
+    one_pixel[2, 3, 1] = 1
+    changed = replace(match, patch=Patch(one_pixel, np.eye(3)))
+    turned = replace(match, patch=Patch(np.zeros((6, 4, 3), np.uint8), np.eye(3)))
+    with_rivals = [replace(match, rivals=(rival,)) for rival in (match, changed)]
+    inputs = [match, changed, turned, *with_rivals, [1, 23], [12, 3], [[1], 23]]
+    assert len({key_of(each) for each in inputs}) == len(inputs)
+    assert key_of(replace(match, placement=np.eye(3))) == key_of(match)
 
 
 def test_a_changed_photograph_alone_is_searched_again(photos, tmp_path, work):

@@ -10,6 +10,7 @@ from PIL import Image
 
 from facespace.stimuli.matching.match import Match, no_displacement
 from facespace.stimuli.matching.mouth import find_opening
+from facespace.stimuli.matching.mouth_view import MouthView
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.photos.templates import read_template
 from facespace.stimuli.space import frame
@@ -19,6 +20,10 @@ TOOTH, CAVITY, GUM = np.array([215, 203, 185]), np.array([28, 14, 14]), np.array
 BARE, LIPSTICK = (0.9, 0.7, 0.78), (0.6, 0.3, 0.36)  # the share of the skin's light that lips keep
 LIGHTS = [(1, 1, 1), (1.1, 0.95, 0.7), (0.8, 0.95, 1.1), (0.6, 0.6, 0.6)]
 ROWS, COLUMNS = slice(280, 440), slice(150, 362)  # around the mouth, at two pixels a unit
+
+
+def opening_of(match, named_points=frame.NAMED_POINTS):
+    return find_opening(MouthView.of(match, named_points))
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,7 @@ def mouths(**choices):
 
 
 def assert_finds(mouth, match=None):
-    lips = find_opening(match or mouth.match())
+    lips = opening_of(match or mouth.match())
     assert lips is not None, mouth
     assert np.all(np.diff(lips.x) > 0)
     assert np.all(lips.lower >= lips.upper)
@@ -118,7 +123,7 @@ def test_a_wide_open_mouth_is_found_with_or_without_teeth():
 def test_a_closed_mouth_has_no_opening():
     either = [False, True]
     for mouth in mouths(gap=[0], lips=[BARE, LIPSTICK], moustache=either, grey=either):
-        assert find_opening(mouth.match()) is None, mouth
+        assert opening_of(mouth.match()) is None, mouth
 
 
 @pytest.mark.parametrize(
@@ -143,7 +148,7 @@ def test_the_match_may_miss_the_mouth_by_the_height_of_a_lip(miss):
 def test_a_face_with_a_framing_of_its_own_is_found_by_its_named_points():
     change = frame.rotation(8, (100, 60), 0.7)
     match = replace(Mouth().match(), placement=np.linalg.inv(change))
-    lips = find_opening(match, frame.apply(change, frame.NAMED_POINTS))
+    lips = opening_of(match, frame.apply(change, frame.NAMED_POINTS))
     x, y = frame.apply(match.placement, np.column_stack([lips.x, lips.lower])).T
     assert np.abs(y - Mouth().lower(x)).mean() < 1.25
 
@@ -151,7 +156,7 @@ def test_a_face_with_a_framing_of_its_own_is_found_by_its_named_points():
 @pytest.mark.parametrize("level", [0, 255])
 def test_a_blank_picture_has_no_opening(level):
     patch = Patch(np.full((4, 4, 3), level, np.uint8), np.eye(3))
-    assert find_opening(Match(patch, np.eye(3))) is None
+    assert opening_of(Match(patch, np.eye(3))) is None
 
 
 def placed_by_the_pupils(path, pupils):
@@ -167,7 +172,7 @@ def test_neutral_faces_are_closed(london):
     opened = []
     for path in paths:
         pupils = read_template(path.with_suffix(".tem")).points[:2]
-        if find_opening(placed_by_the_pupils(path, pupils)):
+        if opening_of(placed_by_the_pupils(path, pupils)):
             opened.append(path.stem)
     assert len(paths) == 102
     assert opened == []
@@ -178,7 +183,7 @@ def test_the_gloss_of_a_lower_lip_is_no_row_of_teeth_however_the_face_is_placed(
     path = london / "126_03.jpg"
     match = placed_by_the_pupils(path, read_template(path.with_suffix(".tem")).points[:2])
     for error in np.random.default_rng(0).normal(0, 0.7, (30, 3, 2)):
-        assert find_opening(match, frame.NAMED_POINTS + error) is None
+        assert opening_of(match, frame.NAMED_POINTS + error) is None
 
 
 @pytest.mark.photographs
@@ -194,7 +199,7 @@ def test_smiles_agree_with_the_lips_that_mediapipe_labelled(london):
         match = placed_by_the_pupils(smiling / f"{name}.jpg", points[:2])
         points = frame.apply(np.linalg.inv(match.placement), points)
         upper, lower = points[23:32], points[:32:-1]
-        lips = find_opening(match)
+        lips = opening_of(match)
         gap = 0
         if lips:
             gap = np.interp(upper[4, 0], lips.x, lips.lower - lips.upper)
