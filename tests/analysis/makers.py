@@ -81,6 +81,12 @@ def means_of(data):
     return cell_means(data.analysed, data.design)
 
 
+def assert_equals_r(found, expected):
+    """The tables agree to six digits, in the columns that R wrote."""
+    found = found[list(expected)].reset_index(drop=True)
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6, atol=0)
+
+
 def make_own_study(folder, task, subjects=4, **options):
     """A lab's own study of 3 faces at 5 morph levels, with simulated subjects."""
     folder.mkdir()

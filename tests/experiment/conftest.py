@@ -6,7 +6,6 @@ import pytest
 from filelock import FileLock
 
 from .outsider import make_study, outsider
-from .scripted import sit as sit_scripted
 from .windows_outsider import windows_outsider
 
 
@@ -26,8 +25,3 @@ def screen(tmp_path, shared_folder):
             yield lambda *options: stack.enter_context(outsider(tmp_path, *options))
         else:
             pytest.skip("needs Xvfb: sudo apt install xvfb libglu1-mesa libfontconfig1")
-
-
-@pytest.fixture
-def sit():
-    return sit_scripted

@@ -7,6 +7,7 @@ from facespace.experiment.design.schedule import Schedule
 from facespace.experiment.design.trial import Answer
 from facespace.experiment.sessions.log import SessionLog, replay
 from facespace.experiment.sessions.log_rows import log_columns, new_info, session_stem, trial_row
+from facespace.experiment.sessions.request import Circumstances, Request
 from facespace.experiment.tasks import make_trial
 from facespace.study.folder import Study
 from facespace.study.sessions import Session
@@ -28,6 +29,12 @@ def steps_of(schedule, respond=lambda step: None):
 
 def open_log(path, stack, new=None):
     return SessionLog(path, stack, log_columns(Study(path.parents[1])), new)
+
+
+def claim(folder, subject, stack, resume=False):
+    """Take a slot as `run` does, and return its schedule and its open log."""
+    request = Request(Study.open(folder), subject, "real", resume=resume)
+    return request.claim(stack, Circumstances(None, {}, "", {}))
 
 
 def answer_next(log, trials=1):

@@ -142,7 +142,6 @@ def test_a_study_that_recorded_no_checksums_is_corrected_by_path(photos, study):
     assert by_face(study)["head001"].leave_out
 
 
-@pytest.mark.photographs
 def test_points_pull_a_real_face_to_where_the_sets_authors_put_it(london, tmp_path):
     some = sorted(london.glob("[!.]*.jpg"))[:8]
     for photo in some:

@@ -205,7 +205,6 @@ def test_a_direction_between_two_faces_needs_no_labels(
         named_direction(facespace.open_space(small_study), None, None, "head002", None)
 
 
-@pytest.mark.photographs
 def test_smiles_are_kept_with_their_person_and_only_copies_are_dropped(london, tmp_path):
     """005 smiles so faintly that the two photographs look almost the same."""
     for person in ("001", "005"):

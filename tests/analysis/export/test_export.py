@@ -16,13 +16,8 @@ from facespace.analysis.export.columns import spss_names
 from facespace.analysis.export.tables import export
 from facespace.analysis.trials.loading import load
 
+from ...folders import text_in
 from ..makers import add_sessions, edit, make_own_study, means_of, one, saved
-
-
-def everything(folder):
-    files = [file for file in folder.rglob("*") if file.is_file()]
-    return "\n".join(f"{file.relative_to(folder)}\n{file.read_text('utf-8')}" for file in files)
-
 
 needs_validator = pytest.mark.not_on_windows("the BIDS validator is not installed under Wine")
 
@@ -56,12 +51,12 @@ def test_a_withdrawn_subject_leaves_no_trace_even_of_an_earlier_export(study, tr
     versions = {"system": platform.node(), "user": getpass.getuser()}
     path = add_sessions(study, trials[:36].assign(subject="Zoe"), versions=versions)
     folder = export(study.folder).bids.parent
-    text = everything(folder)
+    text = text_in(folder)
     assert "sub-Zoe" in text
     assert not any(word in text for word in (*versions.values(), study.folder.name))
     edit(path, withdrawn="migraine")
     assert "Zoe" in str(export(study.folder))
-    assert "Zoe" not in everything(folder) and "migraine" not in everything(folder)
+    assert "Zoe" not in text_in(folder) and "migraine" not in text_in(folder)
 
 
 def test_what_the_lab_added_to_the_data_set_survives_the_next_export(study):
@@ -70,7 +65,7 @@ def test_what_the_lab_added_to_the_data_set_survives_the_next_export(study):
     (folder / "README").write_bytes((folder / "README").read_bytes() + b"Our consent form")
     (folder / "CHANGES").write_text("First release")
     export(study.folder)
-    assert all(text in everything(folder) for text in ("CC0", "consent form", "First release"))
+    assert all(text in text_in(folder) for text in ("CC0", "consent form", "First release"))
     assert json.loads((folder / "dataset_description.json").read_bytes())["Name"] == "Our faces"
     (folder / "dataset_description.json").write_text("{ Written by facespace export")
     with pytest.raises(FacespaceError, match="not valid JSON"):
@@ -118,13 +113,13 @@ def test_nothing_of_the_users_is_overwritten(trials, tmp_path):
 def test_other_data_never_replace_a_real_export(study, trials, tmp_path):
     add_sessions(study, trials.assign(rt=9), "simulated")
     folder = export(study.folder).trials.parent
-    before = everything(folder)
+    before = text_in(folder)
     assert export(study.folder, data="simulated").trials.parent.name == "export_simulated"
     with pytest.raises(FacespaceError, match=r"real data, which these simulated data would"):
         export(study.folder, data="simulated", out=folder)
     with pytest.raises(FacespaceError, match="another source"):
         export(saved(trials, tmp_path), out=folder)
-    assert everything(folder) == before
+    assert text_in(folder) == before
     renamed = study.folder.rename(tmp_path / "renamed")
     assert "11 real subjects" in str(export(renamed, rules={"exclude_subjects": "01"}))
 
@@ -137,7 +132,7 @@ def test_tables_with_one_name_are_two_sources(trials, tmp_path):
         export(tmp_path / "first/trials.csv", out=tmp_path / "out")
     with pytest.raises(FacespaceError, match="another source"):
         export(tmp_path / "second/trials.csv", out=tmp_path / "out")
-    assert "first" not in everything(tmp_path / "out")
+    assert "first" not in text_in(tmp_path / "out")
 
 
 def test_real_data_replace_a_simulated_export_and_its_mark(empty_study, trials):
@@ -148,7 +143,7 @@ def test_real_data_replace_a_simulated_export_and_its_mark(empty_study, trials):
     add_sessions(empty_study, one(trials, "01"))
     export(empty_study.folder)
     assert "simulated data" not in readme.read_text() and "consent form" in readme.read_text()
-    assert "madeup" not in everything(empty_study.folder / "export")
+    assert "madeup" not in text_in(empty_study.folder / "export")
 
 
 def test_when_everybody_withdraws_an_export_elsewhere_is_emptied(empty_study, trials, tmp_path):
@@ -157,11 +152,11 @@ def test_when_everybody_withdraws_an_export_elsewhere_is_emptied(empty_study, tr
     export(empty_study.folder, out=out)
     with pytest.raises(FacespaceError, match="no subject to export"):
         export(empty_study.folder, out=out, rules={"exclude_subjects": "Zoe"})
-    assert "Zoe" in everything(out)
+    assert "Zoe" in text_in(out)
     edit(path, withdrawn="asked to")
     with pytest.raises(FacespaceError, match="was removed"):
         export(empty_study.folder, out=out)
-    assert "Zoe" not in everything(out)
+    assert "Zoe" not in text_in(out)
 
 
 def test_an_export_with_no_record_as_release_1_left_it_is_exported_over(study, trials):
@@ -188,7 +183,7 @@ def test_a_labs_own_study_is_exported_in_its_own_words(tmp_path):
     study = make_own_study(tmp_path / "own", "rate", responses=[-3, 3], between="age")
     done = export(study)
     assert validated(done.bids)["tasks"] == ["rate"]
-    text = everything(done.trials.parent)
+    text = text_in(done.trials.parent)
     assert not any(word in text for word in ("reconstruction", "Troje", "components", "'-"))
     logs = pd.concat(map(pd.read_csv, study.glob("simulated/*.csv"))).query("status == 'ok'")
     expected = logs.query("morph == -50").groupby("subject")["response"].mean()

@@ -16,15 +16,10 @@ from facespace.analysis.report.csv_tables import anova_table
 from facespace.analysis.trials.cells import cell_means, wide_table
 from facespace.study.design import Design, Factor
 
-from ..makers import CASES, case, results_of, saved
+from ..makers import CASES, assert_equals_r, case, results_of, saved
 
 DESIGNS = CASES / "designs"
 WITH_ITEMS = Path(__file__).with_name("mixed_cases")
-
-
-def assert_equal(found, expected):
-    found = found[list(expected)].reset_index(drop=True)
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6, atol=0)
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("*.expected.csv")), ids=lambda path: path.name)
@@ -32,7 +27,7 @@ def test_the_papers_design_equals_afex(path, tmp_path):
     results = results_of(saved(case(path.name.split(".")[0]), tmp_path))
     found, expected = anova_table(results.findings), pd.read_csv(path)
     assert list(found) == list(expected)
-    assert_equal(found, expected)
+    assert_equals_r(found, expected)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +41,7 @@ def test_the_papers_design_equals_afex(path, tmp_path):
 )
 def test_unbalanced_factorial_designs_equal_afex(name, between, within):
     results = results_of(DESIGNS / f"{name}.csv", between=between, within=within, measure="score")
-    assert_equal(anova_table(results.findings), pd.read_csv(DESIGNS / f"{name}.anova.csv"))
+    assert_equals_r(anova_table(results.findings), pd.read_csv(DESIGNS / f"{name}.anova.csv"))
 
 
 @pytest.mark.parametrize(
@@ -58,13 +53,13 @@ def test_unbalanced_factorial_designs_equal_afex(name, between, within):
 )
 def test_trials_of_several_faces_equal_afex(name, options, tmp_path):
     results = results_of(saved(pd.read_csv(WITH_ITEMS / f"{name}.csv.gz"), tmp_path), **options)
-    assert_equal(anova_table(results.findings), pd.read_csv(DESIGNS / f"{name}.anova.csv"))
+    assert_equals_r(anova_table(results.findings), pd.read_csv(DESIGNS / f"{name}.anova.csv"))
 
 
 def test_five_levels_and_unequal_groups_equal_afex():
     results = results_of(CASES / "follow_up/five_levels.csv", measure="rt")
     expected = pd.read_csv(CASES / "follow_up/five_levels.expected.csv")
-    assert_equal(anova_table(results.findings), expected)
+    assert_equals_r(anova_table(results.findings), expected)
 
 
 def scores_of(rows, between, within):

@@ -24,7 +24,7 @@ def test_a_t_that_r_only_approximates_equals_pingouins():
     assert bayes_factor(50, 24) == pytest.approx(expected)
 
 
-@settings(max_examples=50, derandomize=True, deadline=None)
+@settings(max_examples=50)
 @given(st.floats(0.1, 1e6), st.integers(2, 5000), st.none() | st.integers(2, 5000))
 def test_evidence_grows_with_t_however_large(t, n, n_other):
     assert bayes_factor(-2 * t, n, n_other) >= bayes_factor(t, n, n_other) > 0

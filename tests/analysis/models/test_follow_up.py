@@ -10,12 +10,7 @@ from facespace.analysis.models import follow_up
 from facespace.analysis.models.assumptions import speed_accuracy
 from facespace.analysis.models.scores import Scores
 
-from ..makers import CASES, case, results_of, saved, simulated
-
-
-def assert_equal(found, expected):
-    found = found[list(expected)].reset_index(drop=True)
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6, atol=0)
+from ..makers import CASES, assert_equals_r, case, results_of, saved, simulated
 
 
 def from_r(name):
@@ -33,12 +28,12 @@ def rt_rows(results, name):
 
 def test_pairwise_comparisons_equal_emmeans(unbalanced):
     found = rt_rows(unbalanced, "pairwise").assign(pair=lambda t: t["a"] + " - " + t["b"])
-    assert_equal(found, from_r("pairwise"))
+    assert_equals_r(found, from_r("pairwise"))
 
 
 @pytest.mark.parametrize("name", ["simple_effects", "robustness"])
 def test_follow_up_tests_equal_r(unbalanced, name):
-    assert_equal(rt_rows(unbalanced, name), from_r(name))
+    assert_equals_r(rt_rows(unbalanced, name), from_r(name))
 
 
 def test_effect_size_intervals_put_the_statistic_in_the_tails(unbalanced):

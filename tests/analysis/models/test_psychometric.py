@@ -59,7 +59,7 @@ def test_a_log_scale_reports_in_the_users_units_and_takes_a_level_of_zero():
     assert "logarithm of level" in psychometric_methods(result)[0]
 
 
-@settings(max_examples=8, derandomize=True, deadline=None)
+@settings(max_examples=8)
 @given(st.sampled_from([-1e4, -1, 1e-4, 3]), st.integers(-50, 50))
 def test_thresholds_follow_any_change_of_units_or_direction(gain, shift):
     shares = [0.02, 0.03, 0.1, 0.3, 0.7, 0.9, 0.97]

@@ -12,20 +12,15 @@ import pandas as pd
 import pytest
 
 import facespace
-from facespace.experiment.sessions.request import Circumstances, Request
-from facespace.study.folder import Study
 
-from ...experiment.scripted import answer_next, schedule_of, sit, steps_of
+from ...experiment.scripted import answer_next, claim, schedule_of, sit, steps_of
+from ...folders import text_in
 
 
 @pytest.fixture
 def study(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("format1_midway.zip"), tmp_path / "study")
     return tmp_path / "study"
-
-
-def text_in(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
 
 
 def test_every_slot_keeps_its_schedule(study):
@@ -41,8 +36,7 @@ def test_every_slot_keeps_its_schedule(study):
 def test_a_stopped_session_resumes_and_is_pooled_with_old_and_new_ones(study):
     assert (facespace.status(study).next_slot, facespace.status(study).problems) == (6, [])
     with ExitStack() as stack:
-        request = Request(Study.open(study), "scripted5", "real", resume=True)
-        schedule, log = request.claim(stack, Circumstances(None, {}, "", {}))
+        schedule, log = claim(study, "scripted5", stack, resume=True)
         assert (schedule.done, len(schedule)) == (6, 11)
         answer_next(log, 5)
     resumed = pd.read_csv(log.path.with_suffix(".csv"))
@@ -64,10 +58,10 @@ def test_its_report_has_the_same_numbers_and_an_edit_to_the_old_one_is_kept(stud
 def test_a_withdrawal_clears_its_old_export_and_drafts(study):
     shutil.copytree(study / "export/bids", study / "export/.draft-0123abcd")
     assert "export_earlier" in str(facespace.withdraw(study, "scripted2", "asked to"))
-    assert b"scripted2" not in text_in(study / "export")
+    assert "scripted2" not in text_in(study / "export")
     facespace.export(study)
-    assert b"scripted1" in text_in(study / "export")
-    assert b"scripted2" not in text_in(study / "export")
+    assert "scripted1" in text_in(study / "export")
+    assert "scripted2" not in text_in(study / "export")
 
 
 def test_an_old_withdrawal_outlives_a_booths_copy(study):

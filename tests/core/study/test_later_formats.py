@@ -14,12 +14,10 @@ import pytest
 from PIL import Image
 
 import facespace
-from facespace.experiment.sessions.request import Circumstances, Request
 from facespace.stimuli.sets.finishing import finishing
 from facespace.stimuli.space.picture import Picture
-from facespace.study.folder import Study
 
-from ...experiment.scripted import answer_next, schedule_of, sit, steps_of
+from ...experiment.scripted import answer_next, claim, schedule_of, sit, steps_of
 
 BOTH = pytest.mark.parametrize("name", ["paper", "own"])
 
@@ -49,8 +47,7 @@ def test_the_report_keeps_its_numbers_and_a_stopped_session_resumes(studies, nam
     pd.testing.assert_frame_equal(pd.read_csv(study / "report/cell_means.csv"), before)
 
     with ExitStack() as stack:
-        request = Request(Study.open(study), "scripted5", "real", resume=True)
-        schedule, log = request.claim(stack, Circumstances(None, {}, "", {}))
+        schedule, log = claim(study, "scripted5", stack, resume=True)
         assert schedule.done == 4
         answer_next(log, len(schedule) - 4)
     sit(study, "new", 6, trials=len(schedule))

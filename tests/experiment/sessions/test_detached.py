@@ -10,7 +10,7 @@ from facespace import FacespaceError
 from facespace.experiment.sessions import detached
 
 from ..outsider import PATIENCE_S
-from ..scripted import open_log
+from ..scripted import open_log, sit
 
 
 def ended(study):
@@ -21,7 +21,7 @@ def ended(study):
     return detached.latest_launch(study)
 
 
-def test_a_refusal_comes_back_in_words_until_it_is_dismissed(study, sit):
+def test_a_refusal_comes_back_in_words_until_it_is_dismissed(study):
     sit(study, "007", 1)
     detached.launch(study, "run", {"subject": "007"})
     outcome = ended(study)
@@ -47,7 +47,7 @@ def test_a_second_window_is_refused_and_a_killed_one_is_explained(study, screen,
     assert outcome.state == "failed" and "resume the subject" in outcome.message
 
 
-def test_status_tells_a_running_session_from_a_stopped_one(study, sit):
+def test_status_tells_a_running_session_from_a_stopped_one(study):
     running = sit(study, "a", 1, trials=2)
     sit(study, "b", 2, trials=2)
     with ExitStack() as stack:

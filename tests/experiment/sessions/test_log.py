@@ -15,12 +15,12 @@ from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
 from ..colours import write_images
-from ..scripted import answer_next, open_log
+from ..scripted import answer_next, open_log, sit
 
 
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.floats(0, 1, exclude_max=True), st.sampled_from([b"", b"\0" * 40]))
-def test_a_log_cut_at_any_byte_resumes_to_the_same_file(study, sit, share, padding):
+def test_a_log_cut_at_any_byte_resumes_to_the_same_file(study, share, padding):
     shutil.rmtree(study / "sessions", ignore_errors=True)
     path = sit(study, '被験者,"é"', 1)
     whole = path.with_suffix(".csv").read_bytes()
@@ -31,7 +31,7 @@ def test_a_log_cut_at_any_byte_resumes_to_the_same_file(study, sit, share, paddi
     assert path.with_suffix(".csv").read_bytes() == whole
 
 
-def test_the_trial_that_a_full_disk_refused_is_kept_and_added_once(study, sit, monkeypatch):
+def test_the_trial_that_a_full_disk_refused_is_kept_and_added_once(study, monkeypatch):
     path = sit(study, "a", 1, trials=2)
     before = path.with_suffix(".csv").read_bytes()
 
@@ -51,7 +51,7 @@ def test_the_trial_that_a_full_disk_refused_is_kept_and_added_once(study, sit, m
     assert [row["trial"] for row in read_sessions(Study(study))[0].trials] == ["1", "2", "3"]
 
 
-def test_the_log_knows_whether_the_next_trial_has_been_seen(study, sit):
+def test_the_log_knows_whether_the_next_trial_has_been_seen(study):
     path = sit(study, "a", 1, trials=2)
     with ExitStack() as stack:
         log = open_log(path, stack)
@@ -61,7 +61,7 @@ def test_the_log_knows_whether_the_next_trial_has_been_seen(study, sit):
         assert open_log(path, stack).shown == 3
 
 
-def test_one_session_cannot_be_open_twice(study, sit):
+def test_one_session_cannot_be_open_twice(study):
     path = sit(study, "a", 1, trials=2)
     with ExitStack() as stack:
         open_log(path, stack)
@@ -78,7 +78,7 @@ def test_one_session_cannot_be_open_twice(study, sit):
         lambda text: (text + text.splitlines(True)[-1]).encode(),
     ],
 )
-def test_a_log_saved_from_a_spreadsheet_is_not_appended_to(study, sit, edit):
+def test_a_log_saved_from_a_spreadsheet_is_not_appended_to(study, edit):
     log = sit(study, "007", 1, trials=4).with_suffix(".csv")
     log.write_bytes(edited := edit(log.read_text()))
     with pytest.raises(FacespaceError, match=r"007_.*spreadsheet.*backup"):
@@ -87,7 +87,7 @@ def test_a_log_saved_from_a_spreadsheet_is_not_appended_to(study, sit, edit):
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
-def test_other_line_ends_and_a_missing_last_one_lose_no_trial(study, sit, ending):
+def test_other_line_ends_and_a_missing_last_one_lose_no_trial(study, ending):
     path = sit(study, "a", 1, trials=4)
     log = path.with_suffix(".csv")
     log.write_bytes(ending.join(log.read_bytes().splitlines()))
@@ -97,7 +97,7 @@ def test_other_line_ends_and_a_missing_last_one_lose_no_trial(study, sit, ending
     assert [row["trial"] for row in session.trials] == list("12312") and session.completed == 5
 
 
-def test_a_crash_after_the_last_trial_needs_no_window_to_finish(study, sit):
+def test_a_crash_after_the_last_trial_needs_no_window_to_finish(study):
     sit(study, "a", 1)
     assert run(study, "a", resume=True).session.info.finished
     with pytest.raises(FacespaceError, match="nothing to resume"):
@@ -113,14 +113,14 @@ def study_with(folder, column, **options):
     return facespace.new(folder / "study", "identify", **options).folder
 
 
-def test_a_cell_of_several_lines_does_not_count_as_several_trials(tmp_path, sit):
+def test_a_cell_of_several_lines_does_not_count_as_several_trials(tmp_path):
     study = study_with(tmp_path, {"story": 'She said:\n"Hello"'})
     sit(study, "a", 1, trials=3)
     [session] = facespace.status(study).sessions
     assert (session.completed, session.state) == (3, "partial")
 
 
-def test_a_log_cut_inside_a_cell_of_several_lines_resumes_to_the_same_file(tmp_path, sit):
+def test_a_log_cut_inside_a_cell_of_several_lines_resumes_to_the_same_file(tmp_path):
     study = study_with(tmp_path, {"story, in full": 'one\n"two"\nthree'})
     path = sit(study, "a", 1, trials=3)
     whole = path.with_suffix(".csv").read_bytes()
@@ -133,14 +133,14 @@ def test_a_log_cut_inside_a_cell_of_several_lines_resumes_to_the_same_file(tmp_p
         assert path.with_suffix(".csv").read_bytes() == whole
 
 
-def test_a_stray_quote_in_a_log_loses_no_later_trial(study, sit):
+def test_a_stray_quote_in_a_log_loses_no_later_trial(study):
     log = sit(study, "a", 1, trials=4).with_suffix(".csv")
     log.write_bytes(edited := log.read_bytes().replace(b",ok,", b',o"k,', 1))
     assert read_sessions(Study(study))[0].parts == (edited, b"")
 
 
 @pytest.mark.parametrize("options", [{}, {"adaptive": "level", "trials": 6}])
-def test_levels_with_all_of_a_spreadsheets_digits_resume(tmp_path, sit, options):
+def test_levels_with_all_of_a_spreadsheets_digits_resume(tmp_path, options):
     study = study_with(tmp_path, {"level": [number / 7 for number in range(1, 7)]}, **options)
     path = sit(study, "a", 1, trials=3)
     with ExitStack() as stack:

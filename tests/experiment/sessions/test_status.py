@@ -11,13 +11,12 @@ from hypothesis import strategies as st
 
 from facespace import FacespaceError, run, status, withdraw
 from facespace.experiment.sessions.log_rows import session_stem
-from facespace.experiment.sessions.request import Circumstances, Request
-from facespace.study.folder import Study
 
 from ..outsider import configure
+from ..scripted import claim, sit
 
 
-def test_status_shows_each_state_and_the_open_slots(study, sit, cli):
+def test_status_shows_each_state_and_the_open_slots(study, cli):
     sit(study, "007", 1)
     sit(study, "Zoë", 2, trials=4)
     sit(study, "x", 3, trials=1)
@@ -30,7 +29,7 @@ def test_status_shows_each_state_and_the_open_slots(study, sit, cli):
     assert any("next subject gets slot 3" in line for line in lines)
 
 
-def test_a_withdrawal_keeps_the_data_and_is_undone_only_while_the_slot_is_free(study, sit):
+def test_a_withdrawal_keeps_the_data_and_is_undone_only_while_the_slot_is_free(study):
     log = sit(study, "a", 1).with_suffix(".csv")
     trials = log.read_bytes()
     with pytest.raises(FacespaceError, match="`reason="):
@@ -49,18 +48,16 @@ def test_a_withdrawal_keeps_the_data_and_is_undone_only_while_the_slot_is_free(s
 
 
 def test_booths_that_start_together_get_different_slots(study):
-    def claim(name):
+    def slot_of(subject):
         with ExitStack() as stack:
-            _, log = Request(Study(study), name, "real").claim(
-                stack, Circumstances(None, {}, "", {})
-            )
+            _, log = claim(study, subject, stack)
             return log.info.slot
 
     with ThreadPoolExecutor(8) as pool:
-        assert sorted(pool.map(claim, "abcdefgh")) == [*range(1, 9)]
+        assert sorted(pool.map(slot_of, "abcdefgh")) == [*range(1, 9)]
 
 
-def test_sessions_copied_together_have_their_clashes_named(study, sit, tmp_path):
+def test_sessions_copied_together_have_their_clashes_named(study, tmp_path):
     other = shutil.copytree(study, tmp_path / "booth 2")
     sit(study, "a", 1)
     sit(study, "b", 2).unlink()
@@ -93,7 +90,7 @@ def test_sessions_copied_together_have_their_clashes_named(study, sit, tmp_path)
         ("a" * 65, {}, "cannot be a subject ID"),
     ],
 )
-def test_a_bad_request_is_refused_and_changes_nothing(study, sit, subject, options, message):
+def test_a_bad_request_is_refused_and_changes_nothing(study, subject, options, message):
     sit(study, "Zoë", 1, trials=2)
     before = {path: path.read_bytes() for path in (study / "sessions").iterdir()}
     with pytest.raises(FacespaceError, match=message):
@@ -107,13 +104,13 @@ def test_any_id_gives_a_plain_file_name(subject):
     assert not set(stem) & set('<>:"/\\|?*. \0') and stem[0] != "-" and len(stem.encode()) < 200
 
 
-def test_an_id_like_a_formula_stays_text(study, sit):
+def test_an_id_like_a_formula_stays_text(study):
     log = sit(study, "=1+1", 1).with_suffix(".csv")
     assert log.read_text().splitlines()[1].startswith("'=1+1,")
     assert status(study).sessions[0].trials[0]["subject"] == "=1+1"
 
 
-def test_a_change_of_design_after_the_first_session_is_refused_with_the_old_value(study, sit):
+def test_a_change_of_design_after_the_first_session_is_refused_with_the_old_value(study):
     sit(study, "a", 1, trials=1)
     configure(study, fixation_s=0.5, timeout_s=3)
     for subject, resume in (("a", True), ("b", False)):
@@ -121,7 +118,7 @@ def test_a_change_of_design_after_the_first_session_is_refused_with_the_old_valu
             run(study, subject, resume=resume)
 
 
-def test_saving_the_settings_in_notepad_is_no_change_of_design(study, sit):
+def test_saving_the_settings_in_notepad_is_no_change_of_design(study):
     text = '[experiment]\ninstructions = """Grüße\nzwei"""\n'
     (study / "study.toml").write_bytes(text.encode())
     sit(study, "a", 1)
@@ -129,7 +126,7 @@ def test_saving_the_settings_in_notepad_is_no_change_of_design(study, sit):
     assert status(study).problems == []
 
 
-def test_changed_stimuli_are_refused(study, sit):
+def test_changed_stimuli_are_refused(study):
     image = study / "stimuli" / "002_PIX_98.png"
     image.write_bytes(image.read_bytes() + b"\0")
     with pytest.raises(FacespaceError, match=r"002_PIX_98\.png has changed"):

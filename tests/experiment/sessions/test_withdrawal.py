@@ -7,19 +7,16 @@ import facespace
 from facespace import FacespaceError
 from facespace.study.folder import Study
 
+from ...folders import text_in
 from ..outsider import configure
-
-
-def text_in(folder):
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return "".join(f"{path.name}\n{path.read_text('utf-8-sig')}" for path in files)
+from ..scripted import sit
 
 
 def states(study):
     return [session.state for session in facespace.status(study).sessions]
 
 
-def test_a_withdrawal_outlives_any_copying_until_it_is_undone(study, sit, tmp_path):
+def test_a_withdrawal_outlives_any_copying_until_it_is_undone(study, tmp_path):
     record = sit(study, "P05", 1)
     sit(study, "P06", 2)
     booth = shutil.copytree(study / "sessions", tmp_path / "booth")
@@ -34,7 +31,7 @@ def test_a_withdrawal_outlives_any_copying_until_it_is_undone(study, sit, tmp_pa
     assert states(study) == ["done"] * 3
 
 
-def test_a_withdrawal_in_another_booth_arrives_with_its_files_and_stays(study, sit, tmp_path):
+def test_a_withdrawal_in_another_booth_arrives_with_its_files_and_stays(study, tmp_path):
     sit(study, "P05", 1)
     sit(study, "P06", 2)
     booth, backup = (shutil.copytree(study, tmp_path / name) for name in ("booth", "backup"))
@@ -46,7 +43,7 @@ def test_a_withdrawal_in_another_booth_arrives_with_its_files_and_stays(study, s
     assert "P05" not in text_in(study / "export")
 
 
-def test_withdrawing_removes_the_exports_names_the_report_and_loses_no_edit(study, sit):
+def test_withdrawing_removes_the_exports_names_the_report_and_loses_no_edit(study):
     sit(study, "P05", 1)
     sit(study, "P06", 2)
     facespace.analyse(study)
@@ -59,13 +56,13 @@ def test_withdrawing_removes_the_exports_names_the_report_and_loses_no_edit(stud
     assert "my remark" in text_in(study / "export_earlier")
 
 
-def test_a_record_saved_with_a_byte_order_mark_is_read(study, sit):
+def test_a_record_saved_with_a_byte_order_mark_is_read(study):
     record = sit(study, "Zoë", 1)
     record.write_text(record.read_text("utf-8"), "utf-8-sig")
     assert facespace.withdraw(study, "Zoë", "asked to").session.state == "withdrawn"
 
 
-def test_the_fingerprint_covers_a_picture_that_stands_for_a_text_but_no_port(study, sit):
+def test_the_fingerprint_covers_a_picture_that_stands_for_a_text_but_no_port(study):
     Image.new("L", (8, 8), 1).save(study / "hello.png")
     configure(study, instructions="hello.png")
     sit(study, "a", 1)
@@ -85,7 +82,7 @@ def test_the_screen_follows_the_stimuli_as_built(small_study, tmp_path):
     assert Study(study).background == 128 and Study(study).fingerprint != before
 
 
-def test_an_id_may_be_given_as_a_number_as_it_may_be_to_run(study, sit):
+def test_an_id_may_be_given_as_a_number_as_it_may_be_to_run(study):
     sit(study, "7", 1)
     facespace.withdraw(study, 7, "asked to")
     assert states(study) == ["withdrawn"]

@@ -10,6 +10,7 @@ from facespace.study.folder import Study
 
 from .. import colours
 from ..outsider import make_study
+from ..scripted import sit
 
 
 def saved(study):
@@ -57,7 +58,7 @@ def test_an_edit_from_elsewhere_is_kept_or_else_named(study):
     assert [experiment[name] for name in ("fixation_s", "gap_s", "mask_s")] == [2, 3, 0]
 
 
-def test_what_subjects_see_is_fixed_until_they_are_all_withdrawn(study, sit):
+def test_what_subjects_see_is_fixed_until_they_are_all_withdrawn(study):
     sit(study, "007", 1)
     for change in ({"fixation_s": 2}, {"seed": 1}, {"end_text": "Bye", "rt_min_s": 0.1}):
         with pytest.raises(FacespaceError, match="must stay, as 1 subject started"):
@@ -68,7 +69,7 @@ def test_what_subjects_see_is_fixed_until_they_are_all_withdrawn(study, sit):
     assert facespace.configure(study, {"fixation_s": 2}).changed == ["fixation_s"]
 
 
-def test_a_slip_in_mid_study_can_be_taken_back(study, sit):
+def test_a_slip_in_mid_study_can_be_taken_back(study):
     sit(study, "007", 1)
     path = study / "study.toml"
     path.write_text(path.read_text("utf-8").replace("gap_s = 0.5", "gap_s = 5"), "utf-8")

@@ -175,7 +175,6 @@ def test_a_matte_is_small():
     assert len(pickle.dumps(find_matte(portrait(WHITE).view, EVERYWHERE, FACE))) < 150_000
 
 
-@pytest.mark.photographs
 @pytest.mark.parametrize("name", ["005_03", "042_03", "081_03", "123_03"])
 def test_photographs_keep_the_ears_and_crown_and_lose_the_wall(london, name):
     points = read_template(london / f"{name}.tem").points
