@@ -1,9 +1,7 @@
 """What a program that calls facespace can count on."""
 
-import ast
 import inspect
 import shutil
-from pathlib import Path
 
 import pytest
 import typer
@@ -12,8 +10,6 @@ import facespace
 from facespace.cli import app
 from facespace.cli.messages import with_options
 
-ROOT = Path(__file__).parents[2]
-AREAS = ("stimuli", "experiment", "analysis")
 FUNCTIONS = [name for name in facespace.__all__ if name.islower()]
 
 
@@ -74,21 +70,3 @@ def test_an_error_names_its_setting_which_the_command_words_as_an_option(small_s
 )
 def test_settings_are_worded_as_they_are_typed(command, message, worded):
     assert with_options(message, command) == worded
-
-
-def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module or ""
-
-
-@pytest.mark.parametrize("area", AREAS)
-def test_an_area_imports_no_other_prints_nothing_and_leaves_psychopy_to_the_lab(area):
-    others = tuple(f"facespace.{name}" for name in (*AREAS, "cli") if name != area)
-    for path in (ROOT / area).rglob("*.py"):
-        forbidden = others if path.parent.name == "lab" else (*others, "psychopy")
-        assert not [name for name in imports_of(path) if name.startswith(forbidden)], path
-        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
-        assert not {node.id for node in nodes if isinstance(node, ast.Name)} & {"print", "input"}

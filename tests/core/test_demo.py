@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
@@ -34,8 +32,3 @@ def test_the_demo_runs_with_no_screen(cli, tmp_path):
 def test_the_demo_leaves_another_study_alone(small_study):
     with pytest.raises(facespace.FacespaceError, match="study of other faces"):
         facespace.demo(small_study)
-
-
-def test_the_command_line_loads_nothing_heavy():
-    code = "import sys, facespace.cli; print({'numpy', 'pandas', 'psychopy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

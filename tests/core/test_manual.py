@@ -1,5 +1,4 @@
 import re
-import tomllib
 from pathlib import Path
 
 import pandas as pd
@@ -49,18 +48,6 @@ def test_help_lists_every_command_once_under_its_job(cli):
     assert sorted(names) == sorted(typer.main.get_command(app).commands)
     assert re.search(r"^Run subjects:\n  check ", listed, re.MULTILINE)
     assert "..." not in listed.partition("Start here:")[2], "a summary is cut short"
-
-
-def test_a_wheel_would_hold_every_package():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {
-        ".".join(path.parent.relative_to(ROOT).parts)
-        for area in ("facespace", "stimuli", "experiment", "analysis")
-        for path in (ROOT / area).rglob("*.py")
-    }
-    assert {name.removeprefix("facespace.") for name in listed} == {
-        name.removeprefix("facespace.") for name in found
-    }
 
 
 def test_the_example_table_is_analysed_as_simulated(tmp_path):

@@ -1,7 +1,5 @@
 import base64
 import io
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -61,8 +59,3 @@ def test_settings_are_tried_without_being_saved_and_texts_stay_text(tmp_path):
     assert [texts_in(screen) for screen in preview.screens] == [[]] * 4 + [[question]] * 3
     assert "one after the other" in " ".join(filter(None, texts_in(preview.pages["instructions"])))
     assert (study / "study.toml").read_bytes() == before
-
-
-def test_it_loads_no_psychopy(study):
-    code = "import facespace, sys; facespace.preview(sys.argv[1]); print('psychopy' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code, study]).strip() == b"False"

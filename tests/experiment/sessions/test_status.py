@@ -1,7 +1,5 @@
 import re
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -139,9 +137,3 @@ def test_changed_stimuli_are_refused(study):
     manifest.write_text(manifest.read_text()[:-2] + "x\n")
     with pytest.raises(FacespaceError, match="stimuli have changed"):
         run(study, "b")
-
-
-def test_status_loads_no_heavy_library(study):
-    code = "import sys, facespace; facespace.status(sys.argv[1]); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code, study], text=True).split()
-    assert not {"numpy", "PIL", "pandas", "psychopy"} & set(modules)

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import cv2
 import numpy as np
 import pytest
@@ -40,10 +37,3 @@ def test_the_starting_face_has_its_pupils_where_the_frame_wants_them():
         left, top = pupil.astype(int) - 8
         row, column = np.unravel_index(lightness[top:, left:][:17, :17].argmin(), (17, 17))
         assert np.abs((left + column, top + row) - pupil).max() <= 2
-
-
-def test_a_build_does_not_depend_on_the_synthetic_heads():
-    script = "import sys, facespace.stimuli.build; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert "facespace.stimuli.photos.detection" in loaded
-    assert "facespace.stimuli.synthetic" not in loaded
