@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import typer
 
@@ -37,3 +39,11 @@ def test_the_audit_of_a_set_names_the_option_and_says_to_make_the_set_again(
     printed = cli("audit", tmp_path / "set").stdout
     assert "--match-detail" in printed and "`" not in printed
     assert "and then make these pictures again." in printed
+
+
+def test_help_lists_every_command_once_under_its_job(cli):
+    listed = cli("--help").stdout
+    names = re.findall(r"^  ([a-z]+)  +[A-Z]", listed, re.MULTILINE)
+    assert sorted(names) == sorted(typer.main.get_command(app).commands)
+    assert re.search(r"^Run subjects:\n  check ", listed, re.MULTILINE)
+    assert "..." not in listed.partition("Start here:")[2], "a summary is cut short"

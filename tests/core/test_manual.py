@@ -42,14 +42,6 @@ def test_the_python_page_names_each_keyword_that_differs_from_its_option():
                 assert any(f"`{flag}`" in line and f"`{parameter.name}=" in line for line in lines)
 
 
-def test_help_lists_every_command_once_under_its_job(cli):
-    listed = cli("--help").stdout
-    names = re.findall(r"^  ([a-z]+)  +[A-Z]", listed, re.MULTILINE)
-    assert sorted(names) == sorted(typer.main.get_command(app).commands)
-    assert re.search(r"^Run subjects:\n  check ", listed, re.MULTILINE)
-    assert "..." not in listed.partition("Start here:")[2], "a summary is cut short"
-
-
 def test_the_example_table_is_analysed_as_simulated(tmp_path):
     results = facespace.analyse(ROOT / "data/simulated_trials.csv", out=tmp_path)
     assert "SIMULATED" in str(results)

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -27,3 +29,18 @@ def stimulus(small_study, pixels):
     return lambda face, mode="ORIG", k="": pixels(
         small_study / "stimuli" / mode / f"{face}_{mode}{k}.png"
     )
+
+
+@pytest.fixture(scope="session")
+def told(once, small_study, small_heads):
+    """The small study, told that heads 1, 9 and 17 are one person, and 2 and 3 another."""
+
+    def make(study):
+        shutil.copytree(small_study, study)
+        table = study.with_name("who.csv")
+        lines = ["head001,A", "head009,a", "head017,A", "head002,B", "head003,B", "head99,C"]
+        table.write_text("\n".join(["face,person", *lines]))
+        (study / "said.txt").write_text(str(facespace.build(small_heads, study, people=table)))
+        table.unlink()
+
+    return once("told", make)

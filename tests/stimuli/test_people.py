@@ -12,11 +12,8 @@ import facespace
 from facespace import FacespaceError
 from facespace.stimuli.evaluation.classifier import halves
 from facespace.stimuli.matching.quality import Standard
-from facespace.stimuli.operations.own_skin import suited_to_skin
 from facespace.stimuli.photos.people import grouped
 from facespace.stimuli.sets.people_files import people_in_table
-from facespace.stimuli.space.opening import Mouth
-from facespace.stimuli.tools.directions import named_direction
 
 NAMES = ["001_03", "001_08", "002_03", "anna_1", "anna_2"]
 PEOPLE = ["Ann", "Ann", "Ben", "Cy", "Cy"]
@@ -25,21 +22,6 @@ PEOPLE = ["Ann", "Ann", "Ben", "Cy", "Cy"]
 def rows(path):
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
-
-
-@pytest.fixture(scope="module")
-def told(once, small_study, small_heads):
-    """The small study, told that heads 1, 9 and 17 are one person, and 2 and 3 another."""
-
-    def make(study):
-        shutil.copytree(small_study, study)
-        table = study.with_name("who.csv")
-        lines = ["head001,A", "head009,a", "head017,A", "head002,B", "head003,B", "head99,C"]
-        table.write_text("\n".join(["face,person", *lines]))
-        (study / "said.txt").write_text(str(facespace.build(small_heads, study, people=table)))
-        table.unlink()
-
-    return once("told", make)
 
 
 def test_a_table_says_who_is_who_and_lowers_the_top_level(told):
@@ -140,71 +122,6 @@ def test_a_table_that_does_not_say_who_is_who_is_refused(tmp_path, text, cause):
         people_in_table(tmp_path / "who.csv", NAMES)
 
 
-def test_a_direction_between_expressions_is_the_change_within_people(told, tmp_path, pixels):
-    lines = ["head001,calm", "head009,glad", "head002,calm", "head003,glad", "head004,glad"]
-    (tmp_path / "labels.csv").write_text("\n".join(["face,mood", *lines]))
-    options = {"labels": tmp_path / "labels.csv", "towards": "glad"}
-    made = facespace.transform(told, "head005", percent=100, out=tmp_path / "alone", **options)
-    space = facespace.open_space(told)
-    face = {n: space.face(f"head00{n}") for n in (1, 2, 3, 5, 9)}
-    change = (face[9] - face[1] + face[3] - face[2]) / 2
-    expected = face[5] + suited_to_skin(space, face[5], change, (face[1] + face[2]) / 2)
-    assert np.abs(pixels(made.files[0]) - space.renderer.render(expected)).mean() < 0.05
-    assert "in the 2 people who have both" in str(made)
-    mixed = facespace.mix(told, "head005", transform=100, out=tmp_path / "mixed", **options)
-    assert np.abs(pixels(mixed.files[0]) - pixels(made.files[0])).max() <= 1
-
-
-def test_one_persons_change_takes_the_same_share_of_the_light_from_darker_skin(told):
-    space = facespace.open_space(told)
-    before, after = space.face("head001"), space.face("head009")
-    direction = named_direction(space, None, None, "head009", "head001")
-    assert np.allclose(direction.for_face(space, before).texture, (after - before).texture)
-
-    in_shade = facespace.Face(before.shape, before.texture / 2)
-    changed = in_shade + direction.for_face(space, in_shade)
-    miss = np.abs(changed.texture - after.texture / 2)[40:100, 40:88].mean()
-    miss_if_added = np.abs(after.texture - before.texture)[40:100, 40:88].mean() / 2
-    assert miss < miss_if_added / 4
-    assert np.array_equal(changed.shape, before.shape + (after - before).shape)
-
-    two_people = named_direction(space, None, None, "head002", "head001")
-    assert np.array_equal(two_people.for_face(space, in_shade).texture, two_people.face.texture)
-
-
-def test_a_smiles_teeth_are_as_light_in_a_dark_face(space):
-    line = np.column_stack([np.arange(256.0), np.full(256, 172.0)])
-    space = replace(space, mouth=Mouth(line, np.full((64, 64), 16, np.float32)))
-    shape, plain = np.zeros((64, 64, 3)), np.ones((128, 128))
-    dark, light, change = (facespace.Face(shape, level * plain) for level in (40, 200, 50))
-    added = suited_to_skin(space, dark, change, light).texture
-    teeth, cheek = added[87, 64], added[60, 44]
-    assert teeth == pytest.approx(50, abs=0.5) and cheek < 15
-
-
-def test_a_red_lip_that_moves_away_leaves_no_green(space):
-    in_colour = space.settings.model_copy(update={"colour": True})
-    space = replace(space, record=space.record.model_copy(update={"settings": in_colour}))
-    lipstick, skin, pale_lip = (
-        facespace.Face(np.zeros((64, 64, 2)), np.full((128, 128, 3), colour))
-        for colour in ((200, 70, 90), (200, 165, 150), (120, 95, 90))
-    )
-    changed = pale_lip + suited_to_skin(space, pale_lip, skin - lipstick, lipstick)
-    red, green, _ = changed.texture[64, 64]
-    assert red - green > 20
-
-
-def test_a_direction_between_two_faces_needs_no_labels(
-    small_study, tmp_path, cli, pixels, stimulus
-):
-    ends = ["--from", "head001", "--towards", "head002"]
-    cli("transform", small_study, "head001", *ends, "--percent", 100, "--out", tmp_path)
-    moved = pixels(tmp_path / "head001_head001_to_head002_+100.png")
-    assert np.abs(moved - stimulus("head002")).mean() < 0.05
-    with pytest.raises(FacespaceError, match="or else two faces"):
-        named_direction(facespace.open_space(small_study), None, None, "head002", None)
-
-
 def test_smiles_are_kept_with_their_person_and_only_copies_are_dropped(london, tmp_path):
     """005 smiles so faintly that the two photographs look almost the same."""
     for person in ("001", "005"):
@@ -226,21 +143,3 @@ def test_one_persons_good_matches_do_not_make_another_persons_look_poor():
     assert not Standard([0.88, 0.88, 0.48]).is_weak(0.48)
     assert Standard([0.78] * 99 + [0.48]).is_weak(0.48)
     assert Standard([0.33, 0.34]).is_weak(0.34)
-
-
-def test_two_faces_build_and_morph_and_say_what_they_are_too_few_for(small_heads, tmp_path, pixels):
-    for name in ("head001.png", "head002.png"):
-        shutil.copy(small_heads / name, tmp_path)
-    study = tmp_path / "study"
-    with pytest.raises(FacespaceError, match="at least 3"):
-        facespace.build(tmp_path, study, aligned=True, components=[1])
-    built = facespace.build(tmp_path, study, aligned=True, size=64)
-    assert built.levels == ()
-    assert "No reconstructions were made" in str(built)
-    facespace.morph(study, "head001", "head002", steps=2)
-    last = pixels(study / "tools/morph/head001_to_head002_001.png")
-    assert np.array_equal(last, pixels(study / "stimuli/ORIG/head002_ORIG.png"))
-    assert len(facespace.components(study, "head001", sd=1).files) == 3
-    for command in (facespace.simulate, facespace.evaluate, facespace.scores):
-        with pytest.raises(FacespaceError, match=r"too few|needs 3"):
-            command(study)

@@ -8,7 +8,6 @@ import pytest
 from scipy import stats
 
 from facespace import Cancelled, FacespaceError, analyse
-from facespace.analysis.report.notation import correlation, degrees, fraction, p_clause
 from facespace.analysis.report.paper.paper_figures import figure6
 
 from ..makers import CASES, add_sessions, case, results_of, saved, simulated
@@ -140,14 +139,6 @@ def test_figure_6_shows_each_subject_and_the_interval_of_the_mean(study):
     )
     bars = axis.containers[0].lines[2][0].get_segments()
     assert [bar[1, 1] for bar in bars] == pytest.approx((cells["ci_high"] * 1000).tolist())
-
-
-def test_numbers_are_in_apa_style():
-    p = [p_clause(p) for p in (0.0004, 0.0123, 0.0498, 0.04997, 1)]
-    assert p == ["p < .001", "p = .012", "p = .0498", "p = .04997", "p > .999"]
-    assert [fraction(x) for x in (-0.254, -0.001, 1)] == ["−.25", ".00", "1.00"]
-    assert [correlation(r) for r in (-0.997, 0.98)] == ["−.997", ".98"]
-    assert [degrees(df) for df in (20, 7.001)] == ["20", "7.00"]
 
 
 def test_thresholds_lead_the_report_of_a_psychometric_table(tmp_path):

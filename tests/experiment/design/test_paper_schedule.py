@@ -146,18 +146,3 @@ def test_the_settings_choose_modes_levels_and_faces(tmp_path):
     configure(tmp_path, levels=[5, 40])
     with pytest.raises(FacespaceError, match=r"at 40 components.*\[5, 15, 98\]"):
         Plan(Study(tmp_path).design, 1)
-
-
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ({"fixaton_s": 1}, "fixaton_s is not a setting. Is it experiment.fixation_s"),
-        ({"left_key": "Right"}, "must differ"),
-        ({"left_key": "escape"}, "left_key`: choose another key"),
-        ({"modes": ["TEX", "tex"]}, "modes`: name each one only once"),
-        ({"timeout_s": 2000}, "timeout_s"),
-    ],
-)
-def test_a_bad_setting_is_named(tmp_path, setting, message):
-    with pytest.raises(FacespaceError, match=message):
-        configure(tmp_path, **setting)

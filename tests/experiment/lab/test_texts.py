@@ -3,7 +3,7 @@ from PIL import Image
 
 import facespace
 from facespace import FacespaceError
-from facespace.experiment.lab.texts import Texts
+from facespace.experiment.lab.texts import Texts, broken_into_lines, language_style
 from facespace.study.folder import Study
 
 from ..colours import colour_study, rows_for
@@ -25,3 +25,16 @@ def test_the_instructions_do_not_name_the_file_of_a_label_that_is_a_picture(tmp_
     Image.new("RGB", (40, 30)).save(study / "sad.png")
     facespace.configure(study, {"low_text": "sad.png"})
     assert "from 1 to 7 (very)," in Texts(Study(study)).text("instructions")
+
+
+def test_texts_fill_in_keys_and_counts_and_keep_other_braces(study):
+    configure(study, instructions="{left}/{right} {done}/{total} {0} {x.y}", right_key="J")
+    assert Texts(Study(study)).text("instructions", 3, 9) == "left arrow/J 3/9 {0} {x.y}"
+    configure(study, end_text="thanks.png")
+    with pytest.raises(FacespaceError, match=r"end_text` in study.toml names .*thanks\.png"):
+        Texts(Study(study))
+
+
+def test_scripts_without_spaces_are_wrapped_and_direction_is_found():
+    assert broken_into_lines("顔" * 40, 64) == ["顔" * 32, "顔" * 8]
+    assert [*map(language_style, ["Grüße", "שלום", "مرحبا"])] == ["LTR", "RTL", "Arabic"]

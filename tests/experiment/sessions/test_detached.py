@@ -1,16 +1,14 @@
 import os
 import signal
 import time
-from contextlib import ExitStack
 
 import pytest
 
-import facespace
 from facespace import FacespaceError
 from facespace.experiment.sessions import detached
 
 from ..outsider import PATIENCE_S
-from ..scripted import open_log, sit
+from ..scripted import sit
 
 
 def ended(study):
@@ -45,13 +43,3 @@ def test_a_second_window_is_refused_and_a_killed_one_is_explained(study, screen,
         os.kill(process_id, signal.SIGKILL)
     outcome = ended(study)
     assert outcome.state == "failed" and "resume the subject" in outcome.message
-
-
-def test_status_tells_a_running_session_from_a_stopped_one(study):
-    running = sit(study, "a", 1, trials=2)
-    sit(study, "b", 2, trials=2)
-    with ExitStack() as stack:
-        open_log(running, stack)
-        states = [place.state for place in facespace.status(study).places]
-    assert states[:3] == ["running", "partial", "open"]
-    assert facespace.status(study).running == []

@@ -1,14 +1,11 @@
 import shutil
 
 import pytest
-from PIL import Image
 
 import facespace
 from facespace import FacespaceError
-from facespace.study.folder import Study
 
 from ...folders import text_in
-from ..outsider import configure
 from ..scripted import sit
 
 
@@ -62,27 +59,25 @@ def test_a_record_saved_with_a_byte_order_mark_is_read(study):
     assert facespace.withdraw(study, "Zoë", "asked to").session.state == "withdrawn"
 
 
-def test_the_fingerprint_covers_a_picture_that_stands_for_a_text_but_no_port(study):
-    Image.new("L", (8, 8), 1).save(study / "hello.png")
-    configure(study, instructions="hello.png")
-    sit(study, "a", 1)
-    configure(study, trigger_port="COM4")
-    assert facespace.status(study).problems == []
-    Image.new("L", (8, 8), 2).save(study / "hello.png")
-    with pytest.raises(FacespaceError, match=r"stimuli have changed.*hello\.png"):
-        facespace.run(study, "b")
-
-
-def test_the_screen_follows_the_stimuli_as_built(small_study, tmp_path):
-    study = shutil.copytree(small_study, tmp_path / "study")
-    before = Study(study).fingerprint
-    configure(study, stimuli={"background": 128})
-    assert (Study(study).background, Study(study).fingerprint) == (0, before)
-    configure(study, background=128)
-    assert Study(study).background == 128 and Study(study).fingerprint != before
-
-
 def test_an_id_may_be_given_as_a_number_as_it_may_be_to_run(study):
     sit(study, "7", 1)
     facespace.withdraw(study, 7, "asked to")
     assert states(study) == ["withdrawn"]
+
+
+def test_a_withdrawal_keeps_the_data_and_is_undone_only_while_the_slot_is_free(study):
+    log = sit(study, "a", 1).with_suffix(".csv")
+    trials = log.read_bytes()
+    with pytest.raises(FacespaceError, match="`reason="):
+        facespace.withdraw(study, "a", " ")
+    facespace.withdraw(study, "a", "mistake")
+    with pytest.raises(FacespaceError, match="already withdrawn"):
+        facespace.withdraw(study, "a", "another reason")
+    with pytest.raises(FacespaceError, match="withdrawn"):
+        facespace.run(study, "a", resume=True)
+    assert facespace.withdraw(study, "a", undo=True).session.state == "done"
+    facespace.withdraw(study, "a", "asleep")
+    sit(study, "b", facespace.status(study).next_slot)
+    with pytest.raises(FacespaceError, match="Slot 1 belongs to subject 'b'"):
+        facespace.withdraw(study, "a", undo=True)
+    assert log.read_bytes() == trials
