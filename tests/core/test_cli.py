@@ -5,6 +5,7 @@ import typer
 
 import facespace
 from facespace.cli import app
+from facespace.cli.help_page import JOBS
 from facespace.cli.parsing import exactly, names, numbers
 
 
@@ -42,8 +43,11 @@ def test_the_audit_of_a_set_names_the_option_and_says_to_make_the_set_again(
 
 
 def test_help_lists_every_command_once_under_its_job(cli):
-    listed = cli("--help").stdout
-    names = re.findall(r"^  ([a-z]+)  +[A-Z]", listed, re.MULTILINE)
+    printed = cli("--help").stdout
+    sections = re.findall(r"^(\w.*):\n((?:  [a-z].*\n)+)", printed, re.MULTILINE)
+    listed = {job: re.findall(r"^  ([a-z]+)  +[A-Z]", rows, re.MULTILINE) for job, rows in sections}
+    assert listed == JOBS
+    assert listed["Run subjects"][0] == "check"
+    names = [name for names_of_job in listed.values() for name in names_of_job]
     assert sorted(names) == sorted(typer.main.get_command(app).commands)
-    assert re.search(r"^Run subjects:\n  check ", listed, re.MULTILINE)
-    assert "..." not in listed.partition("Start here:")[2], "a summary is cut short"
+    assert "..." not in printed.partition("Start here:")[2], "a summary is cut short"

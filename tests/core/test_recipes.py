@@ -42,7 +42,9 @@ def p_of(study, name, measure, effect):
 
 
 def test_every_recipe_has_a_test():
-    assert len(RECIPES) == 7 and "facespace build photos study\n" in INTRODUCTION
+    followed = re.findall(r'^    follow\("(.*)"\)', Path(__file__).read_text("utf-8"), re.MULTILINE)
+    assert followed == list(RECIPES)
+    assert "facespace build photos study\n" in INTRODUCTION
 
 
 def test_masculinity_preference(follow):

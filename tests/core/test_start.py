@@ -1,4 +1,4 @@
-"""start.py's own decisions. `.ci/installs` runs it for real."""
+"""start.py's own decisions. `.ci/test_installs.py` runs it for real."""
 
 import ast
 import importlib.util
@@ -26,7 +26,7 @@ def start(tmp_path):
 
 
 @pytest.mark.parametrize("script", ["start.py", ".ci/pins.py"])
-def test_it_is_python_3_9(script):
+def test_its_syntax_is_that_of_python_3_9(script):
     assert ast.parse((ROOT / script).read_text("utf-8"), feature_version=(3, 9)).body
 
 

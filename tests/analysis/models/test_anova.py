@@ -138,9 +138,10 @@ def test_a_measure_with_no_variance_has_no_p_anywhere(trials, tmp_path, correct)
     results = results_of(saved(trials.assign(correct=correct), tmp_path))
     assert set(results.anova["measure"]) == {"rt"}
     assert "Error rate has no test" in results.untested[0]
-    for table in results.tables.values():
-        if "measure" in table and "p" in table:
-            assert table.query("measure == 'error_rate'")["p"].isna().all()
+    with_tests = [table for table in results.tables.values() if {"measure", "p"} <= set(table)]
+    assert with_tests
+    for table in with_tests:
+        assert table.query("measure == 'error_rate'")["p"].isna().all()
     assert set(results.tables["speed_accuracy"]["across"]) <= {"conditions"}
 
 

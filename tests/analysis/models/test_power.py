@@ -15,6 +15,7 @@ from facespace.analysis.models.power_basis import estimated_effects
 from facespace.analysis.models.scores import Scores
 from facespace.study.design import Factor
 
+from ...experiment.outsider import make_study
 from ..makers import CASES, case, saved
 
 STUDIES = 20_000  # a standard error of at most 0.0035
@@ -164,6 +165,8 @@ def test_the_effects_follow_the_design_of_the_data():
     assert "per group" not in str(sizes) and "orders" not in str(sizes)
 
 
-def test_a_stated_effect_may_take_a_studys_design(small_study):
-    found = power(small_study, eta2=0.1).table
-    pd.testing.assert_frame_equal(found, power(eta2=0.1).table)
+def test_a_stated_effect_may_take_a_studys_design(tmp_path):
+    study = make_study(tmp_path / "study", levels=(5, 15), modes=["TEX", "SHP", "PIX"])
+    found = power(study, eta2=0.1).table
+    pd.testing.assert_frame_equal(found, power(eta2=0.1, groups=3, levels=2).table)
+    assert not found.equals(power(eta2=0.1).table)

@@ -25,7 +25,7 @@ def worded(tmp_path):
 def test_a_trade_off_across_conditions_is_reported(worded):
     text = worded("tradeoff_conditions")
     assert "Slower conditions had fewer errors, r(10) = −.997, p < .001, which suggests a" in text
-    assert "no significant speed" not in text
+    assert "Across conditions, response time and error rate were not significantly" not in text
 
 
 def test_a_positive_correlation_is_not_called_insignificant(worded):
@@ -95,7 +95,8 @@ def test_a_pair_that_changes_on_log_rt_or_medians_is_named(tmp_path):
     assert set(changed["analysis"]) & {"log RT", "medians"}
     text = text_of(results)
     assert all(f"the comparison of {pair}" in text for pair in changed["effect"])
-    assert "correct trials only and by item, and none changed" not in text
+    repeats = re.search(r"tests of the response time were repeated [^.]*", text)[0]
+    assert "none changed" not in repeats
 
 
 def test_sentences_follow_the_direction_of_the_data(tmp_path):

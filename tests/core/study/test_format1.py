@@ -31,10 +31,12 @@ def test_its_space_still_renders_its_stimuli(study):
         assert np.abs(space.renderer.render(space.face(stimulus.face)) - stored).mean() < 0.1
 
 
-def test_it_still_takes_a_new_photograph(study, tmp_path):
+def test_it_still_takes_a_new_photograph_and_frames_it_as_its_own(study, tmp_path):
     Image.fromarray(heads.render(heads.make_heads(1, 99)[0])).save(tmp_path / "new.png")
     facespace.encode(study.folder, tmp_path / "new.png", out=tmp_path / "out")
-    assert list(tmp_path.glob("out/**/new*.png"))
+    is_face = np.asarray(Image.open(tmp_path / "out/new_ORIG.png")) > 0
+    is_usual_face = np.median(facespace.open_space(study.folder).originals, axis=0) > 0
+    assert (is_face & is_usual_face).sum() > 0.9 * (is_face | is_usual_face).sum()
 
 
 def test_its_sessions_still_belong_to_it_and_are_analysed(study):

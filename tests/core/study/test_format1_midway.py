@@ -57,6 +57,7 @@ def test_its_report_has_the_same_numbers_and_an_edit_to_the_old_one_is_kept(stud
 
 def test_a_withdrawal_clears_its_old_export_and_drafts(study):
     shutil.copytree(study / "export/bids", study / "export/.draft-0123abcd")
+    assert "scripted2" in text_in(study / "export/.draft-0123abcd")
     assert "export_earlier" in str(facespace.withdraw(study, "scripted2", "asked to"))
     assert "scripted2" not in text_in(study / "export")
     facespace.export(study)

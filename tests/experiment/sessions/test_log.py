@@ -136,7 +136,9 @@ def test_a_log_cut_inside_a_cell_of_several_lines_resumes_to_the_same_file(tmp_p
 def test_a_stray_quote_in_a_log_loses_no_later_trial(study):
     log = sit(study, "a", 1, trials=4).with_suffix(".csv")
     log.write_bytes(edited := log.read_bytes().replace(b",ok,", b',o"k,', 1))
-    assert read_sessions(Study(study))[0].parts == (edited, b"")
+    [session] = read_sessions(Study(study))
+    assert session.parts == (edited, b"")
+    assert [row["trial"] for row in session.trials] == ["1", "2", "3", "1"]
 
 
 @pytest.mark.parametrize("options", [{}, {"adaptive": "level", "trials": 6}])

@@ -33,6 +33,7 @@ def test_a_withdrawal_in_another_booth_arrives_with_its_files_and_stays(study, t
     sit(study, "P06", 2)
     booth, backup = (shutil.copytree(study, tmp_path / name) for name in ("booth", "backup"))
     facespace.export(study)
+    assert "P05" in text_in(study / "export")
     facespace.withdraw(booth, "P05", "asked to")
     for source in (booth, backup):
         shutil.copytree(source / "sessions", study / "sessions", dirs_exist_ok=True)
@@ -47,6 +48,7 @@ def test_withdrawing_removes_the_exports_names_the_report_and_loses_no_edit(stud
     facespace.export(study, out=study / "for the journal")
     with facespace.export(study).trials.open("a") as trials:
         trials.write("my remark")
+    assert "P05" in text_in(study / "for the journal")
     message = str(facespace.withdraw(study, "P05", "asked to"))
     assert "index.html may still hold this subject" in message and "export_earlier" in message
     assert "P05" not in text_in(study / "export") + text_in(study / "for the journal")
