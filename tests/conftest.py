@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from typer.testing import CliRunner
 
 import facespace
+from facespace.cli import app as command_line
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -50,6 +52,19 @@ def cli():
         result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
         assert "Traceback" not in result.stderr, result.stderr
         return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def printed_by():
+    """Run a command that must succeed in this process, which has its libraries loaded already."""
+
+    def run(*arguments):
+        words = [str(argument) for argument in arguments]
+        result = CliRunner().invoke(command_line, words, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
 
     return run
 

@@ -34,10 +34,10 @@ def test_one_number_is_neither_none_nor_two(text):
 
 
 def test_the_audit_of_a_set_names_the_option_and_says_to_make_the_set_again(
-    cli, small_study, tmp_path
+    printed_by, small_study, tmp_path
 ):
     facespace.caricature(small_study, percent=[-80, 0], out=tmp_path / "set")
-    printed = cli("audit", tmp_path / "set").stdout
+    printed = printed_by("audit", tmp_path / "set")
     assert "--match-detail" in printed and "`" not in printed
     assert "and then make these pictures again." in printed
 

@@ -7,10 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 import facespace
-from facespace.cli import app
 
 PAGE = (Path(__file__).parents[2] / "docs/recipes.md").read_text("utf-8")
 INTRODUCTION, *SECTIONS = PAGE.split("\n## ")
@@ -18,7 +16,7 @@ RECIPES = {section.split("\n")[0]: section for section in SECTIONS}
 
 
 @pytest.fixture
-def follow(small_study, small_heads, tmp_path, monkeypatch):
+def follow(printed_by, small_study, small_heads, tmp_path, monkeypatch):
     """Type a recipe's commands, after the first step, which `small_study` has taken."""
     shutil.copytree(small_study, tmp_path / "study")
     shutil.copytree(small_heads, tmp_path / "photos")
@@ -27,8 +25,7 @@ def follow(small_study, small_heads, tmp_path, monkeypatch):
 
     def typed(title):
         for command in re.findall(r"^facespace (.*)", RECIPES[title], re.MULTILINE):
-            result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
-            assert result.exit_code == 0, result.output
+            printed_by(*shlex.split(command))
 
     return typed
 

@@ -59,14 +59,16 @@ def test_a_review_gives_every_photograph_weakest_first_with_its_points(built):
         assert abs(max(y for _, y in face.outline) - face.points["chin"][1]) < 10
 
 
-def test_corrections_are_applied_by_content_and_leave_the_photographs_alone(photos, study, cli):
+def test_corrections_are_applied_by_content_and_leave_the_photographs_alone(
+    photos, study, printed_by
+):
     left, right = heads.project(PEOPLE[6], heads.POINTS["pupils"]) + np.array([316, 20])
     below = np.array([0, 1.09 * (right - left)[0]])
     points = {"left_pupil": left, "right_pupil": right}
     points |= {"left_mouth": left + below + (7, 0), "right_mouth": right + below - (7, 0)}
     before = {path: path.read_bytes() for path in photos.iterdir()}
     options = [f"--point={name}={x},{y}" for name, (x, y) in points.items()]
-    assert "Build again" in cli("correct", study, photos / "two.png", *options).stdout
+    assert "Build again" in printed_by("correct", study, photos / "two.png", *options)
     chin = np.add(by_face(study)["head001"].points["chin"], (0, 7))
     facespace.correct(study, "head001", points={"chin": chin})
     facespace.correct(study, "head002.png", leave_out=True)

@@ -89,10 +89,10 @@ def test_the_bids_validator_finds_no_error(study, trials, tmp_path):
     assert logged["response_time"].tolist() == pytest.approx(rows["rt"].tolist(), nan_ok=True)
 
 
-def test_the_command_marks_simulated_data_in_every_row(cli, trials, tmp_path):
+def test_the_command_marks_simulated_data_in_every_row(printed_by, trials, tmp_path):
     out = tmp_path / "out"
-    run = cli("export", saved(trials, tmp_path), "--out", out, "--data", "simulated")
-    assert "12 simulated subjects" in run.stdout
+    printed = printed_by("export", saved(trials, tmp_path), "--out", out, "--data", "simulated")
+    assert "12 simulated subjects" in printed
     tables = list(out.rglob("*.?sv"))
     assert len(tables) == 15
     for table in tables:

@@ -115,11 +115,11 @@ def test_effects_from_small_pilots_are_right_on_average():
     assert f2.mean(0) == pytest.approx(0.4 / 0.6, rel=0.15)  # uncorrected, 50% to 100% too high
 
 
-def test_the_command_plans_from_data(cli, tmp_path):
+def test_the_command_plans_from_data(printed_by, tmp_path):
     path = saved(case("d_missing_block"), tmp_path)
-    run = cli("power", path, "--target", "0.9")
-    assert "90% power" in run.stdout and "23 subjects" in run.stdout and "Subject 09" in run.stdout
-    assert "Response time, MODE × QUALITY" in run.stdout
+    printed = printed_by("power", path, "--target", "0.9")
+    assert "90% power" in printed and "23 subjects" in printed and "Subject 09" in printed
+    assert "Response time, MODE × QUALITY" in printed
 
 
 def test_the_papers_weakest_rt_effect_needs_more_than_its_six():

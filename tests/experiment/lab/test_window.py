@@ -45,7 +45,7 @@ def assert_shows(square, path):
 
 
 def test_an_outside_subject_completes_a_session_and_only_true_responses_count(
-    tmp_path, screen, cli
+    tmp_path, screen, printed_by
 ):
     study = make_study(tmp_path / "Étude 1", faces=2, size=256, fixation_s=0.3)
     subject = screen()
@@ -83,8 +83,7 @@ def test_an_outside_subject_completes_a_session_and_only_true_responses_count(
     assert (info.slot, info.participant.age, info.display.image_px) == (1, 23, len(faces.target))
     assert info.finished and info.versions["psychopy"] and "left arrow key" in info.instructions
     assert "30 cm wide, viewed from 57 cm" in output and info.group["mode"] not in output
-    analysis = cli("analyse", study)
-    assert analysis.returncode == 0, analysis.stderr
+    printed_by("analyse", study)
     assert "007" in (study / "report" / "index.html").read_text(encoding="utf-8")
 
 

@@ -16,12 +16,12 @@ def simulated_rows(study):
     return [row for session in read_sessions(Study(study), "simulated") for row in session.trials]
 
 
-def test_simulated_subjects_follow_the_real_schedule_and_take_no_slot(study, cli):
-    assert "24 simulated subjects" in cli("simulate", study).stdout
+def test_simulated_subjects_follow_the_real_schedule_and_take_no_slot(study, printed_by):
+    assert "24 simulated subjects" in printed_by("simulate", study)
     sessions = read_sessions(Study(study), "simulated")
     assert len({(s.info.group["mode"], s.info.order) for s in sessions if s.state == "done"}) == 24
     for session in sessions:
-        replay(session, schedule_of(study, session.info.slot))
+        replay(session, schedule_of(study, session.info.slot))  # refuses any other trial
     rows = simulated_rows(study)
     assert all(row["kind"] == "simulated" and "simulated" in row["subject"] for row in rows)
     assert all(row["correct"] == str(int(row["key"] == row["correct_side"])) for row in rows)

@@ -39,9 +39,9 @@ def test_any_text_is_saved_as_it_was_typed(tmp_path):
     comes_back()
 
 
-def test_the_command_takes_lists_and_line_breaks_and_words_the_design(study, cli):
+def test_the_command_takes_lists_and_line_breaks_and_words_the_design(study, printed_by):
     options = ["modes=tex, pix", "levels=5,15", r"end_text=Danke.\nTschüss."]
-    printed = cli("configure", study, *(f"--set={option}" for option in options)).stdout
+    printed = printed_by("configure", study, *(f"--set={option}" for option in options))
     experiment = saved(study)["experiment"]
     assert (experiment["modes"], experiment["levels"]) == (["TEX", "PIX"], [5, 15])
     assert experiment["end_text"] == "Danke.\nTschüss."

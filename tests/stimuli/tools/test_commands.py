@@ -6,15 +6,12 @@ import shlex
 import shutil
 from pathlib import Path
 
-from typer.testing import CliRunner
-
 import facespace
-from facespace.cli import app
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "tools.md").read_text("utf-8")
 
 
-def test_the_manuals_commands_run(small_study, small_heads, tmp_path, monkeypatch):
+def test_the_manuals_commands_run(printed_by, small_study, small_heads, tmp_path, monkeypatch):
     study = shutil.copytree(small_study, tmp_path / "study")
     shutil.copy(small_study / "labels.csv", tmp_path)
     shutil.copy(small_heads / "head007.png", tmp_path / "visitor.png")
@@ -23,8 +20,7 @@ def test_the_manuals_commands_run(small_study, small_heads, tmp_path, monkeypatc
     commands = re.findall(r"^facespace (\w+ study.*)$", MANUAL, re.MULTILINE)
     assert len({command.split()[0] for command in commands}) == 13
     for command in commands:
-        result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
-        assert result.exit_code == 0 and "Wrote" in result.output, command
+        assert "Wrote" in printed_by(*shlex.split(command)), command
     assert sorted(study.glob("stimuli/**/*")) == stimuli
     assert {"errors.csv", "classification.csv"} < {path.name for path in study.glob("report/*")}
     assert (study / "tools/transform/head001_sex=male_shape_-50.png").exists()
@@ -36,7 +32,8 @@ def test_the_manuals_calls_fit_the_functions():
     calls = re.findall(r"^facespace\.(\w+)(\(.*\))", MANUAL, re.MULTILINE)
     assert len({name for name, _ in calls}) == 14
     for name, arguments in calls:
-        eval(f"bind{arguments}", {"bind": inspect.signature(getattr(facespace, name)).bind})
+        signature = inspect.signature(getattr(facespace, name))
+        eval(f"bind{arguments}", {"bind": signature.bind})  # a TypeError, if they do not fit
 
 
 def test_a_mistyped_percentage_is_a_message(cli, small_study, tmp_path):

@@ -42,10 +42,10 @@ def test_one_persons_change_takes_the_same_share_of_the_light_from_darker_skin(t
 
 
 def test_a_direction_between_two_faces_needs_no_labels(
-    small_study, tmp_path, cli, pixels, stimulus
+    small_study, tmp_path, printed_by, pixels, stimulus
 ):
     ends = ["--from", "head001", "--towards", "head002"]
-    cli("transform", small_study, "head001", *ends, "--percent", 100, "--out", tmp_path)
+    printed_by("transform", small_study, "head001", *ends, "--percent", 100, "--out", tmp_path)
     moved = pixels(tmp_path / "head001_head001_to_head002_+100.png")
     assert np.abs(moved - stimulus("head002")).mean() < 0.05
     with pytest.raises(FacespaceError, match="or else two faces"):

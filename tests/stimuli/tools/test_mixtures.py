@@ -85,9 +85,9 @@ def test_a_preview_is_the_picture_that_is_saved(space, picture):
     assert np.array_equal(preview, saved)
 
 
-def test_lists_give_every_combination_with_a_column_for_each(small_study, tmp_path, cli):
+def test_lists_give_every_combination_with_a_column_for_each(small_study, tmp_path, printed_by):
     options = ["--caricature", "-50,50", "--shape", "2=-1,0,1", "--out", tmp_path]
-    assert cli("mix", small_study, "head001", *options).returncode == 0
+    printed_by("mix", small_study, "head001", *options)
     facespace.mix(small_study, "average", caricature=[-50, 50], shape={2: [-1, 0, 1]}, out=tmp_path)
     with (tmp_path / "manifest.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
