@@ -120,7 +120,7 @@ def london_study(once, london):
     def make(folder):
         photos = folder.with_name("london_photos")
         shutil.copytree(london, photos, ignore=shutil.ignore_patterns("*.tem"), dirs_exist_ok=True)
-        photos.chmod(0o755)
+        photos.chmod(0o755)  # the copy of a read-only folder is read-only too
         facespace.build(photos, folder)
 
     return once("london_study", make)

@@ -34,19 +34,21 @@ def case(name):
 
 
 def simulated(per_group=3, modes=MODES, levels=LEVELS, seed=0):
+    """The paper's design. Each mode is faster than the one before, and each level slower."""
     rng = np.random.default_rng(seed)
     orders = list(permutations(levels))
     rows = []
     for n in range(per_group * len(modes)):
         turn, group = divmod(n, len(modes))
-        speed = rng.lognormal(0, 0.1) * (len(modes) - group) / 2
+        subject = {"subject": f"{n + 1:02}", "mode": modes[group]}
+        usual_rt = rng.lognormal(0, 0.1) * (len(modes) - group) / 2
         for block, level in enumerate(orders[turn % len(orders)], 1):
             errors = rng.integers(0, 3)
             for trial, face in enumerate(rng.permutation(FACES), 1):
-                rt = round(speed * level**0.2 * rng.lognormal(0, 0.2), 4)
-                cells = (f"{n + 1:02}", modes[group], level, block, trial, f"f{face}")
-                rows.append((*cells, int(face >= errors), rt))
-    return pd.DataFrame(rows, columns=TRIAL_COLUMNS[:8])
+                rt = round(usual_rt * level**0.2 * rng.lognormal(0, 0.2), 4)
+                shown = {"components": level, "block": block, "trial": trial, "face": f"f{face}"}
+                rows.append(subject | shown | {"correct": int(face >= errors), "rt": rt})
+    return pd.DataFrame(rows)
 
 
 def saved(trials, folder, name="trials.csv", **options):
@@ -74,6 +76,7 @@ def subjects(data):
 
 
 def reasons(data):
+    """The number of trials left out, by subject and reason."""
     return {(row.subject, row.reason): row.trials for row in data.exclusions}
 
 
@@ -95,7 +98,7 @@ def make_own_study(folder, task, subjects=4, **options):
         file = f"{face}_{morph}.png"
         Image.new("L", (8, 8), 100 + face + morph).save(folder / file)
         images = dict(zip(IMAGE_COLUMNS[task], (file, "0_0.png"), strict=False))
-        if len(images) == 1 or morph != 0:
+        if len(images) == 1 or morph != 0:  # a pair needs two different images
             rows.append(images | {"face": f"f{face}", "morph": morph, "age": age})
     conditions = saved(pd.DataFrame(rows), folder, "conditions.csv")
     facespace.new(folder / "study", task, conditions=conditions, **options)
@@ -104,6 +107,7 @@ def make_own_study(folder, task, subjects=4, **options):
 
 
 def make_study(folder):
+    """The paper's design, with a manifest but no images."""
     study = Study(folder)
     study.stimuli.mkdir(parents=True)
     study.settings_file.write_bytes(settings.load(study.settings_file)[1].encode())
@@ -124,11 +128,17 @@ def add_sessions(study, trials, kind="real", booth="a", **changes):
     folder.mkdir(exist_ok=True)
     for subject, rows in trials.groupby("subject"):
         number = len(list(folder.glob("*.json"))) + 1
-        order = [*dict.fromkeys([*rows[rows["block"] > 0]["components"].tolist(), *LEVELS])]
+        levels_done = rows.query("block > 0")["components"].unique().tolist()
         info = {
-            **{"subject": subject, "kind": kind, "slot": number, "mode": rows["mode"].iloc[0]},
-            **{"order": order, "trials_per_block": FACES, "fingerprint": study.fingerprint},
-            **{"seed": 1, "settings": study.settings.experiment.model_dump(mode="json")},
+            "subject": subject,
+            "kind": kind,
+            "slot": number,
+            "mode": rows["mode"].iloc[0],
+            "order": levels_done + [level for level in LEVELS if level not in levels_done],
+            "trials_per_block": FACES,
+            "fingerprint": study.fingerprint,
+            "seed": 1,
+            "settings": study.settings.experiment.model_dump(mode="json"),
             "started": f"2026-01-01T{number // 60:02}:{number % 60:02}:00+00:00",
         }
         path = folder / f"{number:03}_{booth}.json"

@@ -11,6 +11,8 @@ from PIL import Image
 
 import facespace
 
+from .outsider import FASTEST_ANSWER_S
+
 MARK = 201  # the green of every image. Texts and boxes are grey, so they never have it with blue 0
 SIZE = (60, 80)
 
@@ -81,5 +83,5 @@ def begin(subject, task):
 
 def next_images(subject):
     found = subject.until(images_on)
-    time.sleep(0.05)  # nobody answers within the flip itself
+    time.sleep(FASTEST_ANSWER_S)
     return found

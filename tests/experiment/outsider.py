@@ -21,6 +21,7 @@ from facespace.study import settings
 from facespace.study.paper import MANIFEST_COLUMNS, MODES
 
 PATIENCE_S = 90
+FASTEST_ANSWER_S = 0.05  # nobody answers within the flip itself
 KILLED = 1 if sys.platform == "win32" else -9  # the exit code
 
 
@@ -69,6 +70,7 @@ class Faces:
 
 
 def _ink_box(shot):
+    """Which pixels differ from the background, and their left, top, width and height."""
     ink = (shot != shot[0, 0]).any(axis=2)
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
     if not len(rows):
@@ -77,6 +79,7 @@ def _ink_box(shot):
 
 
 def find_faces(shot):
+    """The faces, if the screen holds three equal squares and nothing else."""
     ink, x, y, width, height = _ink_box(shot)
     size = int(ink[y].sum())
     if size < 30 or abs(ink.sum() - 3 * size**2) > size:
@@ -89,7 +92,8 @@ def find_faces(shot):
 
 def is_text(shot):
     """Wider than the cross, and not the faces."""
-    return _ink_box(shot)[3] > 40 and not find_faces(shot)
+    _, _, _, width, _ = _ink_box(shot)
+    return width > 40 and not find_faces(shot)
 
 
 class Outsider:
@@ -137,7 +141,8 @@ class Outsider:
         width, height = size or self.size
         data = self.root.get_image(int(x), int(y), width, height, X.ZPixmap, 0xFFFFFFFF).data
         data = data.encode() if isinstance(data, str) else data
-        return np.frombuffer(data, np.uint8).reshape(height, width, 4)[..., 2::-1]
+        bgra = np.frombuffer(data, np.uint8).reshape(height, width, 4)
+        return bgra[..., 2::-1]  # as RGB
 
     def until(self, test):
         """The first true value of `test` on a screenshot that holds still."""
@@ -207,7 +212,7 @@ class Outsider:
 
     def faces(self):
         found = self.until(find_faces)
-        time.sleep(0.05)  # nobody answers within the flip itself
+        time.sleep(FASTEST_ANSWER_S)
         return found
 
     def answer(self, *keys):

@@ -24,9 +24,8 @@ def test_a_student_can_follow_the_tutorial(cli, screen, small_heads, tmp_path, m
         shlex.split(line) for line in re.findall(r"^facespace (.*)", TUTORIAL, re.MULTILINE)
     ]
     desk, lab = tmp_path / "desk", tmp_path / "Étude à deux" / "cabine 1"
-    shutil.copytree(
-        small_heads, desk / "photos", ignore=shutil.ignore_patterns("head019*", "*02?.*")
-    )
+    beyond_the_first_18 = shutil.ignore_patterns("head019*", "head02*")
+    shutil.copytree(small_heads, desk / "photos", ignore=beyond_the_first_18)
     pair = [np.asarray(Image.open(small_heads / f"head02{i}.png")) for i in (0, 1)]
     Image.fromarray(np.hstack(pair)).save(desk / "photos/Zoë.PNG")
     monkeypatch.chdir(desk)

@@ -63,7 +63,7 @@ def test_corrections_are_applied_by_content_and_leave_the_photographs_alone(
     photos, study, printed_by
 ):
     left, right = heads.project(PEOPLE[6], heads.POINTS["pupils"]) + np.array([316, 20])
-    below = np.array([0, 1.09 * (right - left)[0]])
+    below = np.array([0, 1.09 * (right - left)[0]])  # the usual way from the pupils to the mouth
     points = {"left_pupil": left, "right_pupil": right}
     points |= {"left_mouth": left + below + (7, 0), "right_mouth": right + below - (7, 0)}
     before = {path: path.read_bytes() for path in photos.iterdir()}

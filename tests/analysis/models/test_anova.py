@@ -77,14 +77,16 @@ def test_the_tests_ignore_units_and_the_order_of_rows_and_levels(sizes, levels, 
     )
     rows["y"] = rng.lognormal(size=len(rows))
 
-    def f_and_p(rows, step):
-        between = [Factor(n, "between", tuple(sorted(set(rows[n])))[::step]) for n in "ab"]
-        within = [Factor("c", "mixed", tuple(range(levels))[::step])]
+    def f_and_p(rows, reverse=False):
+        def factor(name, role):
+            return Factor(name, role, tuple(sorted(set(rows[name]), reverse=reverse)))
+
+        between, within = [factor("a", "between"), factor("b", "between")], [factor("c", "mixed")]
         return [(test.F, test.corrected_p) for test in anova(scores_of(rows, between, within))]
 
     shuffled = rows.sample(frac=1, random_state=rng).assign(y=lambda t: t["y"] * 1000 + 3)
-    assert len(f_and_p(rows, 1)) == 7
-    np.testing.assert_allclose(f_and_p(shuffled, -1), f_and_p(rows, 1), rtol=1e-6)
+    assert len(f_and_p(rows)) == 7
+    np.testing.assert_allclose(f_and_p(shuffled, reverse=True), f_and_p(rows), rtol=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -133,6 +135,7 @@ def test_an_empty_cell_or_a_confound_gets_descriptives_and_the_reason(
 @pytest.mark.parametrize(
     "correct",
     [lambda t: 1, lambda t: (t["trial"] > 1) * 1, lambda t: (t["trial"] > t["components"] % 4) * 1],
+    ids=["no errors", "one in every block", "the same for everybody at each level"],
 )
 def test_a_measure_with_no_variance_has_no_p_anywhere(trials, tmp_path, correct):
     results = results_of(saved(trials.assign(correct=correct), tmp_path))

@@ -27,30 +27,43 @@ def studies(eta2, n, groups, variances, count=STUDIES):
     `variances` are those of the orthonormal contrasts between levels.
     """
     rng = np.random.default_rng(1996)
-    k = len(variances) + 1
-    slope = np.linspace(-1, 1, groups) / np.linspace(-1, 1, groups).std()
-    sd = np.sqrt([1, *variances])
-    means = np.sqrt(eta2 / (1 - eta2)) * sd * np.column_stack([slope, *[1 + slope] * (k - 1)])
-    scores = means[:, None] + sd * rng.standard_normal((count, groups, n, k))
-    return scores @ linalg.helmert(k, full=True)
+    levels = len(variances) + 1
+    cohens_f = np.sqrt(eta2 / (1 - eta2))
+    of_group = np.linspace(-1, 1, groups) / np.linspace(-1, 1, groups).std()
+    # The first contrast is a subject's mean. Each other has an effect of level and an interaction.
+    effects = np.column_stack([of_group] + [1 + of_group] * (levels - 1))
+    sds = np.sqrt([1, *variances])
+    means = cohens_f * sds * effects
+    contrasts = means[:, None] + sds * rng.standard_normal((count, groups, n, levels))
+    return contrasts @ linalg.helmert(levels, full=True)
 
 
-def p_values(y):
-    _, groups, n, k = y.shape
-    z = y @ linalg.helmert(k, full=True).T
-    cell = z.mean(2)
-    grand = cell.mean(1)
-    errors = z - cell[:, :, None]
-    s = np.einsum("sgni,sgnj->sij", errors, errors)
-    within = np.trace(s[:, 1:, 1:], axis1=1, axis2=2)
-    eps = within**2 / (k - 1) / (s[:, 1:, 1:] ** 2).sum((1, 2))
-    between, df = n * ((cell - grand[:, None]) ** 2).sum(1), groups * (n - 1)
-    tests = [
-        (between[:, 0], groups - 1, s[:, 0, 0], df, 1),
-        (groups * n * (grand[:, 1:] ** 2).sum(1), k - 1, within, df * (k - 1), eps),
-        (between[:, 1:].sum(1), (groups - 1) * (k - 1), within, df * (k - 1), eps),
-    ]
-    return np.array([stats.f.sf(a / i / (b / j), i * e, j * e) for a, i, b, j, e in tests])
+def p_of_f_test(effect_ss, effect_df, error_ss, error_df, epsilon=1):
+    f = (effect_ss / effect_df) / (error_ss / error_df)
+    return stats.f.sf(f, effect_df * epsilon, error_df * epsilon)
+
+
+def p_values(cell_means):
+    """Of group, level and their interaction in each study, with Greenhouse-Geisser's correction."""
+    _, groups, n, levels = cell_means.shape
+    contrasts = cell_means @ linalg.helmert(levels, full=True).T  # the first is a subject's mean
+    group_means = contrasts.mean(axis=2)
+    grand_means = group_means.mean(axis=1)
+    groups_ss = n * ((group_means - grand_means[:, None]) ** 2).sum(axis=1)
+    residuals = contrasts - group_means[:, :, None]
+    error_products = np.einsum("sgni,sgnj->sij", residuals, residuals)  # summed over subjects
+
+    group_df, level_df, subject_df = groups - 1, levels - 1, groups * (n - 1)
+    group = p_of_f_test(groups_ss[:, 0], group_df, error_products[:, 0, 0], subject_df)
+
+    within = error_products[:, 1:, 1:]
+    error_ss, error_df = np.trace(within, axis1=1, axis2=2), subject_df * level_df
+    epsilon = error_ss**2 / level_df / (within**2).sum(axis=(1, 2))
+    level_ss = groups * n * (grand_means[:, 1:] ** 2).sum(axis=1)
+    level = p_of_f_test(level_ss, level_df, error_ss, error_df, epsilon)
+    interaction_ss = groups_ss[:, 1:].sum(axis=1)
+    interaction = p_of_f_test(interaction_ss, group_df * level_df, error_ss, error_df, epsilon)
+    return np.array([group, level, interaction])
 
 
 def as_scores(study):
@@ -96,11 +109,10 @@ def test_power_equals_the_share_of_significant_simulated_studies(eta2, n, groups
 
 def test_the_size_is_the_smallest_that_reaches_the_target():
     table = power(eta2=0.06, target=0.9).table
-    for i, row in table.iterrows():
-        below, at = (
-            power(eta2=0.06, per_group=row["needed"] - d).table["power"][i] for d in (1, 0)
-        )
-        assert below < 0.9 <= at
+    for effect, row in table.iterrows():
+        with_one_fewer = power(eta2=0.06, per_group=row["needed"] - 1).table["power"][effect]
+        as_needed = power(eta2=0.06, per_group=row["needed"]).table["power"][effect]
+        assert with_one_fewer < 0.9 <= as_needed
         assert row["counterbalanced"] % 6 == 0 and 0 <= row["counterbalanced"] - row["needed"] < 6
     assert power(eta2=0).table["needed"].isna().all()
     assert power(eta2=0.999).table["needed"].tolist() == [2, 2, 2]

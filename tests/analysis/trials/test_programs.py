@@ -135,7 +135,7 @@ def test_psychopy(tmp_path):
                 | {"key_resp.keys": "None" if np.isnan(trial.rt) else "left"}
                 | {"key_resp.corr": trial.correct, "key_resp.rt": trial.rt}
             )
-        about = {"participant": subject, "mode": trial.mode, "frameRate": 59.9, "": ""}
+        about = {"participant": subject, "mode": rows["mode"].iloc[0], "frameRate": 59.9, "": ""}
         table = pd.DataFrame([*lines, {"thanks.started": 99.1}]).assign(**about)
         saved(table, tmp_path, f"{subject}_faces_2026-03-02.csv", encoding="utf-8-sig")
     saved(table[:1].dropna(axis=1), tmp_path, "04_faces_aborted.csv")

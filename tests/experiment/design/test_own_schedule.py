@@ -76,7 +76,12 @@ def test_orders_look_random_and_have_no_long_run_of_one_side():
 def test_a_later_release_must_keep_these_schedules_too():
     plan = plan_of(1996, groups=2, blocks=2, kinds=2, faces=2)
     steps = steps_of(Schedule(plan, plan.slot(1), practice_trials=2))
-    trials = " ".join(f"{''.join(map(str, s.condition.values.values()))}{s.side[0]}" for s in steps)
+
+    def in_short(step):
+        """A digit for each factor's level, and a letter for the side."""
+        return "".join(map(str, step.condition.values.values())) + step.side[0]
+
+    trials = " ".join(map(in_short, steps))
     assert trials == "10110l 11100r 11110l 11000l 11010r 11100r 10010r 10000l 10110r 10100l"
 
 
@@ -112,5 +117,6 @@ def test_a_staircase_of_right_answers_settles_near_the_threshold_from_either_sid
                 level = staircase.next_level()
                 hit_rate = 0.5 + 0.48 * NormalDist().cdf(sign * (level - 6) / 2)
                 staircase.record(level, rng.random() < hit_rate)
-                late_levels += [level] if trial >= 30 else []
+                if trial >= 30:
+                    late_levels.append(level)
         assert abs(np.median(late_levels) - 6) <= 2.5

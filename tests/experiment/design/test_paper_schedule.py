@@ -71,9 +71,8 @@ def test_24_subjects_fill_the_papers_design_once_and_so_do_the_next_24(seed):
 def test_groups_are_level_after_every_round_and_cells_after_every_cycle(plan):
     slots = [plan.slot(number + 1) for number in range(2 * plan.cells)]
     for start in range(0, len(slots), len(plan.groups)):
-        assert {slot.group["mode"] for slot in slots[start : start + len(plan.groups)]} == set(
-            plan.groups
-        )
+        one_round = slots[start : start + len(plan.groups)]
+        assert {slot.group["mode"] for slot in one_round} == set(plan.groups)
     for cycle in (slots[: plan.cells], slots[plan.cells :]):
         assert len({(slot.group["mode"], slot.order) for slot in cycle}) == plan.cells
 
@@ -110,7 +109,8 @@ def test_sides_are_fair_at_every_length_and_do_not_merely_alternate():
             sides = fair_sides(count, seed)
             assert len(sides) == count
             assert_fair(sides)
-    assert 0.4 < sum(a == b for a, b in pairwise(sides)) / 1000 < 0.55
+    repeats = sum(a == b for a, b in pairwise(fair_sides(1000, 19)))
+    assert 0.4 < repeats / 1000 < 0.55
 
 
 def test_the_seed_the_slot_and_the_block_each_change_the_order():

@@ -19,7 +19,7 @@ PAPER = ExperimentSettings()
 
 @given(st.floats(25, 70), st.floats(40, 100), st.integers(1024, 3840), st.integers(700, 2160))
 def test_the_images_span_twelve_degrees_to_half_a_pixel(width_cm, distance_cm, width, height):
-    exact = 2 * distance_cm * math.tan(math.pi / 30) * width / width_cm
+    exact = 2 * distance_cm * math.tan(math.radians(6)) * width / width_cm
     assume(exact < min(width, height))
     layout = lay_out(
         Geometry(width_cm, distance_cm, (width, height)), PAPER, THREE_SQUARES, (width, height)

@@ -3,6 +3,8 @@
 import ctypes
 import platform
 import sys
+from contextlib import nullcontext
+from textwrap import dedent
 
 import pytest
 
@@ -19,7 +21,7 @@ AIR_MODES = [(2560, 2560, NATIVE), (1920, 1920, 0)]
 ADDRESS, STRING_CLASS, EVENT_CLASS = 4096, 7, 8
 
 # PsychoPy's real window and its real wait for a refresh, on a Mac that it first takes for Retina.
-ON_A_MAC = """if True:
+ON_A_MAC = dedent("""
     import sys
     from types import SimpleNamespace as Object
     import facespace
@@ -49,7 +51,8 @@ ON_A_MAC = """if True:
         def dispatch_events(real=handle.dispatch_events):
             real()
             if refreshes and getattr(listener, "frameLock", False):
-                listener.frameLock = refreshes.pop() is None
+                refreshes.pop()
+                listener.frameLock = False
         handle.dispatch_events = dispatch_events
     PygletBackend.__init__ = open_on_a_mac
 
@@ -65,7 +68,7 @@ ON_A_MAC = """if True:
     sys.modules["Quartz"] = quartz((800, 800, NATIVE), [(800, 800, NATIVE)])
     attempt()
     refreshes = ["refresh"] * 5  # and then none, as when the screen sleeps
-    attempt()"""
+    attempt()""")
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
@@ -85,12 +88,8 @@ def test_an_old_macos_is_refused_before_any_window(command, study, monkeypatch):
 )
 def test_only_a_macos_that_is_known_to_be_old_is_refused(version, is_refused, monkeypatch):
     monkeypatch.setattr(platform, "mac_ver", lambda: (version, ("", "", ""), "x86_64"))
-    try:
+    with pytest.raises(FacespaceError) if is_refused else nullcontext():
         mac.refuse_old_macos()
-    except FacespaceError:
-        assert is_refused
-    else:
-        assert not is_refused
 
 
 @pytest.mark.parametrize(
@@ -108,7 +107,10 @@ def test_a_retina_mode_that_macos_resizes_is_told_from_a_true_one(
 ):
     monkeypatch.setitem(sys.modules, "Quartz", quartz(current, modes))
     problem = mac.scaling_problem(1)
-    assert "the one that is 1280 wide" in problem if is_scaled else problem is None
+    if is_scaled:
+        assert "the one that is 1280 wide" in problem
+    else:
+        assert problem is None
 
 
 @pytest.mark.not_on_windows("Windows has another version of pyglet than macOS")

@@ -14,10 +14,8 @@ def test_pictures_in_memory_stay_within_their_bound(tmp_path, monkeypatch):
     geometry = Geometry(30, 57, (800, 600))
     layout = lay_out(geometry, study.settings.experiment, room_needed(study), (800, 600))
     monkeypatch.setattr(pictures, "MAX_PIXELS", 10 * layout.cell_px[0] * layout.cell_px[1])
-    store, wanted = (
-        pictures.Pictures(study, layout),
-        [Picture(f"{n}.png", "left") for n in range(40)],
-    )
+    store = pictures.Pictures(study, layout)
+    wanted = [Picture(f"{n}.png", "left") for n in range(40)]
     store.preload(wanted, Event())
     assert store.is_ready(wanted[0]) and not store.is_ready(wanted[10])
     assert [store.get(picture).getpixel((5, 5))[0] for picture in wanted] == list(range(40))

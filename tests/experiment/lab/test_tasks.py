@@ -13,9 +13,17 @@ from facespace import FacespaceError
 from facespace.study.folder import Study
 from facespace.study.sessions import read_sessions
 
-from ..colours import MARK, begin, choose, colour_study, images_on, next_images, rows_for
-from ..colours import write_table as write_conditions
-from ..outsider import KILLED
+from ..colours import (
+    MARK,
+    begin,
+    choose,
+    colour_study,
+    images_on,
+    next_images,
+    rows_for,
+    write_table,
+)
+from ..outsider import FASTEST_ANSWER_S, KILLED
 from ..scripted import schedule_of, steps_of
 
 pytestmark = pytest.mark.display
@@ -81,7 +89,7 @@ def test_adaptor_gap_inversion_mask_photodiode_and_triggers(tmp_path, screen):
     rows = [{"image": "half.png", "adaptor": "adaptor.png", "rotation": 180, "trigger": 13}]
     times = {"adaptor_first_s": 1.5, "adaptor_top_up_s": 0.9, "gap_s": 0.2, "mask_s": 0.7}
     settings = QUICK | times | {"exposure_frames": 48, "photodiode": True, "adaptor_scale": 0.5}
-    table, study = write_conditions(tmp_path, rows), tmp_path / "study"
+    table, study = write_table(tmp_path, rows), tmp_path / "study"
     facespace.new(
         study, "identify", conditions=table, responses=["x", "y"], repeats=2, settings=settings
     )
@@ -97,11 +105,11 @@ def test_adaptor_gap_inversion_mask_photodiode_and_triggers(tmp_path, screen):
     subject.start("run", study, *RUN, "--trigger-port", os.ttyname(port))
     subject.begin()
     for _ in range(2):
-        ((number, box),) = subject.until(images_on)
+        ((number, box),) = subject.until(images_on)  # the adaptor, with no trigger yet
         assert (number, box[2]) == (9, 80) and subject.last[5, 5].max() == 0
         with pytest.raises(BlockingIOError):
             os.read(amplifier, 9)
-        subject.until(lambda shot: shot[5, 5].min() == 255)
+        subject.until(lambda shot: shot[5, 5].min() == 255)  # the photodiode's patch lights up
         ((number, (_, top, _, _)),) = images_on(subject.last)
         assert number == 7 and abs(top - 300) <= 8 and (subject.last[250, 400] == 128).all()
         subject.until(lambda shot: shot[5, 5].max() == 0 and images_on(shot[:290]))  # the mask
@@ -110,7 +118,8 @@ def test_adaptor_gap_inversion_mask_photodiode_and_triggers(tmp_path, screen):
         subject.press("right")
     subject.read()
     subject.output()
-    os.close(amplifier), os.close(port)
+    os.close(amplifier)
+    os.close(port)
 
     for row, adaptor_s in zip(logged(study), (1.5, 0.9), strict=True):
         names = ("adaptor_s", "adaptor_gap_s", "exposure_s", "mask_s")
@@ -125,13 +134,18 @@ def test_a_killed_staircase_goes_on_as_an_unbroken_one(tmp_path, screen):
     study = colour_study(tmp_path, "choice", rows, adaptive="level", trials=6, settings=settings)
     subject = screen()
 
+    def wait_for_image(number):
+        subject.until(lambda shot: [shown for shown, _ in images_on(shot)] == [number])
+        time.sleep(FASTEST_ANSWER_S)
+
     def answer(trials):
+        """Choose image a below level 4, and else image b. The left key means the first shown."""
         for _ in range(trials):
             ((first, _),) = subject.until(images_on)
-            subject.until(lambda shot, first=first: [n for n, _ in images_on(shot)] == [first ^ 1])
-            time.sleep(0.05)
-            wants_a = first // 2 < 4
-            subject.answer("left" if wants_a == (first % 2 == 0) else "right")
+            level, is_a_first = first // 2, first % 2 == 0
+            wait_for_image(first + 1 if is_a_first else first - 1)
+            wants_a = level < 4
+            subject.answer("left" if wants_a == is_a_first else "right")
 
     subject.start("run", study, *RUN)
     subject.begin()

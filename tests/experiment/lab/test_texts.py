@@ -17,7 +17,7 @@ def test_instructions_that_the_background_would_hide_are_refused_before_a_window
     configure(study, instructions="page.png")
     with pytest.raises(FacespaceError, match=r"would be a blank page, .* grey level 0"):
         facespace.run(study, "a")
-    Texts(Study(study)).refuse_blank_instructions(background=128)
+    Texts(Study(study)).refuse_blank_instructions(background=128)  # on grey they show
 
 
 def test_the_instructions_do_not_name_the_file_of_a_label_that_is_a_picture(tmp_path):
@@ -37,4 +37,5 @@ def test_texts_fill_in_keys_and_counts_and_keep_other_braces(study):
 
 def test_scripts_without_spaces_are_wrapped_and_direction_is_found():
     assert broken_into_lines("顔" * 40, 64) == ["顔" * 32, "顔" * 8]
-    assert [*map(language_style, ["Grüße", "שלום", "مرحبا"])] == ["LTR", "RTL", "Arabic"]
+    styles = [language_style(word) for word in ("Grüße", "שלום", "مرحبا")]
+    assert styles == ["LTR", "RTL", "Arabic"]

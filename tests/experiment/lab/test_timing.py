@@ -60,12 +60,13 @@ def test_an_exposure_lasts_whole_frames_and_missed_ones_are_counted(monkeypatch,
 
 @pytest.mark.parametrize("step_s", [-3600, -0.2, 0.2, 3600])
 def test_a_step_of_the_wall_clock_does_not_move_a_key_press(monkeypatch, step_s):
-    clock, offset = Time(), [5000.0]
+    clock = Time()
+    wall_ahead_s = 5000.0
     monkeypatch.setattr(timing, "time", clock)
-    steady = timing.SteadyClock(lambda: clock.now + offset[0]).steady
-    before_step = 100.004 + offset[0]
-    offset[0] += step_s
+    steady = timing.SteadyClock(lambda: clock.now + wall_ahead_s).steady
+    before_step = 100.004 + wall_ahead_s
+    wall_ahead_s += step_s
     clock.sleep(0.016)
-    assert steady([before_step, 100.012 + offset[0]]) == pytest.approx([100.004, 100.012])
+    assert steady([before_step, 100.012 + wall_ahead_s]) == pytest.approx([100.004, 100.012])
     clock.sleep(1)
-    assert steady([101.0 + offset[0]]) == pytest.approx([101.0])
+    assert steady([101.0 + wall_ahead_s]) == pytest.approx([101.0])

@@ -3,6 +3,7 @@
 import math
 import signal
 import time
+from textwrap import dedent
 
 import numpy as np
 import pytest
@@ -144,12 +145,12 @@ def test_the_shift_keys_answer_a_study_from_a_mac_whose_font_is_missing(tmp_path
 def test_every_kind_of_stop_resumes_at_the_next_trial(study, screen):
     configure(study, fixation_s=0.05, levels=[5, 15])
     subject = screen()
-    code = """if True:
+    code = dedent("""
         import sys
         from facespace.experiment.sessions.run import run
         run(sys.argv[1], "a", screen_width_cm=30, distance_cm=57)
         while True:
-            run(sys.argv[1], "A", resume=True)"""
+            run(sys.argv[1], "A", resume=True)""")
     process = subject.python(code, study)
 
     def answer(trials):
@@ -219,13 +220,13 @@ def test_a_pilot_is_short_windowed_and_calibrated_with_the_ruler(tmp_path, scree
 def test_the_check_measures_the_chosen_screen_and_draws_a_true_ruler(screen):
     subject = screen((640, 480), "-screen", "1", "800x600x24")
     subject.root, subject.size = subject.x.screen(1).root, (800, 600)
-    prelude = """if True:
+    prelude = dedent("""
         from facespace.experiment.lab import checkup
         from psychopy.monitors import Monitor
         checkup.MEASURE_S = 0.1
         monitor = Monitor("lab", width=32, distance=60)
         monitor.setSizePix([800, 600])
-        monitor.save()"""
+        monitor.save()""")
     subject.start("check", "--screen", 2, "--monitor", "lab", prelude=prelude)
     subject.until(lambda shot: is_text(shot) and not shot[:100].any())
     subject.read("left")
@@ -240,7 +241,7 @@ def test_the_check_measures_the_chosen_screen_and_draws_a_true_ruler(screen):
 
 @pytest.mark.not_on_windows(NEEDS_X)
 def test_each_trap_gives_its_remedy(study, screen):
-    code = """if True:
+    code = dedent("""
         import sys
         from unittest.mock import patch
         from facespace import FacespaceError
@@ -276,7 +277,7 @@ def test_each_trap_gives_its_remedy(study, screen):
         attempt(monitor="lab")  # Xvfb has no gamma ramp
         ours.DEAD_AFTER_S = 0.1
         with patch.object(keyboard.KeyboardDevice, "getKeys", lambda *_, **__: []):
-            attempt(**known)"""
+            attempt(**known)""")
     subject = screen()
     subject.python(code, study)
     subject.read()

@@ -79,9 +79,8 @@ def test_stale_sessions_are_replaced_and_the_task_settings_hold(study):
     assert not status(study).simulated_stale and len(list((study / "simulated").iterdir())) == 8
     rows = simulated_rows(study)
     assert sum(row["status"] == "practice" for row in rows) == 8
-    assert {(r["rt"], r["key"], r["correct"]) for r in rows if r["status"] == "timeout"} == {
-        ("", "", "0")
-    }
+    timeouts = [row for row in rows if row["status"] == "timeout"]
+    assert {(row["rt"], row["key"], row["correct"]) for row in timeouts} == {("", "", "0")}
     assert max(float(row["rt"] or 0) for row in rows) <= 1
 
 

@@ -37,10 +37,10 @@ def tools(small_study, tmp_path_factory):
 
 def shown(made):
     """Each condition's images, by the ends of their names."""
-    ends = [
-        [file[:-4].split("_")[-1] for file in c.images.values()] for c in made.design.conditions
-    ]
-    return {tuple(pair) for pair in ends}
+    return {
+        tuple(file.removesuffix(".png").split("_")[-1] for file in condition.images.values())
+        for condition in made.design.conditions
+    }
 
 
 def test_a_tools_folder_needs_no_table(tools, small_study, tmp_path):

@@ -15,6 +15,9 @@ register_heif_opener()
 TO_P3 = np.array([[0.8225, 0.1775, 0], [0.0332, 0.9668, 0], [0.0171, 0.0724, 0.9105]])
 TO_2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]])
 TO_ADOBE = np.array([[0.7152, 0.2848, 0], [0, 1, 0], [0, 0.0412, 0.9588]])
+# The code points of ITU-T H.273: two sets of primaries, and two transfer curves
+DISPLAY_P3, REC_2020 = 12, 9
+SRGB_CURVE, HDR_CURVE = 13, 16
 P3_IN_XYZ = {
     b"rXYZ": (0.5151, 0.2412, -0.0011),
     b"gXYZ": (0.2920, 0.6922, 0.0419),
@@ -80,15 +83,15 @@ def test_an_srgb_or_damaged_profile_changes_no_pixel(tmp_path, clean, profile):
 
 
 @pytest.mark.parametrize("suffix", [".heic", ".avif", ".png"])
-@pytest.mark.parametrize(("primaries", "matrix"), [(12, TO_P3), (9, TO_2020)])
+@pytest.mark.parametrize(("primaries", "matrix"), [(DISPLAY_P3, TO_P3), (REC_2020, TO_2020)])
 def test_code_points_are_followed(tmp_path, clean, suffix, primaries, matrix):
-    save_with_codes(converted(clean, matrix), tmp_path / f"a{suffix}", primaries, transfer=13)
+    save_with_codes(converted(clean, matrix), tmp_path / f"a{suffix}", primaries, SRGB_CURVE)
     tolerance = 0.2 if suffix == ".png" else 1.5  # the others round their colours
     assert skin_error(read_photograph(tmp_path / f"a{suffix}"), clean) < tolerance
 
 
 def test_a_high_dynamic_range_is_named_and_not_misread(tmp_path, clean):
-    save_with_codes(clean, tmp_path / "a.heic", primaries=9, transfer=16)
+    save_with_codes(clean, tmp_path / "a.heic", REC_2020, HDR_CURVE)
     with pytest.raises(Unusable, match="HDR"):
         read_photograph(tmp_path / "a.heic")
 

@@ -16,6 +16,10 @@ from facespace.stimuli.space import frame
 
 register_heif_opener()
 
+TURN_CLOCKWISE = 6  # EXIF's code
+# Where a PNG file has its header chunk, the width and height in that, and the chunk's checksum
+PNG_HEADER, PNG_SIZE, PNG_CHECKSUM = slice(12, 29), slice(16, 24), slice(29, 33)
+
 
 def difference(path, expected):
     return np.abs(np.asarray(read_photograph(path), float) - expected)
@@ -23,7 +27,7 @@ def difference(path, expected):
 
 def turned(image, path):
     exif = Image.Exif()
-    exif[0x0112] = 6
+    exif[ExifTags.Base.Orientation] = TURN_CLOCKWISE
     image.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif.tobytes(), quality=98)
 
 
@@ -64,8 +68,8 @@ def test_an_oversized_image_is_refused_from_its_header(tmp_path):
     Image.new("L", (8, 8)).save(tmp_path / "huge.png")
     content = bytearray((tmp_path / "huge.png").read_bytes())
     for side in (12_000, 60_000):
-        content[16:24] = struct.pack(">II", side, side)
-        content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+        content[PNG_SIZE] = struct.pack(">II", side, side)
+        content[PNG_CHECKSUM] = struct.pack(">I", zlib.crc32(content[PNG_HEADER]))
         (tmp_path / "huge.png").write_bytes(content)
         with pytest.raises(Unusable, match="120 megapixels"):
             read_photograph(tmp_path / "huge.png")
@@ -137,10 +141,11 @@ def test_12_bit_colour_is_turned_upright_and_black_where_transparent(tmp_path, c
     alpha = np.where(pixels.any(axis=2, keepdims=True), 65535, 0).astype(np.uint16)
     content = cv2.imencode(".png", np.dstack([np.where(alpha, pixels, 1600), alpha]))[1].tobytes()
     exif = Image.Exif()
-    exif[0x0112] = 6
+    exif[ExifTags.Base.Orientation] = TURN_CLOCKWISE
     chunk = b"eXIf" + exif.tobytes().removeprefix(b"Exif\0\0")
     chunk = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-    (tmp_path / "a.png").write_bytes(content[:33] + chunk + content[33:])
+    header_end = PNG_CHECKSUM.stop
+    (tmp_path / "a.png").write_bytes(content[:header_end] + chunk + content[header_end:])
     assert difference(tmp_path / "a.png", clean).max() <= 1
 
 

@@ -124,17 +124,19 @@ def test_the_face_does_not_fold(head):
 
 @pytest.mark.parametrize("aspect", ["shape", "skin"])
 def test_variation_has_a_few_large_components_and_over_a_hundred_small_ones(population, aspect):
-    variances = population[1][aspect].var(axis=0)
+    _, scores = population
+    variances = scores[aspect].var(axis=0)
     assert variances[:15].sum() > 0.7 * variances.sum()
     assert variances[105] > 1e-5 * variances.sum()
 
 
 @pytest.mark.parametrize("aspect", ["shape", "skin"])
 def test_the_sexes_differ_but_overlap(population, aspect):
-    sex, scores = population[0], population[1][aspect][:, :25]
-    design = np.column_stack([scores, np.ones(len(sex))])
+    """By a regression of sex on 25 components, from which each head is left out in turn."""
+    sex, scores = population
+    design = np.column_stack([scores[aspect][:, :25], np.ones(len(sex))])
     hat = design @ np.linalg.pinv(design)
-    left_out = hat @ sex - np.diag(hat) * sex
+    left_out = hat @ sex - np.diag(hat) * sex  # has the sign of the fit without that head
     assert 0 < np.mean(np.sign(left_out) != sex) < 0.15
 
 

@@ -14,6 +14,7 @@ from facespace.stimuli.sets.selection import named_indices
 from facespace.stimuli.space import frame
 
 A, B = "head001", "head004"
+WOMEN, MEN = slice(0, None, 2), slice(1, None, 2)  # the synthetic heads alternate
 
 
 @pytest.fixture
@@ -55,15 +56,15 @@ def test_shape_and_texture_morph_separately_and_ends_may_be_averages(make, shows
     frames = make(facespace.morph, A, B, steps=2, texture=0)
     assert shows(frames[1], Face(space.face(B).shape, space.face(A).texture))
     frames = make(facespace.morph, "average", "sex=male", steps=2, labels=labels)
-    assert shows(frames[0], space.average) and shows(frames[1], mean(space, slice(1, None, 2)))
+    assert shows(frames[0], space.average) and shows(frames[1], mean(space, MEN))
 
 
 def test_averages_by_name_and_label_are_sharper_than_the_pixels(make, shows, space, labels):
     assert shows(make(facespace.average, [A, B])[0], mean(space, [0, 3]))
     women, men = make(facespace.average, labels=labels, by="sex")
-    assert shows(women, mean(space, slice(0, None, 2)))
+    assert shows(women, mean(space, WOMEN))
     assert np.array_equal(make(facespace.average, labels=labels, where="Sex=Male")[0], men)
-    images = (women.astype(float), space.originals[::2].mean(axis=0))
+    images = (women.astype(float), space.originals[WOMEN].mean(axis=0))
     ours, theirs = (cv2.Laplacian(image, -1)[40:100, 40:88].var() for image in images)
     assert ours > 1.5 * theirs
 
@@ -74,7 +75,7 @@ def test_caricatures_lie_on_the_line_through_the_average(make, shows, space, sti
     assert np.array_equal(same, stimulus(A)) and shows(middle, average)
     assert shows(beyond, 1.5 * face - 0.5 * average)
     (norm,) = make(facespace.caricature, A, percent=-100, labels=labels, by="sex", only="shape")
-    assert shows(norm, Face(mean(space, slice(0, None, 2)).shape, face.texture))
+    assert shows(norm, Face(mean(space, WOMEN).shape, face.texture))
 
 
 def test_an_anti_face_has_the_opposite_shape_and_no_inverted_skin(make, shows, space):
@@ -148,7 +149,7 @@ def test_a_callback_can_cancel_a_tool_and_nothing_is_written(small_study, tmp_pa
 
 
 def test_a_transform_adds_a_share_of_the_groups_difference(make, shows, space, stimulus, labels):
-    face, step = space.face(A), mean(space, slice(1, None, 2)) - mean(space, slice(0, None, 2))
+    face, step = space.face(A), mean(space, MEN) - mean(space, WOMEN)
     same, more = make(facespace.transform, A, labels=labels, towards="male", percent=[0, 50])
     assert np.array_equal(same, stimulus(A)) and shows(more, face + 0.5 * step)
     (less,) = make(
@@ -174,7 +175,9 @@ def test_symmetrised_faces_are_symmetric_and_still_themselves(make, space, stimu
     matrix = frame.scaling(0.5) @ mirror.reflection @ frame.scaling(2)
 
     def flipped(image):
-        return cv2.warpAffine(image.astype(np.float32), matrix[:2], (128, 128), flags=2)
+        return cv2.warpAffine(
+            image.astype(np.float32), matrix[:2], (128, 128), flags=cv2.INTER_CUBIC
+        )
 
     for name in (A, B):
         same, even = make(facespace.symmetrise, name, percent=[0, 100])
