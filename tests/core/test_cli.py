@@ -1,8 +1,11 @@
+import re
+
 import pytest
 import typer
 
 import facespace
 from facespace.cli import app
+from facespace.cli.help_page import JOBS
 from facespace.cli.parsing import exactly, names, numbers
 
 
@@ -31,9 +34,20 @@ def test_one_number_is_neither_none_nor_two(text):
 
 
 def test_the_audit_of_a_set_names_the_option_and_says_to_make_the_set_again(
-    cli, small_study, tmp_path
+    printed_by, small_study, tmp_path
 ):
     facespace.caricature(small_study, percent=[-80, 0], out=tmp_path / "set")
-    printed = cli("audit", tmp_path / "set").stdout
+    printed = printed_by("audit", tmp_path / "set")
     assert "--match-detail" in printed and "`" not in printed
     assert "and then make these pictures again." in printed
+
+
+def test_help_lists_every_command_once_under_its_job(cli):
+    printed = cli("--help").stdout
+    sections = re.findall(r"^(\w.*):\n((?:  [a-z].*\n)+)", printed, re.MULTILINE)
+    listed = {job: re.findall(r"^  ([a-z]+)  +[A-Z]", rows, re.MULTILINE) for job, rows in sections}
+    assert listed == JOBS
+    assert listed["Run subjects"][0] == "check"
+    names = [name for names_of_job in listed.values() for name in names_of_job]
+    assert sorted(names) == sorted(typer.main.get_command(app).commands)
+    assert "..." not in printed.partition("Start here:")[2], "a summary is cut short"

@@ -16,15 +16,10 @@ from facespace.analysis.report.csv_tables import anova_table
 from facespace.analysis.trials.cells import cell_means, wide_table
 from facespace.study.design import Design, Factor
 
-from ..makers import CASES, case, results_of, saved
+from ..makers import CASES, assert_equals_r, case, results_of, saved
 
 DESIGNS = CASES / "designs"
 WITH_ITEMS = Path(__file__).with_name("mixed_cases")
-
-
-def assert_equal(found, expected):
-    found = found[list(expected)].reset_index(drop=True)
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6, atol=0)
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("*.expected.csv")), ids=lambda path: path.name)
@@ -32,7 +27,7 @@ def test_the_papers_design_equals_afex(path, tmp_path):
     results = results_of(saved(case(path.name.split(".")[0]), tmp_path))
     found, expected = anova_table(results.findings), pd.read_csv(path)
     assert list(found) == list(expected)
-    assert_equal(found, expected)
+    assert_equals_r(found, expected)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +41,7 @@ def test_the_papers_design_equals_afex(path, tmp_path):
 )
 def test_unbalanced_factorial_designs_equal_afex(name, between, within):
     results = results_of(DESIGNS / f"{name}.csv", between=between, within=within, measure="score")
-    assert_equal(anova_table(results.findings), pd.read_csv(DESIGNS / f"{name}.anova.csv"))
+    assert_equals_r(anova_table(results.findings), pd.read_csv(DESIGNS / f"{name}.anova.csv"))
 
 
 @pytest.mark.parametrize(
@@ -58,13 +53,13 @@ def test_unbalanced_factorial_designs_equal_afex(name, between, within):
 )
 def test_trials_of_several_faces_equal_afex(name, options, tmp_path):
     results = results_of(saved(pd.read_csv(WITH_ITEMS / f"{name}.csv.gz"), tmp_path), **options)
-    assert_equal(anova_table(results.findings), pd.read_csv(DESIGNS / f"{name}.anova.csv"))
+    assert_equals_r(anova_table(results.findings), pd.read_csv(DESIGNS / f"{name}.anova.csv"))
 
 
 def test_five_levels_and_unequal_groups_equal_afex():
     results = results_of(CASES / "follow_up/five_levels.csv", measure="rt")
     expected = pd.read_csv(CASES / "follow_up/five_levels.expected.csv")
-    assert_equal(anova_table(results.findings), expected)
+    assert_equals_r(anova_table(results.findings), expected)
 
 
 def scores_of(rows, between, within):
@@ -82,14 +77,16 @@ def test_the_tests_ignore_units_and_the_order_of_rows_and_levels(sizes, levels, 
     )
     rows["y"] = rng.lognormal(size=len(rows))
 
-    def f_and_p(rows, step):
-        between = [Factor(n, "between", tuple(sorted(set(rows[n])))[::step]) for n in "ab"]
-        within = [Factor("c", "mixed", tuple(range(levels))[::step])]
+    def f_and_p(rows, reverse=False):
+        def factor(name, role):
+            return Factor(name, role, tuple(sorted(set(rows[name]), reverse=reverse)))
+
+        between, within = [factor("a", "between"), factor("b", "between")], [factor("c", "mixed")]
         return [(test.F, test.corrected_p) for test in anova(scores_of(rows, between, within))]
 
     shuffled = rows.sample(frac=1, random_state=rng).assign(y=lambda t: t["y"] * 1000 + 3)
-    assert len(f_and_p(rows, 1)) == 7
-    np.testing.assert_allclose(f_and_p(shuffled, -1), f_and_p(rows, 1), rtol=1e-6)
+    assert len(f_and_p(rows)) == 7
+    np.testing.assert_allclose(f_and_p(shuffled, reverse=True), f_and_p(rows), rtol=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -138,14 +135,16 @@ def test_an_empty_cell_or_a_confound_gets_descriptives_and_the_reason(
 @pytest.mark.parametrize(
     "correct",
     [lambda t: 1, lambda t: (t["trial"] > 1) * 1, lambda t: (t["trial"] > t["components"] % 4) * 1],
+    ids=["no errors", "one in every block", "the same for everybody at each level"],
 )
 def test_a_measure_with_no_variance_has_no_p_anywhere(trials, tmp_path, correct):
     results = results_of(saved(trials.assign(correct=correct), tmp_path))
     assert set(results.anova["measure"]) == {"rt"}
     assert "Error rate has no test" in results.untested[0]
-    for table in results.tables.values():
-        if "measure" in table and "p" in table:
-            assert table.query("measure == 'error_rate'")["p"].isna().all()
+    with_tests = [table for table in results.tables.values() if {"measure", "p"} <= set(table)]
+    assert with_tests
+    for table in with_tests:
+        assert table.query("measure == 'error_rate'")["p"].isna().all()
     assert set(results.tables["speed_accuracy"]["across"]) <= {"conditions"}
 
 

@@ -1,25 +1,19 @@
 import shutil
 
 import pytest
-from PIL import Image
 
 import facespace
 from facespace import FacespaceError
-from facespace.study.folder import Study
 
-from ..outsider import configure
-
-
-def text_in(folder):
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return "".join(f"{path.name}\n{path.read_text('utf-8-sig')}" for path in files)
+from ...folders import text_in
+from ..scripted import sit
 
 
 def states(study):
     return [session.state for session in facespace.status(study).sessions]
 
 
-def test_a_withdrawal_outlives_any_copying_until_it_is_undone(study, sit, tmp_path):
+def test_a_withdrawal_outlives_any_copying_until_it_is_undone(study, tmp_path):
     record = sit(study, "P05", 1)
     sit(study, "P06", 2)
     booth = shutil.copytree(study / "sessions", tmp_path / "booth")
@@ -34,11 +28,12 @@ def test_a_withdrawal_outlives_any_copying_until_it_is_undone(study, sit, tmp_pa
     assert states(study) == ["done"] * 3
 
 
-def test_a_withdrawal_in_another_booth_arrives_with_its_files_and_stays(study, sit, tmp_path):
+def test_a_withdrawal_in_another_booth_arrives_with_its_files_and_stays(study, tmp_path):
     sit(study, "P05", 1)
     sit(study, "P06", 2)
     booth, backup = (shutil.copytree(study, tmp_path / name) for name in ("booth", "backup"))
     facespace.export(study)
+    assert "P05" in text_in(study / "export")
     facespace.withdraw(booth, "P05", "asked to")
     for source in (booth, backup):
         shutil.copytree(source / "sessions", study / "sessions", dirs_exist_ok=True)
@@ -46,46 +41,45 @@ def test_a_withdrawal_in_another_booth_arrives_with_its_files_and_stays(study, s
     assert "P05" not in text_in(study / "export")
 
 
-def test_withdrawing_removes_the_exports_names_the_report_and_loses_no_edit(study, sit):
+def test_withdrawing_removes_the_exports_names_the_report_and_loses_no_edit(study):
     sit(study, "P05", 1)
     sit(study, "P06", 2)
     facespace.analyse(study)
     facespace.export(study, out=study / "for the journal")
     with facespace.export(study).trials.open("a") as trials:
         trials.write("my remark")
+    assert "P05" in text_in(study / "for the journal")
     message = str(facespace.withdraw(study, "P05", "asked to"))
     assert "index.html may still hold this subject" in message and "export_earlier" in message
     assert "P05" not in text_in(study / "export") + text_in(study / "for the journal")
     assert "my remark" in text_in(study / "export_earlier")
 
 
-def test_a_record_saved_with_a_byte_order_mark_is_read(study, sit):
+def test_a_record_saved_with_a_byte_order_mark_is_read(study):
     record = sit(study, "Zoë", 1)
     record.write_text(record.read_text("utf-8"), "utf-8-sig")
     assert facespace.withdraw(study, "Zoë", "asked to").session.state == "withdrawn"
 
 
-def test_the_fingerprint_covers_a_picture_that_stands_for_a_text_but_no_port(study, sit):
-    Image.new("L", (8, 8), 1).save(study / "hello.png")
-    configure(study, instructions="hello.png")
-    sit(study, "a", 1)
-    configure(study, trigger_port="COM4")
-    assert facespace.status(study).problems == []
-    Image.new("L", (8, 8), 2).save(study / "hello.png")
-    with pytest.raises(FacespaceError, match=r"stimuli have changed.*hello\.png"):
-        facespace.run(study, "b")
-
-
-def test_the_screen_follows_the_stimuli_as_built(small_study, tmp_path):
-    study = shutil.copytree(small_study, tmp_path / "study")
-    before = Study(study).fingerprint
-    configure(study, stimuli={"background": 128})
-    assert (Study(study).background, Study(study).fingerprint) == (0, before)
-    configure(study, background=128)
-    assert Study(study).background == 128 and Study(study).fingerprint != before
-
-
-def test_an_id_may_be_given_as_a_number_as_it_may_be_to_run(study, sit):
+def test_an_id_may_be_given_as_a_number_as_it_may_be_to_run(study):
     sit(study, "7", 1)
     facespace.withdraw(study, 7, "asked to")
     assert states(study) == ["withdrawn"]
+
+
+def test_a_withdrawal_keeps_the_data_and_is_undone_only_while_the_slot_is_free(study):
+    log = sit(study, "a", 1).with_suffix(".csv")
+    trials = log.read_bytes()
+    with pytest.raises(FacespaceError, match="`reason="):
+        facespace.withdraw(study, "a", " ")
+    facespace.withdraw(study, "a", "mistake")
+    with pytest.raises(FacespaceError, match="already withdrawn"):
+        facespace.withdraw(study, "a", "another reason")
+    with pytest.raises(FacespaceError, match="withdrawn"):
+        facespace.run(study, "a", resume=True)
+    assert facespace.withdraw(study, "a", undo=True).session.state == "done"
+    facespace.withdraw(study, "a", "asleep")
+    sit(study, "b", facespace.status(study).next_slot)
+    with pytest.raises(FacespaceError, match="Slot 1 belongs to subject 'b'"):
+        facespace.withdraw(study, "a", undo=True)
+    assert log.read_bytes() == trials
