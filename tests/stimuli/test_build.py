@@ -19,7 +19,7 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-def pixels(study, row):
+def image_of(study, row):
     return np.asarray(Image.open(study / "stimuli" / row["file"]))
 
 
@@ -41,17 +41,19 @@ def test_the_manifest_lists_every_stimulus_with_its_hash(small_study):
     for row in manifest:
         content = (small_study / "stimuli" / row["file"]).read_bytes()
         assert hashlib.sha256(content).hexdigest() == row["sha256"]
-    original, last = (pixels(small_study, row) for row in (manifest[0], manifest[12]))
+    first_row, last_row = manifest[0], manifest[len(conditions)]  # of the first face
+    original, last = (image_of(small_study, row) for row in (first_row, last_row))
     assert (last.shape, last.dtype) == ((128, 128), np.uint8)
-    assert float(manifest[12]["mse"]) == pytest.approx(np.mean((last * 1.0 - original) ** 2), 1e-4)
+    assert float(last_row["mse"]) == pytest.approx(np.mean((last * 1.0 - original) ** 2), 1e-4)
 
 
 def test_own_shape_and_texture_render_exactly_orig_which_keeps_the_framing(
     small_study, small_heads
 ):
     space = facespace.open_space(small_study)
-    for row in rows(small_study / "stimuli/manifest.csv")[::13]:
-        original = pixels(small_study, row)
+    manifest = rows(small_study / "stimuli/manifest.csv")
+    for row in [row for row in manifest if row["mode"] == "ORIG"]:
+        original = image_of(small_study, row)
         assert np.array_equal(space.renderer.render(space.face(row["face"])), original)
         given = Image.open(small_heads / f"{row['face']}.png").convert("L").reduce(2)
         assert np.abs(original - np.asarray(given, float)).mean() < 1.5
@@ -81,7 +83,7 @@ def test_new_levels_keep_the_correspondence_and_the_users_edits(study, small_hea
 
 def test_an_oval_and_luminance_matching_apply_to_every_mode_alike(study, small_heads):
     facespace.build(small_heads, study, mask="oval", match_luminance=True, components=[5])
-    images = np.array([pixels(study, row) for row in rows(study / "stimuli/manifest.csv")])
+    images = np.array([image_of(study, row) for row in rows(study / "stimuli/manifest.csv")])
     window = facespace.open_space(study).renderer.window
     assert window.mean() > 50
     assert not images[:, window == 0].any()
@@ -288,10 +290,11 @@ def test_bad_options_are_named_and_leave_nothing(cli, small_heads, tmp_path, opt
 def test_the_audit_measures_at_the_displayed_size(study):
     before = rows(study / "stimuli/cues.csv")
     manifest = rows(study / "stimuli/manifest.csv")
-    original, ghosted = pixels(study, manifest[0]), pixels(study, manifest[10])
+    pix = next(row for row in manifest if row["mode"] == "PIX")
+    original, ghosted = image_of(study, manifest[0]), image_of(study, pix)
     full = structural_similarity(original, ghosted, full=True, use_sample_covariance=False)[1]
     inside = original > 10
-    assert float(manifest[10]["ssim"]) == pytest.approx(full[inside].mean(), abs=0.02)
+    assert float(pix["ssim"]) == pytest.approx(full[inside].mean(), abs=0.02)
     picked = {(r["mode"], r["components"]): r["outline_picked"] for r in before}
     assert float(picked["PIX", "5"]) > 0.9
     assert {r["area_picked"] for r in before if r["mode"] == "TEX"} == {"0.5"}

@@ -1,6 +1,5 @@
 import csv
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +13,8 @@ from facespace.stimuli.evaluation.classifier import halves
 from facespace.stimuli.matching.quality import Standard
 from facespace.stimuli.photos.people import grouped
 from facespace.stimuli.sets.people_files import people_in_table
+
+from .altered import with_record
 
 NAMES = ["001_03", "001_08", "002_03", "anna_1", "anna_2"]
 PEOPLE = ["Ann", "Ann", "Ben", "Cy", "Cy"]
@@ -67,7 +68,7 @@ def test_stimuli_and_errors_come_from_a_plain_svd_of_other_people(told, tmp_path
 def test_an_older_studys_lookalikes_are_one_person(space):
     photographs = [each.model_copy(update={"person": ""}) for each in space.record.photographs]
     older = {"photographs": photographs, "lookalikes": [("head002", "head005", 0.6)]}
-    opened = replace(space, record=space.record.model_copy(update=older))
+    opened = with_record(space, **older)
     assert opened.rows_of_person["head002"] == [1, 4]
     assert not opened.texture_components.leave_one_out(4, [9])[0, [1, 4]].any()
 

@@ -134,6 +134,7 @@ def test_on_a_mac_a_flush_reaches_the_drive_itself_where_it_can(tmp_path, monkey
 
 
 def test_a_file_that_another_program_reads_for_a_moment_is_still_replaced(tmp_path):
+    """Only Windows refuses at first, so only there can this fail."""
     path = tmp_path / "session.json"
     path.write_text("old")
     with path.open() as reader:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from itertools import count
+from textwrap import dedent
 
 import pytest
 
@@ -160,10 +161,10 @@ def tiny(once, small_heads):
 
 
 COMMANDS = {
-    "build": "facespace.build(photos, study, background=128)",
-    "analyse": "facespace.analyse(study)",
-    "export": "facespace.export(study)",
-    "morph": "facespace.morph(study, 'head001', 'head002', steps=2)",
+    "build": lambda photos, study: facespace.build(photos, study, background=128),
+    "analyse": lambda _, study: facespace.analyse(study),
+    "export": lambda _, study: facespace.export(study),
+    "morph": lambda _, study: facespace.morph(study, "head001", "head002", steps=2),
 }
 
 
@@ -171,10 +172,9 @@ COMMANDS = {
 @pytest.mark.not_on_windows("under Wine its copies take minutes; the test above does run")
 def test_a_command_killed_at_any_step_has_changed_all_or_nothing(tiny, tmp_path, command):
     study = shutil.copytree(tiny / command, tmp_path / "study")
-    names = {"facespace": facespace, "photos": tiny / "photos", "study": study}
     before = contents(study)
     states = states_a_kill_could_leave(
-        study, lambda: eval(COMMANDS[command], names), tmp_path / "c"
+        study, lambda: COMMANDS[command](tiny / "photos", study), tmp_path / "c"
     )
     after = contents(study)
     mixed = [state for state in states if contents(state) not in (before, after)]
@@ -198,7 +198,7 @@ def test_a_rename_that_fails_in_a_command_names_the_folder(tiny, tmp_path, monke
 
     monkeypatch.setattr(os, "replace", unreliable)
     with pytest.raises(FacespaceError, match=r"Cannot change \S+ in .*study.*: In use") as error:
-        eval(COMMANDS[command], {"facespace": facespace, "photos": tiny / "photos", "study": study})
+        COMMANDS[command](tiny / "photos", study)
     assert ".draft" not in str(error.value) and contents(study) == before
 
 
@@ -206,7 +206,7 @@ def test_a_rename_that_fails_in_a_command_names_the_folder(tiny, tmp_path, monke
 def test_the_next_command_undoes_a_build_that_was_really_killed(tiny, tmp_path, cli):
     study = shutil.copytree(tiny / "build", tmp_path / "study")
     before = contents(study)
-    code = f"""if True:
+    code = dedent("""
         import os, signal, sys, facespace
         photos, study, rename = sys.argv[1], sys.argv[2], os.replace
         def fatal(source, target):
@@ -214,7 +214,7 @@ def test_the_next_command_undoes_a_build_that_was_really_killed(tiny, tmp_path, 
             if str(target) == os.path.join(study, "space", "faces.npz"):
                 os.kill(os.getpid(), signal.SIGKILL)
         os.replace = fatal
-        {COMMANDS["build"]}"""
+        facespace.build(photos, study, background=128)""")
     killed = subprocess.run([sys.executable, "-c", code, tiny / "photos", study.resolve()])
     assert killed.returncode == -signal.SIGKILL and not (study / "study.toml").exists()
     assert cli("status", study).returncode == 0

@@ -11,6 +11,8 @@ import facespace
 from facespace import FacespaceError
 from facespace.stimuli.evaluation import classification, classifier
 
+from ..altered import with_settings
+
 
 @pytest.fixture(scope="module")
 def classified(small_study, labels, tmp_path_factory):
@@ -88,9 +90,7 @@ def test_a_shift_moves_the_image_as_far_as_the_shape(space):
 
 
 def test_a_shifted_photograph_gains_no_strip_of_plain_background(space):
-    settings = space.settings.model_copy(update={"mask": "none"})
-    record = space.record.model_copy(update={"settings": settings})
-    walls = replace(space, record=record, textures=np.full_like(space.textures, 200))
+    walls = replace(with_settings(space, mask="none"), textures=np.full_like(space.textures, 200))
     images, _ = classifier.shifted(walls, np.arange(24), np.random.default_rng(1))
     assert (images == 200).all()
 
@@ -134,7 +134,6 @@ def london_sexes(london, london_study, tmp_path_factory):
     return facespace.classify(london_study, labels, out=tmp_path_factory.mktemp("london"))
 
 
-@pytest.mark.photographs
 def test_londons_sexes_are_told_apart_better_by_texture_than_by_pixels(london_sexes):
     assert london_sexes.counts == {"female": 49, "male": 53}
     assert london_sexes.error("aligned", "TEX") <= 0.06
@@ -148,7 +147,6 @@ def test_londons_other_representations_err_on_about_an_eighth(london_sexes, repr
     assert london_sexes.error("aligned", representation) < 0.15
 
 
-@pytest.mark.photographs
 def test_shifts_harm_londons_pixels_more_than_its_correspondence(london_sexes):
     def harm(representation):
         shifted = london_sexes.error("shifted", representation)

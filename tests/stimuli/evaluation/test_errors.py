@@ -108,7 +108,6 @@ def test_scores_are_those_of_a_plain_pca(small_study, labels, space, stimulus, t
     assert row["shapiro_p"] == pytest.approx(stats.shapiro(table["shape_2"]).pvalue, abs=1e-3)
 
 
-@pytest.mark.photographs
 def test_london_needs_few_components_to_match_the_pixels_best(london_study):
     """It needs 19, where the paper's scans needed 12. One more allows for another computer."""
     space = facespace.open_space(london_study)

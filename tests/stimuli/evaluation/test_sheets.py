@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -7,12 +5,14 @@ import facespace
 from facespace.stimuli.evaluation import illustrations
 from facespace.stimuli.space import frame
 
+from ..altered import with_record
+
 
 def test_each_alignment_brings_two_faces_closer(space):
     photographs = list(space.record.photographs)
     moved = np.array(photographs[0].placement) @ frame.scaling(0.8, 60, 50)
     photographs[0] = photographs[0].model_copy(update={"placement": moved.tolist()})
-    space = replace(space, record=space.record.model_copy(update={"photographs": photographs}))
+    space = with_record(space, photographs=photographs)
     a, b, mean = np.array(illustrations.means(space, [0, 3]), float)
     differences = [1 - np.corrcoef(x.ravel(), y.ravel())[0, 1] for x, y in zip(a, b, strict=True)]
     assert differences == sorted(differences, reverse=True)

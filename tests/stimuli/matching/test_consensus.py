@@ -18,7 +18,7 @@ def test_a_single_template_stays_as_it_is():
     assert np.allclose(consensus(SYMMETRIC[None] + 2, symmetric=False), SYMMETRIC + 2)
 
 
-@settings(max_examples=10, derandomize=True, deadline=None)
+@settings(max_examples=10)
 @given(seed=st.integers(0, 1000))
 def test_the_other_side_of_a_face_makes_two_templates_more_exact(seed):
     templates = SYMMETRIC + np.random.default_rng(seed).normal(0, 1, (2, *SYMMETRIC.shape))

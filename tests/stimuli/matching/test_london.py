@@ -25,9 +25,8 @@ from facespace.stimuli.photos.sources import Source
 from facespace.stimuli.photos.templates import read_template
 from facespace.stimuli.space import frame
 
-pytestmark = pytest.mark.photographs
-
 MAX_INNER_ERROR, MAX_ERROR_OF_A_FACE, MAX_JAW_ERROR = 1.95, 3.5, 4.3
+PHOTO_PX, TEMPLATE_POINTS, CHIN_POINT = 1350, 189, 129
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +84,8 @@ def test_carried_templates_keep_the_seeds_curves(london_study, photos, tmp_path)
     seeds = copied([photos[0].with_suffix(".tem")], tmp_path / "seeds")
     facespace.landmarks(london_study, seeds, tmp_path / "found")
     given, found = photos[0].with_suffix(".tem"), tmp_path / "found" / f"{photos[1].stem}.tem"
-    assert found.read_text().split("\n")[190:] == given.read_text().split("\n")[190:]
+    curves = slice(1 + TEMPLATE_POINTS, None)  # the lines after the count and the points
+    assert found.read_text().split("\n")[curves] == given.read_text().split("\n")[curves]
 
 
 def test_landmarks_never_overwrite_a_corrected_template(london_study, photos, tmp_path):
@@ -104,7 +104,7 @@ def test_correspondence_beats_pixels_and_does_not_fold(london_study):
     assert error["BTH", "15"] < error["PIX", "15"]
     assert error["BTH", "98"] < 0.46 * error["PIX", "98"]
     space = facespace.open_space(london_study)
-    assert len(list(london_study.glob("stimuli/*/*.png"))) == 1326
+    assert len(list(london_study.glob("stimuli/*/*.png"))) == 102 * (1 + 4 * 3)
     assert min(frame.areas(shape).min() for shape in space.shapes) > 0
     assert not space.record.lookalikes
 
@@ -144,7 +144,7 @@ def test_unfit_photographs_are_named_and_leave_no_trace(cli, photos, tmp_path):
     Image.new("RGB", (200, 200), "grey").save(folder / "<b>wall.jpg")
     ImageDraw.Draw(small[20]).rectangle((140, 170, 310, 240), "black")
     small[20].save(folder / "covered.jpg")
-    chin = read_template(photos[21].with_suffix(".tem")).points[129, 1]
+    chin = read_template(photos[21].with_suffix(".tem")).points[CHIN_POINT, 1]
     small[21].crop((0, 0, 450, (chin - 50) // 3)).save(folder / "cut.jpg")
 
     result = cli("build", folder, tmp_path / "study", "--size", 64)
@@ -171,13 +171,14 @@ def test_three_points_rescue_a_face_and_a_second_sitting_is_one_person(photos, t
     folder = copied(photos[:18], tmp_path / "in")
     pair = np.hstack([np.asarray(Image.open(photo)) for photo in photos[18:20]])
     Image.fromarray(pair).save(folder / "pair.jpg")
-    points = read_template(photos[19].with_suffix(".tem")).named_points() + np.array([1350, 0])
+    points = read_template(photos[19].with_suffix(".tem")).named_points() + np.array([PHOTO_PX, 0])
     np.savetxt(folder / "pair.tem", points + 6)
     rng = np.random.default_rng(0)
-    wobble = cv2.resize(rng.normal(0, 7, (9, 9, 2)), (1350, 1350)) + np.indices((1350, 1350)).T
+    size = (PHOTO_PX, PHOTO_PX)
+    wobble = cv2.resize(rng.normal(0, 7, (9, 9, 2)), size) + np.indices(size).T
     again = cv2.GaussianBlur(cv2.imread(photos[4]), (0, 0), 2.5)
     again = cv2.remap(again, wobble.astype("f", order="C"), None, cv2.INTER_LINEAR)
-    blotches = cv2.resize(rng.normal(1, 0.1, (150, 150)), (1350, 1350))[..., None]
+    blotches = cv2.resize(rng.normal(1, 0.1, (150, 150)), size)[..., None]
     cv2.imwrite(folder / "again.jpg", cv2.convertScaleAbs(again * blotches))
 
     built = facespace.build(folder, tmp_path / "study", size=64)

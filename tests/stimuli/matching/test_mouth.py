@@ -166,7 +166,6 @@ def placed_by_the_pupils(path, pupils):
         return Match(Patch.cut(image, placement, frame.SIZE), placement)
 
 
-@pytest.mark.photographs
 def test_neutral_faces_are_closed(london):
     paths = sorted(london.glob("[!.]*.jpg"))
     opened = []
@@ -178,7 +177,6 @@ def test_neutral_faces_are_closed(london):
     assert opened == []
 
 
-@pytest.mark.photographs
 def test_the_gloss_of_a_lower_lip_is_no_row_of_teeth_however_the_face_is_placed(london):
     path = london / "126_03.jpg"
     match = placed_by_the_pupils(path, read_template(path.with_suffix(".tem")).points[:2])
@@ -186,7 +184,6 @@ def test_the_gloss_of_a_lower_lip_is_no_row_of_teeth_however_the_face_is_placed(
         assert opening_of(match, frame.NAMED_POINTS + error) is None
 
 
-@pytest.mark.photographs
 def test_smiles_agree_with_the_lips_that_mediapipe_labelled(london):
     """In percent of the pupil distance. To call every mouth closed would miss the gap by 7."""
     smiling = london.with_name("smiling")

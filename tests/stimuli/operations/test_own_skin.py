@@ -9,6 +9,8 @@ import facespace
 from facespace.stimuli.operations.own_skin import suited_to_skin
 from facespace.stimuli.space.opening import Mouth
 
+from ..altered import with_settings
+
 
 def test_a_smiles_teeth_are_as_light_in_a_dark_face(space):
     line = np.column_stack([np.arange(256.0), np.full(256, 172.0)])
@@ -21,8 +23,7 @@ def test_a_smiles_teeth_are_as_light_in_a_dark_face(space):
 
 
 def test_a_red_lip_that_moves_away_leaves_no_green(space):
-    in_colour = space.settings.model_copy(update={"colour": True})
-    space = replace(space, record=space.record.model_copy(update={"settings": in_colour}))
+    space = with_settings(space, colour=True)
     lipstick, skin, pale_lip = (
         facespace.Face(np.zeros((64, 64, 2)), np.full((128, 128, 3), colour))
         for colour in ((200, 70, 90), (200, 165, 150), (120, 95, 90))

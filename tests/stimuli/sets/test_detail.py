@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -15,10 +14,7 @@ from facespace.stimuli.sets.finishing import finishing
 from facespace.stimuli.space.picture import Picture
 from facespace.stimuli.space.reconstructions import for_each_face
 
-
-def with_settings(space, **changes):
-    settings = space.settings.model_copy(update=changes)
-    return replace(space, record=space.record.model_copy(update={"settings": settings}))
+from ..altered import with_settings
 
 
 def core(alpha):
@@ -55,7 +51,6 @@ def london_pictures(london_study):
     return plain, [[finish(picture) for picture in face] for face in plain]
 
 
-@pytest.mark.photographs
 def test_every_mode_is_as_sharp_as_its_original(london_pictures):
     def ratios(faces):
         measures = np.array([[sharpnesses(picture) for picture in face] for face in faces])
@@ -67,7 +62,6 @@ def test_every_mode_is_as_sharp_as_its_original(london_pictures):
     assert np.abs(matched[..., 0] - 1).max() < 0.05
 
 
-@pytest.mark.photographs
 def test_no_reconstruction_gains_its_originals_pores(london_pictures):
     plain, matched = (
         np.array([[likeness_of_detail(face[0], other) for other in face[1:]] for face in faces])
@@ -77,7 +71,6 @@ def test_no_reconstruction_gains_its_originals_pores(london_pictures):
     assert (matched.mean(axis=0) < plain.mean(axis=0))[tex_bth_pix].all()
 
 
-@pytest.mark.photographs
 def test_the_background_is_untouched_and_the_face_stays_itself(london_pictures):
     for plain_face, matched_face in zip(*london_pictures, strict=True):
         for plain, matched in zip(plain_face, matched_face, strict=True):

@@ -1,13 +1,12 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
 
-import facespace
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.pca import Blender
+
+from ..altered import with_settings
 
 
 def weights_that_sum_to_one(random, shape):
@@ -39,13 +38,11 @@ def test_blends_are_weighted_means_whether_or_not_the_images_agree(varying_rows,
 
 @pytest.mark.parametrize("mask", ["face", "oval"])
 @pytest.mark.parametrize("colour", [False, True])
-def test_skipping_what_the_mask_hides_changes_no_image(small_study, mask, colour):
-    space, random = facespace.open_space(small_study), np.random.default_rng(0)
-    options = {"aligned": False, "mask": mask, "colour": colour, "background": 90}
-    record = space.record.model_copy(update={"settings": space.settings.model_copy(update=options)})
+def test_skipping_what_the_mask_hides_changes_no_image(space, mask, colour):
+    random = np.random.default_rng(0)
     channels = (3,) if colour else ()
     noise = random.integers(0, 256, space.textures.shape[:3] + channels, np.uint8)
-    renderer = replace(space, record=record).renderer
+    renderer = with_settings(space, aligned=False, mask=mask, colour=colour, background=90).renderer
     weights = weights_that_sum_to_one(random, (4, len(noise)))
 
     textures = Blender(noise, renderer.pixels_read()).blends(weights)

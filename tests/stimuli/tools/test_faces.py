@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pandas as pd
@@ -12,6 +10,8 @@ from facespace.stimuli.operations.components import component_direction
 from facespace.stimuli.operations.symmetry import Mirror
 from facespace.stimuli.sets.selection import named_indices
 from facespace.stimuli.space import frame
+
+from ..altered import with_record
 
 A, B = "head001", "head004"
 WOMEN, MEN = slice(0, None, 2), slice(1, None, 2)  # the synthetic heads alternate
@@ -202,7 +202,7 @@ def test_a_name_that_fits_several_faces_is_told_which(space):
         photograph.model_copy(update={"face": name})
         for photograph, name in zip(space.record.photographs, ["1_a", "1_b", "2_a"], strict=False)
     ]
-    space = replace(space, record=space.record.model_copy(update={"photographs": renamed}))
+    space = with_record(space, photographs=renamed)
     assert named_indices(space, "2") == [2]
     with pytest.raises(FacespaceError, match="'1' fits several faces: 1_a and 1_b"):
         named_indices(space, "1")
