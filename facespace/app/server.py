@@ -75,7 +75,11 @@ def open_app(
     )
     guarded_site = Guard(site, port, token, first_page)
     config = uvicorn.Config(
-        guarded_site, log_level="warning", ws="wsproto", timeout_graceful_shutdown=2
+        guarded_site,
+        log_level="warning",
+        ws="wsproto",
+        ws_per_message_deflate=False,  # on one computer, packing a picture only delays it
+        timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)
     app.state.server = server
