@@ -48,8 +48,8 @@ class Round:
         return self.seconds
 
     @contextmanager
-    def _timing(self, name: str) -> Iterator[None]:
-        self._page.wait_for_timeout(PAUSE_MS)
+    def _timing(self, name: str, pause_ms: int = PAUSE_MS) -> Iterator[None]:
+        self._page.wait_for_timeout(pause_ms)
         start = time.perf_counter()
         yield
         self.seconds[name] = time.perf_counter() - start
@@ -91,6 +91,8 @@ class Round:
         with self._timing("**Make**"):
             go_to(self._page, "Make")
             self._until(".live-face")
+        with self._timing("Then the sliders of the components", pause_ms=0):
+            self._until(".amount", "Texture 4")
         with self._timing("Save this picture"):
             self._button("Save this picture").click()
             self._until("a", "Open the picture")

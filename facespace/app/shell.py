@@ -14,6 +14,7 @@ from nicegui import Client, app, ui
 from facespace.app import jobs, opened
 from facespace.app.fields import FIELD_LOOK, Fields
 from facespace.app.job_bar import JobBar
+from facespace.app.kept import stamps
 from facespace.app.phrases import plain
 from facespace.app.pieces import heading, notice
 from facespace.errors import FacespaceError
@@ -129,14 +130,17 @@ class Screen:
     ) -> None:
         """Call `on_change` when any program changes the study's files that match `patterns`."""
         watched = folder or self.folder
-        last_seen = _stamps(watched, patterns)
+        last_seen = stamps(watched, patterns)
+        client = ui.context.client
 
         def check() -> Any:
             nonlocal last_seen
-            stamps = _stamps(watched, patterns)
-            if stamps == last_seen:
+            if not client.has_socket_connection:  # a screen that was left lives on for a while
                 return None
-            last_seen = stamps
+            seen = stamps(watched, patterns)
+            if seen == last_seen:
+                return None
+            last_seen = seen
             return on_change()
 
         ui.timer(WATCH_S, check)
@@ -147,18 +151,6 @@ class Screen:
             ui.label(message)
             if button is not None:
                 ui.button(button, on_click=lambda: ui.navigate.to(self.url(path)))
-
-
-def _stamps(folder: Path, patterns: Sequence[str]) -> dict[Path, tuple[int, int]] | None:
-    stamps = {}
-    try:
-        for pattern in patterns:
-            for path in folder.glob(pattern):
-                status = path.stat()
-                stamps[path] = (status.st_mtime_ns, status.st_size)
-    except OSError:  # a command is replacing them at this moment
-        return None
-    return stamps
 
 
 def ask_before_leaving(client: Client, has_unsaved_work: bool) -> None:

@@ -52,6 +52,12 @@ class Palette:
         self.direction: Callable[[Dimension], Direction] = lru_cache(MOST_KEPT)(self._direction)
         self._finishing = lru_cache(1)(partial(finishing, space))
 
+    def with_labels(self, labels: Labels | None) -> "Palette":
+        """A palette that shares all that this one works out without labels."""
+        palette = Palette(self.space, labels)
+        palette.mixer, palette._finishing = self.mixer, self._finishing
+        return palette
+
     def prepare(self, components: int) -> None:
         """Do now the slow work that the first pictures would need, with that many components."""
         self._finishing()

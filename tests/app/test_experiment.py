@@ -135,6 +135,8 @@ def test_a_withdrawal_and_a_rule_reach_the_results_and_kinds_stay_apart(visit, g
     page.get_by_role("tab", name="Exclusion rules").click()
     field(page, "Subjects to leave out").fill("008")
     expect(page.get_by_text("The analysis has 1 real subject and 9 trials.")).to_be_visible()
+    sit(study, "009", 3)
+    expect(page.get_by_text("The analysis has 2 real subjects")).to_be_visible()
     button(page, "Simulated (1)").click()
     page.get_by_role("tab", name="Report").click()
     expect(page.get_by_text("SIMULATED DATA: they come from a model")).to_be_visible()

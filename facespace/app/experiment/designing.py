@@ -15,11 +15,11 @@ from facespace.app.experiment.roles import ROLES, RoleChoice
 from facespace.app.fields import Fields
 from facespace.app.form import MARKED, SettingsForm
 from facespace.app.jobs import for_the_user
+from facespace.app.kept import has_experiment
 from facespace.app.pieces import captioned_picture, heading, notice
 from facespace.app.readings import Readings
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
-from facespace.experiment.setup.configuration import has_experiment
 from facespace.experiment.setup.source import Source, possible_factors
 from facespace.experiment.tasks import TASKS
 from facespace.study.conditions import FIXED_RESPONSES, IMAGE_COLUMNS, NO_ADAPTOR
@@ -97,7 +97,7 @@ class Designer:
     def _task_and_pictures(self) -> None:
         if not self._screen.is_study:
             notice(NO_FACES)
-        elif not has_experiment(self._screen.home):
+        elif not has_experiment(self._screen.home.folder):
             notice(TOO_FEW_FACES)
         heading("1. The task")
         tasks = {name: f"{name.capitalize()}: {task.summary}" for name, task in TASKS.items()}
@@ -154,7 +154,7 @@ class Designer:
         with ui.row().classes("items-center"):
             title = "Make it again" if self._is_again else "Make the experiment"
             ui.button(title, on_click=self._make)
-            if has_experiment(self._screen.study):
+            if has_experiment(self._screen.folder):
                 back = self._screen.url("experiment")
                 ui.button("Cancel", on_click=lambda: ui.navigate.to(back)).props("flat")
             ui.label("Timing and texts come next.").classes("muted")

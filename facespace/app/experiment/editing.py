@@ -15,6 +15,7 @@ from facespace.app.experiment.stage import Stage
 from facespace.app.experiment.window import ScreenForm, WindowCover
 from facespace.app.fields import Fields
 from facespace.app.jobs import for_the_user
+from facespace.app.kept import DESIGN_FILES, Kept
 from facespace.app.pieces import glossary, heading, notice
 from facespace.app.readings import Readings
 from facespace.app.shell import Screen
@@ -231,10 +232,18 @@ class Editor:
         self._own_text.visible = not fixed and not self._form.fields["instructions"].value
 
 
+def _describe(folder: Path, changes: dict[str, Any]) -> tuple[Study, str]:
+    edited = with_settings(Study(folder), changes)
+    return edited, in_words(edited)
+
+
+_description_of = Kept(_describe, *DESIGN_FILES)
+
+
 def _look_at(folder: Path, changes: dict[str, Any]) -> tuple[Study, str, bool]:
     saved = Study.open(folder)
-    edited = with_settings(saved, changes)
-    return edited, in_words(edited), is_fixed(saved)
+    edited, words = _description_of(folder, changes)
+    return edited, words, is_fixed(saved)
 
 
 def _preview(folder: Path, slot: int, trial: int, changes: dict[str, Any]) -> Preview:

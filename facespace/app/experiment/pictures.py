@@ -12,9 +12,9 @@ from nicegui import ui
 
 from facespace.app.chooser import TABLE_SUFFIXES, PathField
 from facespace.app.fields import Fields
+from facespace.app.kept import has_experiment
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError, UnreadableImage
-from facespace.experiment.setup.configuration import has_experiment
 from facespace.files.images import open_image
 from facespace.study.conditions import IMAGE_COLUMNS, ConditionsTable
 from facespace.study.design import TaskName
@@ -117,7 +117,7 @@ def _offered(screen: Screen, is_again: bool) -> dict[str, tuple[str, Path]]:
     for folder in sets_of(home.folder):
         name = folder.relative_to(home.folder / "tools").as_posix()
         offered[f"The set “{name}”"] = ("images", folder)
-    if has_experiment(home) and not home.has_own_design:
+    if has_experiment(home.folder) and not home.has_own_design:
         offered["The build's originals and reconstructions"] = ("images", home.folder)
     return offered
 

@@ -6,8 +6,8 @@ from facespace.app.experiment.designing import Designer
 from facespace.app.experiment.editing import Editor
 from facespace.app.experiment.switcher import switcher
 from facespace.app.experiment.window import WindowCover
+from facespace.app.kept import has_experiment
 from facespace.app.shell import Screen
-from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.family import family_of
 from facespace.study.sessions import has_real_sessions
 
@@ -18,7 +18,7 @@ async def show(screen: Screen) -> None:
     if not await cover.begin():
         return
     study = screen.study
-    exists = has_experiment(study)
+    exists = has_experiment(study.folder)
     can_be_remade = exists and study.has_own_design and not has_real_sessions(study)
 
     def open_designer(which: str) -> None:

@@ -13,13 +13,13 @@ from facespace.app.experiment.switcher import say_none_yet, switcher
 from facespace.app.experiment.window import ScreenForm, WindowCover
 from facespace.app.fields import Fields
 from facespace.app.form import MARKED, SettingsForm
+from facespace.app.kept import has_experiment
 from facespace.app.phrases import plain
 from facespace.app.pieces import heading, notice, term
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.experiment.sessions.slots import clean_id, matching, names_of
 from facespace.experiment.sessions.status import Place, Status, running_among
-from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.design import Design, level_text
 from facespace.study.sessions import Session
 from facespace.study.settings.base import Section
@@ -61,7 +61,7 @@ async def show(screen: Screen) -> None:
     if not await cover.begin():
         return
     with cover.body:
-        if not has_experiment(screen.study):
+        if not has_experiment(screen.folder):
             say_none_yet(screen, "subjects")
             return
         switcher(screen, "subjects")

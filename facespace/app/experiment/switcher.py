@@ -2,8 +2,8 @@
 
 from nicegui import ui
 
+from facespace.app.kept import has_experiment
 from facespace.app.shell import Screen
-from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.family import family_of
 from facespace.study.folder import Study
 
@@ -20,7 +20,7 @@ def switcher(screen: Screen, path: str) -> ui.row:
 
 
 def _title_of_home(home: Study) -> str:
-    if not has_experiment(home):
+    if not has_experiment(home.folder):
         return "None chosen"
     return home.folder.name if home.has_own_design else "The 1996 experiment"
 

@@ -10,6 +10,7 @@ from facespace.app import recent
 from facespace.app.chooser import TABLE_SUFFIXES, PathField
 from facespace.app.command_box import CommandBox
 from facespace.app.form import SettingsForm
+from facespace.app.kept import palette_of
 from facespace.app.pieces import heading
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
@@ -109,6 +110,7 @@ class BuildForm:
             return
 
         def work() -> Built:
+            palette_of.forget()  # a large build needs its memory
             built = facespace.build(**keywords)
             recent.remember(self._study, photos=keywords["photos"])
             return built

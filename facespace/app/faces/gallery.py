@@ -7,12 +7,11 @@ from urllib.parse import quote
 from nicegui import ui
 
 from facespace.app import opened
+from facespace.app.faces.last_build import LastBuild
 from facespace.app.faces.photograph import PhotographPanel
 from facespace.app.shell import Screen, ask_before_leaving
 from facespace.stimuli.review import Review, Reviewed
-from facespace.stimuli.space.stored import Record
 from facespace.study.folder import Study
-from facespace.study.paper import is_original
 from facespace.wording import count
 
 TONES = {"good": "", "weak": "text-warning", "left out": "text-negative"}
@@ -39,7 +38,8 @@ class Gallery:
                 self._summary = ui.label().classes("caption")
             self.panel = PhotographPanel(screen, self._note_unsaved, self._take_correction)
 
-    async def show(self, review: Review, record: Record) -> None:
+    async def show(self, review: Review, build: LastBuild) -> None:
+        record = build.record
         self.panel.review = review
         self._photographs = {photograph.file: photograph for photograph in review.photographs}
         views = opened.file_url(self._screen.home.space / "views")
@@ -47,7 +47,7 @@ class Gallery:
             photograph.file: f"{views}/{row:04}.jpg?{record.source[:8]}"
             for row, photograph in enumerate(record.photographs)
         }
-        self.panel.stimulus_urls = _urls_of_originals(self._screen.home)
+        self.panel.stimulus_urls = _urls_of(build.originals, self._screen.home)
         counts = Counter(photograph.status for photograph in review.photographs)
         faces = count(len(record.photographs), "face")
         self._summary.text = f"{faces}, {counts['weak']} weak. {counts['left out']} left out."
@@ -101,8 +101,7 @@ class Gallery:
         }
 
 
-def _urls_of_originals(study: Study) -> dict[str, str]:
+def _urls_of(originals: list[dict[str, str]], study: Study) -> dict[str, str]:
     """By face. The checksum makes the browser fetch a picture again after a build."""
     folder = opened.file_url(study.stimuli)
-    originals = [row for row in study.stimulus_set.rows if is_original(row)]
     return {row["face"]: f"{folder}/{quote(row['file'])}?{row['sha256']}" for row in originals}

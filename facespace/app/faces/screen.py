@@ -1,11 +1,13 @@
 """The Faces screen: its three tabs, kept in step with the study on disk."""
 
+import asyncio
+
 from nicegui import background_tasks, run, ui
 
-import facespace
 from facespace.app import recent
 from facespace.app.faces.build_form import BuildForm
 from facespace.app.faces.gallery import Gallery
+from facespace.app.faces.last_build import last_build_of, review_of
 from facespace.app.faces.stimuli import StimuliPanel
 from facespace.app.fields import Fields
 from facespace.app.pieces import notice, waiting
@@ -13,8 +15,6 @@ from facespace.app.readings import Readings
 from facespace.app.shell import SPACE_RECORD, Screen, confirm
 from facespace.stimuli.built import Built
 from facespace.stimuli.photos.corrections import CORRECTIONS_FILE
-from facespace.stimuli.review import Review
-from facespace.stimuli.space.stored import Space
 from facespace.study.sessions import has_real_sessions
 from facespace.wording import some
 
@@ -77,13 +77,15 @@ class FacesScreen:
         self._was_built = True
         is_latest = self._readings.begin()
         with self._fields.showing_errors():
-            review, space = await run.io_bound(self._review)
+            review, build = await asyncio.gather(
+                run.io_bound(review_of, self._folder), run.io_bound(last_build_of, self._folder)
+            )
             if not is_latest():
                 return
             self._note_whether_frozen()
             self._gallery.panel.photos = self._form.photos.path
-            self._stimuli.show(review, space)
-            await self._gallery.show(review, space.record)
+            self._stimuli.show(review, build)
+            await self._gallery.show(review, build)
             self._offer_build()
         if self._fields.has_error:  # a new build may be the remedy
             self._panels.value = BUILD
@@ -93,9 +95,6 @@ class FacesScreen:
 
     def _offer_build(self) -> None:
         self._pending.visible = self._gallery.is_pending and not self._frozen.text
-
-    def _review(self) -> tuple[Review, Space]:
-        return facespace.review(self._folder), facespace.open_space(self._folder)
 
     def _note_whether_frozen(self) -> None:
         is_frozen = has_real_sessions(self._screen.home)

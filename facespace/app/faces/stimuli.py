@@ -4,13 +4,12 @@ from nicegui import ui
 
 from facespace.app import opened
 from facespace.app.cues import CueAudit
+from facespace.app.faces.last_build import LastBuild
 from facespace.app.phrases import plain
 from facespace.app.pieces import heading, notice
 from facespace.app.shell import Screen
 from facespace.stimuli.built import Built
 from facespace.stimuli.review import Review
-from facespace.stimuli.space.stored import Space
-from facespace.stimuli.who import who_is_who
 from facespace.study.cues import read_verdicts
 from facespace.wording import count, some
 
@@ -39,18 +38,20 @@ class StimuliPanel:
             with ui.card().classes("items-stretch"):
                 self._cues = CueAudit(screen, screen.home.folder, WHAT_IS_AUDITED)
 
-    def show(self, review: Review, space: Space) -> None:
-        if space.record.model_dump_json() != self._build_spoken_of:
+    def show(self, review: Review, build: LastBuild) -> None:
+        record = build.record
+        if record.model_dump_json() != self._build_spoken_of:
             self._last_words.clear()
         study = self._screen.home
         self._cues.show(read_verdicts(study))
         self._summary.clear()
         with self._summary:
             heading("What was built")
-            pictures = count(len(study.stimulus_set.rows), "picture")
-            ui.label(f"{pictures} of {space.settings.size} px, from {len(space.names):,} faces.")
-            if study.levels:
-                ui.label(f"Each face is reconstructed from {some(study.levels)} components.")
+            pictures = count(build.pictures, "picture")
+            faces = len(record.photographs)
+            ui.label(f"{pictures} of {record.settings.size} px, from {faces:,} faces.")
+            if build.levels:
+                ui.label(f"Each face is reconstructed from {some(build.levels)} components.")
                 ui.label(MODES).classes("caption")
             else:
                 notice(NO_RECONSTRUCTIONS)
@@ -59,7 +60,7 @@ class StimuliPanel:
                 ui.link("Open the stimulus report", report, new_tab=True)
                 ui.label("It is the record for a referee.").classes("caption")
             heading("Who is who")
-            for sentence in who_is_who(space):
+            for sentence in build.who_is_who:
                 ui.label(plain(sentence))
             if review.other_files:
                 self._other_files(review.other_files)

@@ -78,7 +78,7 @@ class Controls:
             ui.label("to").classes("muted")
             self._select_end("Transform to", "towards")
         ui.separator()
-        self._component_sliders()
+        self._room_for_components()
         self._enable_what_applies()
 
     def reset(self) -> None:
@@ -165,14 +165,19 @@ class Controls:
             self._choices.amounts[operation] = amount
         self._on_change()
 
-    def _component_sliders(self) -> None:
+    def _room_for_components(self) -> None:
         with ui.row().classes("full-width items-center justify-between"):
             term("Components", MEANINGS["components"]).classes("text-weight-medium")
             self._more = ui.button("More components", on_click=self._add_components)
-            self._more.props("flat dense")
+            self._more.props("flat dense").visible = False
+        self._wait = ui.label("Working out the components…").classes("muted").props("role=status")
         with ui.element().classes("columns components"):
             self._column_of = {part: ui.element() for part in PARTS}
         self._components_shown = 0
+
+    def show_components(self) -> None:
+        """Add their sliders, once the palette is prepared."""
+        self._wait.visible = False
         self._add_components()
         while not set(self._choices.amounts) <= set(self.sliders):
             self._add_components()

@@ -11,6 +11,7 @@ from facespace.app import opened, recent
 from facespace.app.chooser import TABLE_SUFFIXES, PathField
 from facespace.app.command_box import CommandBox
 from facespace.app.fields import Fields
+from facespace.app.kept import palette_of
 from facespace.app.make.choices import Choices
 from facespace.app.make.controls import COMPONENTS_AT_A_TIME, Controls
 from facespace.app.make.live_face import LiveFace
@@ -22,7 +23,6 @@ from facespace.demonstration import LABELS as DEMO_LABELS
 from facespace.errors import FacespaceError
 from facespace.stimuli.sets.selection import optional_labels
 from facespace.stimuli.sets.writer import Made
-from facespace.stimuli.space.stored import open_space
 from facespace.stimuli.tools.palette import Palette
 from facespace.wording import count
 
@@ -76,8 +76,7 @@ class MakeScreen:
         self._labels.value = str(remembered.labels or _labels_inside(self._study) or "")
         self._face_column.value = remembered.face_column
         with self._fields.showing_errors():
-            space = await run.io_bound(open_space, self._study)
-            palette = Palette(space)
+            palette = await run.io_bound(palette_of, self._study)
             with self._labels_fields.showing_errors(otherwise="labels"):
                 palette = await run.io_bound(self._with_labels, palette)
             await self._use(palette)
@@ -89,16 +88,26 @@ class MakeScreen:
         face_column = self._face_column.value.strip() or None
         labels = optional_labels(palette.space, self._labels.path, face_column)
         self._given_face_column = face_column
-        return Palette(palette.space, labels)
+        return palette.with_labels(labels)
 
     async def _use(self, palette: Palette) -> None:
-        await run.io_bound(palette.prepare, COMPONENTS_AT_A_TIME)
+        """The components of a large study take seconds, so a fresh face does not wait for them."""
+        if self._choices.amounts:
+            await run.io_bound(palette.prepare, COMPONENTS_AT_A_TIME)
         self._palette = palette
         self._controls_card.clear()
         with self._controls_card:
             self._controls = Controls(palette, self._choices, self._redraw, self._labels_button)
         self._layout.visible = True
         self._redraw()
+        background_tasks.create(self._offer_components(), context=self._layout)
+
+    async def _offer_components(self) -> None:
+        controls = self._controls
+        with self._fields.showing_errors():
+            await run.io_bound(self._palette.prepare, COMPONENTS_AT_A_TIME)
+            if controls is self._controls:  # other labels, or a new build, bring new ones
+                controls.show_components()
 
     def _redraw(self) -> None:
         self._fields.clear()

@@ -7,16 +7,19 @@ from typing import Any
 from nicegui import run, ui
 
 from facespace.app.experiment.saving import SavedForm
+from facespace.app.kept import DESIGN_FILES, Kept
 from facespace.app.phrases import plain
 from facespace.app.pieces import heading
 from facespace.app.readings import Readings
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
 from facespace.study.sessions import FOLDERS, Kind
+from facespace.study.withdrawals import WITHDRAWALS_FILE
 from facespace.wording import count
 
 TRIALS = ("rt_min_s", "rt_max_s", "rt_max_sd", "exclude_repeated", "keep_pauses")
 SUBJECTS = ("exclude_subjects", "max_error_rate", "exclude_at_chance", "min_block_share")
+SESSION_FILES = (WITHDRAWALS_FILE, *(f"{folder}/*" for folder in FOLDERS.values()))
 
 
 class Rules:
@@ -57,7 +60,7 @@ class Rules:
             return
         is_latest = self._readings.begin()
         self._effect.text = "Counting…"
-        effect = await run.io_bound(_effect, self._screen.folder, self._kind(), rules)
+        effect = await run.io_bound(_effect_of, self._screen.folder, self._kind(), rules)
         if is_latest():
             self._effect.text = effect
 
@@ -78,3 +81,6 @@ def _effect(study: Path, kind: Kind, rules: dict[str, Any]) -> str:
     if not left_out:
         return f"{kept}\n\nNothing is left out."
     return "\n".join([kept, "", "Left out:", *left_out])
+
+
+_effect_of = Kept(_effect, *DESIGN_FILES, *SESSION_FILES, most=len(FOLDERS))

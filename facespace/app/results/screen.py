@@ -12,12 +12,12 @@ from facespace.app.command_box import CommandBox
 from facespace.app.experiment.switcher import say_none_yet, switcher
 from facespace.app.experiment.window import WindowCover
 from facespace.app.fields import Fields
+from facespace.app.kept import has_experiment
 from facespace.app.phrases import plain
 from facespace.app.pieces import notice, term
 from facespace.app.results.rules import Rules
 from facespace.app.shell import Screen
 from facespace.errors import FacespaceError
-from facespace.experiment.setup.configuration import has_experiment
 from facespace.study.sessions import FOLDERS, Kind, has_real_sessions
 
 KINDS: dict[Kind, str] = {"real": "Real subjects", "pilot": "Pilots", "simulated": "Simulated"}
@@ -50,7 +50,7 @@ async def show(screen: Screen) -> None:
     if not await cover.begin():
         return
     with cover.body:
-        if not (has_experiment(screen.study) or has_real_sessions(screen.study)):
+        if not (has_experiment(screen.folder) or has_real_sessions(screen.study)):
             say_none_yet(screen, "results")
             return
         _Results(screen, cover, await run.io_bound(holdings, screen.folder))
