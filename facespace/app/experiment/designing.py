@@ -1,5 +1,6 @@
 """The form of `facespace new`: a task, its pictures, and the roles of their columns."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ from facespace.app.experiment.roles import ROLES, RoleChoice
 from facespace.app.fields import Fields
 from facespace.app.form import MARKED, SettingsForm
 from facespace.app.jobs import for_the_user
-from facespace.app.kept import has_experiment
+from facespace.app.kept import DESIGN_FILES, Kept, has_experiment
 from facespace.app.pieces import captioned_picture, heading, notice
 from facespace.app.readings import Readings
 from facespace.app.shell import Screen
@@ -31,6 +32,7 @@ from facespace.wording import count
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 USUAL_STAIRCASE_TRIALS = 40
+MOST_READINGS = 2 * len(TASKS)  # each task has its filters, and its conditions
 NO_FACES = (
     "To show faces made from photographs, first build them on the Faces screen. Go on here only "
     "if your pictures are finished."
@@ -38,6 +40,11 @@ NO_FACES = (
 TOO_FEW_FACES = (
     "This study has too few faces for the 1996 experiment. Save a set on the Make screen, such as "
     "a morph, and choose it here."
+)
+
+
+_kept_reading = Kept(
+    lambda home, read, *arguments: read(*arguments), *DESIGN_FILES, most=MOST_READINGS
 )
 
 
@@ -214,10 +221,10 @@ class Designer:
         self._found.text = "Reading…"
         is_adaptive = bool(self._roles.columns_that_are("adaptive"))
         try:
-            values = await run.io_bound(source.values_to_choose, task)
+            values = await self._read_with(Source.values_to_choose, source, task)
             if is_latest():
                 self._pictures.offer_filters(values)
-            reading = await run.io_bound(_read, source, task, is_adaptive)
+            reading = await self._read_with(_read, source, task, is_adaptive)
         except (FacespaceError, OSError) as error:
             if is_latest():
                 self._found.text = ""
@@ -225,6 +232,13 @@ class Designer:
             return
         if is_latest():
             self._show(reading, task)
+
+    async def _read_with(self, read: Callable[..., Any], source: Source, *arguments: Any) -> Any:
+        """A build's stimuli are many, and change only with its manifest, so readings are kept."""
+        home = self._screen.home.folder
+        if source.images == home:
+            return await run.io_bound(_kept_reading, home, read, source, *arguments)
+        return await run.io_bound(read, source, *arguments)
 
     def _show(self, reading: _Reading, task: TaskName) -> None:
         is_pair = len(IMAGE_COLUMNS[task]) > 1
