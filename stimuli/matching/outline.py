@@ -23,6 +23,9 @@ REACH = 14  # how far from the adult's outline a study's may lie
 OFFSETS = np.arange(-REACH, REACH + 0.5, 0.5)
 BEND_COST = 0.04  # of a squared change of offset between two angles, against an edge's strength
 NOISY_FACES = 16  # with so few, bends cost double: their average still has their ears and curls
+# Where no hair lies behind the ears, their rims are stronger edges than the cheeks'. So the edge is
+# first followed by a path that is too stiff to turn out to them, and then closely, near that path.
+STIFFNESS, LEEWAY = 6, 4
 INSET = 3.0  # keeps out the blur of the edge, and the error of its match
 CHIN_Y = 190  # below this, the jaw casts a shadow
 HAIR_Y = frame.BROWS_Y - 12  # above this, what is not skin is hair
@@ -37,9 +40,12 @@ def fit_outline(textures: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """
     adult = adult_radii()
     scores = _edge_scores(textures, adult)
+    of_both_sides = (scores + _mirrored(scores)) / 2
     if len(textures) <= MAX_MIRRORED:  # the reference is then symmetric
-        scores = (scores + _mirrored(scores)) / 2
+        scores = of_both_sides
     bend_cost = BEND_COST * (1 + NOISY_FACES / len(textures))
+    stiff_path = OFFSETS[best_path(of_both_sides, STIFFNESS * bend_cost)]
+    scores[np.abs(OFFSETS - stiff_path[:, None]) > LEEWAY] = -np.inf
     radii = adult + OFFSETS[best_path(scores, bend_cost)]
     radii -= _retreat(radii, textures, seen)
     return points_at(_smoothed(_without_dents(radii), sigma=2.5) - INSET)
