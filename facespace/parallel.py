@@ -11,6 +11,7 @@ from functools import cache
 from typing import TypeVar
 
 import cv2
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from facespace.progress import with_progress
@@ -19,6 +20,9 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 MAX_THREADS = 8  # more only add memory, as Python's own share of the work is serial
+# numpy copies rows that are shorter than this before it works on them. At its own 8192, that
+# takes longer than the arithmetic on an image or on a large set's components.
+BUFFERED_VALUES = 256
 
 _libraries = cache(ThreadpoolController)  # finding them takes longer than a small job
 
@@ -51,9 +55,11 @@ def one_thread_each() -> Iterator[None]:
 def parallel_map(function: Callable[[A], B], items: Sequence[A], label: str = "") -> list[B]:
     """`function` of each item, in order. With a `label`, it is a step of the job's progress.
 
-    Threads serve because numpy, OpenCV and Pillow release the interpreter lock.
+    Threads serve because numpy, OpenCV and Pillow release the interpreter lock. Handing that lock
+    over takes time too, so work that consists of many tiny steps is quicker in a plain loop.
     """
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+    threads = min(os.cpu_count() or 1, MAX_THREADS)
+    pool = ThreadPoolExecutor(threads, initializer=np.setbufsize, initargs=[BUFFERED_VALUES])
     try:
         with one_thread_each():
             return list(with_progress(pool.map(function, items), label, len(items)))

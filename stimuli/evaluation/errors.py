@@ -112,9 +112,8 @@ def image_errors(space: Space, folds: Mapping[str, Folds], levels: Sequence[int]
         shapes = combine(folds["shape"].weights(batch), space.shapes)
         textures = of_textures.blends(folds["texture"].weights(batch))
         errors = []
-        for (face, _), shape, texture in zip(batch, shapes, textures, strict=True):
-            image = renderer.warp(shape).draw(texture)
-            errors.append(mean_squared_error(image, originals[face]))
+        for (face, _), warp, texture in zip(batch, renderer.warps(shapes), textures, strict=True):
+            errors.append(mean_squared_error(warp.draw(texture), originals[face]))
         return errors
 
     # Each batch reads all the textures once, so it holds several whole faces if they fit.

@@ -22,7 +22,7 @@ def find_copies(faces: Sequence[Placed]) -> list[tuple[Placed, Placed]]:
     """Pairs of an original and its copy, which may be resized, cropped, mirrored or recoloured."""
     if len(faces) < 2:
         return []
-    thumbnails = np.array(parallel_map(lambda face: _view(face, THUMBNAIL_PX), faces))
+    thumbnails = np.array([_view(face, THUMBNAIL_PX) for face in faces])
     middles = thumbnails[:, *_middle(THUMBNAIL_PX)]
     rows = np.concatenate([middles, middles[:, :, ::-1]]).reshape(2 * len(faces), -1)
     rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6

@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from facespace.parallel import parallel_map
 from facespace.progress import with_progress
 from facespace.stimuli.matching.flow import Prior
 from facespace.stimuli.matching.hairline import with_hairline
@@ -173,7 +172,7 @@ def _finished(
             match = _with_its_edge(match, marks, whole_head)
         return replace(match, shape=frame.unfolded(match.shape))
 
-    return parallel_map(finished, matches)
+    return [finished(match) for match in matches]
 
 
 def _with_its_edge(match: Match, marks: Mapping[int, np.ndarray], whole_head: bool) -> Match:

@@ -48,11 +48,14 @@ def with_closed_mouths(
 ) -> list[Placed] | None:
     """The `starts`, with the mouths closed that are open once `matched`. None if there are none."""
     pupil_distance = math.dist(*named_points[:2])
+    unit = pupil_distance / frame.PUPIL_DISTANCE
+    views = (MouthView.of(face.match, named_points) for face in matched)
+    openings = [memory.result_of(_shadowed_opening, view, unit) for view in views]
+    if not any(edges.size for edges in openings):
+        return None
 
     def closed(row: int) -> Placed:
-        start, match = starts[row], matched[row].match
-        view = MouthView.of(match, named_points)
-        edges = memory.result_of(_shadowed_opening, view, pupil_distance / frame.PUPIL_DISTANCE)
+        start, match, edges = starts[row], matched[row].match, openings[row]
         if edges.size == 0:
             return start
         parting = parting_field(edges, pupil_distance, frame.GRID)
@@ -62,8 +65,7 @@ def with_closed_mouths(
         marks = None if match.marks is None else with_lips_closed(face, match.marks, pupil_distance)
         return replace(face, match=Match(patch, match.placement, start.match.shape, marks))
 
-    faces = parallel_map(closed, range(len(starts)))
-    return faces if any(face.open_mouth for face in faces) else None
+    return parallel_map(closed, range(len(starts)))
 
 
 def _shadowed_opening(view: MouthView, unit: float) -> np.ndarray:

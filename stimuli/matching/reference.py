@@ -174,4 +174,4 @@ def _reframed(matches: Sequence[Match], points: np.ndarray) -> tuple[list[Match]
         shape = frame.unfolded(shape @ turn_and_scale)
         return replace(match, placement=match.placement @ new_to_old, shape=shape)
 
-    return parallel_map(moved, matches), frame.apply(old_to_new, points)
+    return [moved(match) for match in matches], frame.apply(old_to_new, points)

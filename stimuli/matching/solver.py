@@ -25,6 +25,7 @@ MAX_MIRRORED = 40  # faces: a larger set gains nothing from their mirror images
 FACE_RADII, TOWARDS_THE_EDGE, LUMINANCE_AT_THE_EDGE = (75, 97), (0.8, 0.95), 0.3
 MAX_ANCHORED = 4  # faces: so few may be too unlike to find each other without the starting face
 SPARE_ROUNDS, MOST_SPARE = 20, 5  # shared among the faces, as noisy targets take longer to reach
+MAX_UNSHARED_PX = 128  # the features of such small images are found sooner by one core
 CELL = frame.SIZE // GRID  # in units of the frame
 
 
@@ -100,7 +101,11 @@ class Level:
             if is_coarse:
                 seen[face, ..., LUMINANCE] *= _luminance_weights(self.window, self.pixels)
 
-        parallel_map(look_at, range(len(matches)))
+        if self.pixels > MAX_UNSHARED_PX:
+            parallel_map(look_at, range(len(matches)))
+        else:
+            for face in range(len(matches)):
+                look_at(face)
         return seen
 
 
@@ -197,7 +202,7 @@ class Solver:
             lengths = np.sqrt(np.vdot(seen, seen) * np.vdot(wanted, wanted))
             return float(np.vdot(seen, wanted) / (lengths + 1e-9))
 
-        return parallel_map(quality, range(len(self.matches)))
+        return [quality(face) for face in range(len(self.matches))]
 
     def _anchor(self) -> np.ndarray | None:
         """The starting face's features, if they are to guide a few faces through this level."""

@@ -74,6 +74,7 @@ def render_faces(
 
     def render(index: int, unfinished: list[Picture]) -> RenderedFace:
         face = space.names[index]
+        stem = path_stem(face)
         pictures = [finish(picture) for picture in unfinished]
         rows = []
         for picture, plain, measures in zip(
@@ -90,7 +91,7 @@ def render_faces(
                 "person": space.people[index],
             }
             condition = condition_name(picture.mode, picture.components)
-            file = f"{picture.mode}/{path_stem(face)}_{condition}.png"
+            file = f"{picture.mode}/{stem}_{condition}.png"
             rows.append(writer.add(file, encode(picture.image), **row))
         return RenderedFace.of(pictures, rows, display_px, tile_px)
 

@@ -3,7 +3,8 @@
 Points are (x, y), with pixel centres at whole numbers. The frame is SIZE units wide, whatever the
 size of the stimuli. A *placement* is a 3 x 3 matrix from the frame to a photograph's pixels. A
 *shape* is (GRID, GRID, 2): how far each place of the reference moves to reach a face's own. Whole
-heads have a finer grid, so the functions here take the grid from the shape.
+heads have a finer grid, so the functions here take the grid from the shape. Those that serve the
+renderer also take a stack of shapes (n, GRID, GRID, 2), which is quicker than one after another.
 """
 
 from functools import cache
@@ -160,26 +161,33 @@ def _bands(grid: int, size: int) -> list[tuple[slice, slice, np.ndarray]]:
     return bands
 
 
-def _with_more_rows(field: np.ndarray, size: int, wanted: slice) -> np.ndarray:
-    """The `wanted` rows of a field (grid, width, 2), once it is stretched to (size, width, 2)."""
-    flat = field.reshape(len(field), -1)
-    result = np.empty((size, flat.shape[1]), np.float32)
+def _with_more_rows(fields: np.ndarray, size: int, wanted: slice) -> np.ndarray:
+    """The `wanted` rows of `fields` (..., grid, width, 2), once they are stretched to `size`."""
+    flat = fields.reshape(*fields.shape[:-2], -1)
     top, bottom, _ = wanted.indices(size)
-    for made, used, weights in _bands(len(field), size):
+    result = np.empty((*flat.shape[:-2], bottom - top, flat.shape[-1]), np.float32)
+    for made, used, weights in _bands(flat.shape[-2], size):
         first, end = max(made.start, top), min(made.stop, bottom)
         if first < end:
             of_those_rows = weights[first - made.start : end - made.start]
-            np.matmul(of_those_rows, flat[used], out=result[first:end])
-    return result.reshape(size, -1, 2)[wanted]
+            np.matmul(
+                of_those_rows, flat[..., used, :], out=result[..., first - top : end - top, :]
+            )
+    return result.reshape(*result.shape[:-1], -1, 2)
+
+
+def _tall(fields: np.ndarray) -> np.ndarray:
+    """A stack of fields (..., H, W, 2) as one image, with each below the last."""
+    return fields.reshape(-1, *fields.shape[-2:])
 
 
 def dense(shape: np.ndarray, size: int, box: Box = EVERYWHERE) -> np.ndarray:
     """The displacement of each pixel in a `box` of a `size` x `size` image, in frame units."""
-    if size == len(shape):
-        return shape[box].astype(np.float32)
     rows, columns = box
-    with_its_columns = cv2.transpose(_with_more_rows(cv2.transpose(shape), size, columns))
-    return _with_more_rows(with_its_columns, size, rows)
+    if size == shape.shape[-2]:
+        return shape[..., rows, columns, :].astype(np.float32)
+    wide = cv2.transpose(_with_more_rows(cv2.transpose(_tall(shape)), size, columns))
+    return _with_more_rows(wide.reshape(*shape.shape[:-2], -1, 2), size, rows)
 
 
 def pixel_map(shape: np.ndarray, size: int, box: Box = EVERYWHERE) -> np.ndarray:
@@ -238,34 +246,49 @@ def inverted(shape: np.ndarray, cells: Box = EVERYWHERE) -> np.ndarray:
 
     Beyond the `cells`, it is only a first guess.
     """
-    cells_per_unit = np.float32(len(shape) / SIZE)
-    forward = shape * cells_per_unit
-    back, positions = -forward[cells], _pixel_positions(len(shape))[cells].copy()
+    grid = shape.shape[-2]
+    cells_per_unit = np.float32(grid / SIZE)
+    forward = _tall(shape) * cells_per_unit
+    positions, lowest, highest = _places_in_a_stack(len(forward) // grid, grid, cells)
+    back = _tall(shape[..., *cells, :]) * -cells_per_unit
     exact_rounds = 0
     for _ in range(MAX_INVERSION_ROUNDS):
-        miss = sampled(forward, positions + back) + back
+        points = positions + back
+        if len(forward) > grid:  # no shape may be looked up in its neighbour
+            points = cv2.min(cv2.max(points, lowest), highest)
+        miss = sampled(forward, points) + back
         back = cv2.scaleAdd(miss, -DAMPING, back)
         if cv2.norm(miss, cv2.NORM_INF) < REMAP_RESOLUTION:
             exact_rounds += 1
         if exact_rounds == 3:
             break
     inverse = -shape
-    inverse[cells] = back / cells_per_unit
+    inverse[..., *cells, :] = (back / cells_per_unit).reshape(
+        *shape.shape[:-3], -1, *back.shape[1:]
+    )
     return inverse
+
+
+def _places_in_a_stack(count: int, grid: int, cells: Box) -> tuple[np.ndarray, ...]:
+    """Where some `cells` of each shape lie in a `_tall` stack, and that shape's first and last."""
+    positions = _pixel_positions(grid)[cells]
+    first = np.zeros((count, *positions.shape), np.float32)
+    first[..., 1] = grid * np.arange(count)[:, None, None]
+    return _tall(first + positions), _tall(first), _tall(first + (grid - 1))
 
 
 def _steps(shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How the displacement changes from each cell to the next across and down, as x + iy."""
     moves = np.ascontiguousarray(shape[..., :2], np.float32).view(np.complex64)[..., 0]
-    return moves[:, 1:] - moves[:, :-1], moves[1:] - moves[:-1]
+    return np.diff(moves, axis=-1), np.diff(moves, axis=-2)
 
 
 def _areas(across: np.ndarray, down: np.ndarray) -> np.ndarray:
-    cell = SIZE / len(across)
+    cell = SIZE / down.shape[-1]
     # Where a and b are two sides of a parallelogram, its area is the imaginary part of a* b.
     top_and_bottom, left_and_right = np.conj(across + cell), down + 1j * cell
-    at_top_left = (top_and_bottom[:-1] * left_and_right[:, :-1]).imag
-    at_bottom_right = (top_and_bottom[1:] * left_and_right[:, 1:]).imag
+    at_top_left = (top_and_bottom[..., :-1, :] * left_and_right[..., :-1]).imag
+    at_bottom_right = (top_and_bottom[..., 1:, :] * left_and_right[..., 1:]).imag
     return np.minimum(at_top_left, at_bottom_right) / cell**2
 
 
@@ -277,8 +300,8 @@ def areas(shape: np.ndarray) -> np.ndarray:
 def _strained(shape: np.ndarray) -> np.ndarray:
     """The cells that are about to fold or tear."""
     across, down = _steps(shape)
-    squared_strain = np.abs(across[1:]) ** 2 + np.abs(down[:, 1:]) ** 2
-    is_torn = squared_strain > (MAX_STRAIN * SIZE / len(shape)) ** 2
+    squared_strain = np.abs(across[..., 1:, :]) ** 2 + np.abs(down[..., 1:]) ** 2
+    is_torn = squared_strain > (MAX_STRAIN * SIZE / shape.shape[-2]) ** 2
     return is_torn | (_areas(across, down) < MIN_AREA)
 
 
@@ -286,6 +309,8 @@ def unfolded(shape: np.ndarray) -> np.ndarray:
     """`shape`, smoothed just where it would fold or tear, and just as much as that takes."""
     sigma = 1.0
     strained = _strained(shape)
+    if shape.ndim == 4 and strained.any():
+        return np.array([unfolded(one) for one in shape])
     while strained.any():
         sigma += 1 / 8
         nearness = cv2.GaussianBlur(np.pad(strained, (0, 1)).astype(np.float32), (0, 0), sigma)

@@ -1,7 +1,7 @@
 """The one renderer, which makes an image of a face's shape and texture."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from facespace.stimuli.space.opening import Mouth
 
 CUBIC_WINDOW = np.ones((5, 5), np.uint8)  # sampling reads up to two pixels beyond the mask
 BOX_MARGIN = 2  # frame units: a rough look at where the outline goes is never further off
+STACKED_PIXELS = 700_000  # of shapes that are prepared together, and still fit in the cache
 
 
 @dataclass(frozen=True)
@@ -91,34 +92,46 @@ class Renderer:
 
     def warp(self, shape: np.ndarray) -> Warp:
         """Prepare a shape, which is most of the work of rendering."""
-        size = len(self.mask)
         if self.mouth is None:
-            shape = frame.unfolded(shape)
-            box = self._box([shape])
-            back = frame.inverted(shape, frame.cells_for(box, size, len(shape)))
-            source = frame.pixel_map(back, size, box)
-        else:
-            sides = self.mouth.sides(shape)
-            box = self._box([sides.upper, sides.lower])
-            displacement = sides.displacement_to(self.mouth.in_textures, size, box)
-            source = frame.moved_pixels(displacement, size, box)
+            return self._smooth_warps(shape[None])[0]
+        size, sides = len(self.mask), self.mouth.sides(shape)
+        box = self._box([sides.upper, sides.lower])
+        displacement = sides.displacement_to(self.mouth.in_textures, size, box)
+        return self._warp_from(frame.moved_pixels(displacement, size, box), box)
 
+    def warps(self, shapes: np.ndarray) -> Iterator[Warp]:
+        """The same for many similar shapes, in less time, and to within a tenth of a frame unit."""
+        if self.mouth:
+            yield from map(self.warp, shapes)
+            return
+        at_once = max(1, STACKED_PIXELS // self.mask.size)
+        for start in range(0, len(shapes), at_once):
+            yield from self._smooth_warps(shapes[start : start + at_once])
+
+    def _smooth_warps(self, shapes: np.ndarray) -> list[Warp]:
+        size, grid = len(self.mask), shapes.shape[1]
+        shapes = frame.unfolded(shapes)
+        box = self._box(shapes)
+        backwards = frame.inverted(shapes, frame.cells_for(box, size, grid))
+        return [self._warp_from(source, box) for source in frame.pixel_map(backwards, size, box)]
+
+    def _warp_from(self, source: np.ndarray, box: Box) -> Warp:
         if self.window is not None:
             return Warp(box, source, self.window, self.background)
-        alpha = np.zeros_like(self.mask)
+        alpha = np.zeros(self.mask.shape, np.uint8)
         alpha[box] = frame.sampled(self.mask, source)
         if self.layers:
             return HeadWarp(box, source, alpha, self.background, self.layers)
         return Warp(box, source, alpha, None if self.segmented else self.background)
 
-    def _box(self, fields: Sequence[np.ndarray]) -> Box:
+    def _box(self, fields: Iterable[np.ndarray]) -> Box:
         """The part of the image that holds the face, whichever of these `fields` moves it."""
         if self.window is not None:
             return box_around(self.window)
         if self.layers or self.segmented:
             return EVERYWHERE
-        outlines = [self._outline + frame.looked_up(field, self._outline) for field in fields]
-        left, top, width, height = cv2.boundingRect(np.hstack(outlines))
+        moves = np.array([frame.looked_up(field, self._outline) for field in fields])
+        left, top, width, height = cv2.boundingRect((self._outline + moves).reshape(-1, 2))
         return _pixels(top, height, len(self.mask)), _pixels(left, width, len(self.mask))
 
     @cached_property
