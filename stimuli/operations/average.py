@@ -13,12 +13,14 @@ def member(space: Space, index: int) -> Face:
     return Face(space.shapes[index], space.textures[index])
 
 
+def part_sum(parts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The sum of all the shapes, or of all the textures, with these `weights` (n,)."""
+    return np.einsum("n,n...", weights.astype(np.float32), parts)
+
+
 def weighted_sum(space: Space, weights: np.ndarray) -> Face:
     """The sum of the faces with these `weights` (n,). It is not clipped, so may be a direction."""
-    weights = weights.astype(np.float32)
-    shape = np.einsum("n,n...", weights, space.shapes)
-    texture = np.einsum("n,n...", weights, space.textures)
-    return Face(shape, texture)
+    return Face(part_sum(space.shapes, weights), part_sum(space.textures, weights))
 
 
 def average_of(space: Space, indices: Iterable[int]) -> Face:

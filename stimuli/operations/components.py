@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facespace.stimuli.operations.average import weighted_sum
+from facespace.stimuli.operations.average import part_sum
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.pca import Components
 from facespace.stimuli.space.stored import Space
@@ -26,7 +26,7 @@ def component_direction(space: Space, part: str, number: int) -> Face:
     """One SD along a component, counted from 1. `face + sd * direction` changes only that part."""
     pca = components_of_part(space, part)
     sd = np.sqrt(pca.variances[number - 1])
-    both = weighted_sum(space, pca.axes[number - 1] * sd)
+    weights = pca.axes[number - 1] * sd
     if part == "shape":
-        return Face(both.shape, np.zeros_like(both.texture))
-    return Face(np.zeros_like(both.shape), both.texture)
+        return Face(part_sum(space.shapes, weights), np.zeros_like(space.textures[0]))
+    return Face(np.zeros_like(space.shapes[0]), part_sum(space.textures, weights))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facespace.stimuli.operations.average import weighted_sum
+from facespace.stimuli.operations.average import part_sum, weighted_sum
 from facespace.stimuli.space.face import Face
 from facespace.stimuli.space.pca import Components
 from facespace.stimuli.space.stored import Space
@@ -22,8 +22,8 @@ def random_face(
         return weighted_sum(space, 1 / count + deviation)
     shape_weights = 1 / count + _on_first(components, space.shape_components, deviation)
     texture_weights = 1 / count + _on_first(components, space.texture_components, deviation)
-    shape = weighted_sum(space, shape_weights).shape
-    texture = weighted_sum(space, texture_weights).texture
+    shape = part_sum(space.shapes, shape_weights)
+    texture = part_sum(space.textures, texture_weights)
     return Face(shape, texture)
 
 

@@ -170,9 +170,8 @@ def _with_more_rows(fields: np.ndarray, size: int, wanted: slice) -> np.ndarray:
         first, end = max(made.start, top), min(made.stop, bottom)
         if first < end:
             of_those_rows = weights[first - made.start : end - made.start]
-            np.matmul(
-                of_those_rows, flat[..., used, :], out=result[..., first - top : end - top, :]
-            )
+            those_rows = result[..., first - top : end - top, :]
+            np.matmul(of_those_rows, flat[..., used, :], out=those_rows)
     return result.reshape(*result.shape[:-1], -1, 2)
 
 
@@ -263,9 +262,8 @@ def inverted(shape: np.ndarray, cells: Box = EVERYWHERE) -> np.ndarray:
         if exact_rounds == 3:
             break
     inverse = -shape
-    inverse[..., *cells, :] = (back / cells_per_unit).reshape(
-        *shape.shape[:-3], -1, *back.shape[1:]
-    )
+    in_the_cells = inverse[..., *cells, :]
+    in_the_cells[:] = back.reshape(in_the_cells.shape) / cells_per_unit
     return inverse
 
 

@@ -15,6 +15,7 @@ from facespace.stimuli.space.face import as_bytes
 
 BLOCK = 1_000_000  # values converted to floating point at a time, so that memory stays small
 MIN_BLOCK_WIDTH = 1024  # narrower products are slow
+FEW_ROWS = 6  # up to so many rows of weights are quicker one by one than as a matrix
 MOST_BLENDED = 0.7  # of an image: picking out more would cost more time and memory than it saves
 NULL = 1e-11  # a component with less of the first one's variance is rounding error
 RECENT_FOLDS = 8  # are kept, as all of a person's faces share one
@@ -56,7 +57,8 @@ def combine(weights: np.ndarray, data: np.ndarray) -> np.ndarray:
     flat = data.reshape(len(data), -1)
     result = np.empty((len(rows), flat.shape[1]), data.dtype)
     for block in _blocks(data):
-        part = rows @ flat[:, block].astype(np.float32, copy=False)
+        values = flat[:, block].astype(np.float32, copy=False)
+        part = rows @ values if len(rows) > FEW_ROWS else np.array([row @ values for row in rows])
         result[:, block] = as_bytes(part) if data.dtype == np.uint8 else part
     return result.reshape(weights.shape[:-1] + data.shape[1:])
 

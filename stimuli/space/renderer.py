@@ -100,7 +100,7 @@ class Renderer:
         return self._warp_from(frame.moved_pixels(displacement, size, box), box)
 
     def warps(self, shapes: np.ndarray) -> Iterator[Warp]:
-        """The same for many similar shapes, in less time, and to within a tenth of a frame unit."""
+        """The same for many shapes, in less time. The last digits depend on which go together."""
         if self.mouth:
             yield from map(self.warp, shapes)
             return

@@ -52,3 +52,14 @@ def test_a_face_that_is_moved_out_of_the_image_leaves_the_background():
     for shift in (-400, 400):
         face = Face(np.full((64, 64, 2), shift), np.zeros((64, 64)))
         assert (Renderer(ellipse(64), background=77).render(face) == 77).all()
+
+
+@given(seeds, st.floats(0, 30))
+def test_shapes_that_are_prepared_together_do_not_reach_each_other(seed, sd):
+    """These move the frame's edges in and out, and some would fold."""
+    shapes = np.array([smooth_shape(seed + step, sd) for step in range(3)])
+    renderer = Renderer(ellipse(64), background=0, segmented=True)
+    for shape, together in zip(shapes, renderer.warps(shapes), strict=True):
+        differences = (together.source - renderer.warp(shape).source) * frame.SIZE / 64
+        assert np.abs(differences).max() < 0.5  # where the skin is squeezed to a fifth
+        assert np.abs(differences).mean() < 0.01
