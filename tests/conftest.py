@@ -78,6 +78,14 @@ def london():
 
 
 @pytest.fixture(scope="session")
+def smiling(london):
+    folder = london.with_name("smiling")
+    if not folder.is_dir():
+        pytest.skip("the smiling photographs and their lips.csv belong beside FACESPACE_LONDON")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def shared_folder(tmp_path_factory):
     """One folder for all the test processes."""
     root = tmp_path_factory.getbasetemp()

@@ -10,8 +10,9 @@ import numpy as np
 from facespace.distance import grey
 from facespace.parallel import parallel_map
 from facespace.stimuli.matching.framing import Placed
-from facespace.stimuli.matching.open_mouths import Teeth, reference_mouth, shape_with_opening
+from facespace.stimuli.matching.open_mouths import reference_mouth, shape_with_opening
 from facespace.stimuli.matching.reference import MatchedSet
+from facespace.stimuli.matching.teeth import Teeth
 from facespace.stimuli.matching.whole_heads import as_whole_heads, head_texture
 from facespace.stimuli.space import frame, heads
 from facespace.stimuli.space.face import Face, as_bytes
@@ -52,12 +53,8 @@ def dissect(faces: list[Placed], matched: MatchedSet, settings: StimulusSettings
         mask = mouth.opened_mask(mask)
 
     shapes, textures, views = _sampled(faces, mouth, pupil_distance, edge_of(mask), settings)
-    if mouth:
-        Teeth(mouth, shapes, textures, pupil_distance).put_into(
-            textures, shapes, _colours(settings)
-        )
     if head:
-        coverages = textures[..., _colours(settings).stop]
+        coverages = textures[..., 3 if settings.colour else 1]
         mask = as_bytes(coverages.mean(axis=0, dtype=np.float32))
     return Dissected(faces, shapes, textures, views, mask, named_points, mouth, head)
 
@@ -71,15 +68,7 @@ def dissect_new(faces: list[Placed], space: Space) -> list[Face]:
         faces, _ = as_whole_heads(faces, space.head.outline, space.head.crown)
     pupil_distance = space.pupil_distance
     shapes, textures, _ = _sampled(faces, mouth, pupil_distance, edge_of(space.mask), settings)
-    if mouth:
-        teeth = Teeth(mouth, space.shapes, space.textures, pupil_distance)
-        teeth.put_into(textures, shapes, _colours(settings))
     return [Face(shape, texture) for shape, texture in zip(shapes, textures, strict=True)]
-
-
-def _colours(settings: StimulusSettings) -> slice:
-    """The channels of a texture that show the face."""
-    return slice(0, 3 if settings.colour else 1)
 
 
 def _sampled(
@@ -90,6 +79,7 @@ def _sampled(
     settings: StimulusSettings,
 ) -> tuple[np.ndarray, np.ndarray, list[bytes]]:
     """The shapes, the textures, and each photograph as a JPEG with the reference's `outline`."""
+    teeth = Teeth(mouth, settings.size, pupil_distance, settings.colour) if mouth else None
 
     def sample(face: Placed) -> tuple[np.ndarray, np.ndarray, bytes]:
         if mouth:
@@ -111,6 +101,8 @@ def _sampled(
         else:
             patch = replace(match.patch, pixels=grey(match.patch.pixels))
             texture = patch.sample_at(match.placement, points)
+        if teeth:
+            teeth.put_into(texture, sides)
         return (
             shape,
             texture,

@@ -20,7 +20,6 @@ from facespace.stimuli.matching.mouth_view import MouthView
 from facespace.stimuli.photos.reading import Patch
 from facespace.stimuli.space import frame
 from facespace.stimuli.space.face import as_bytes
-from facespace.stimuli.space.masks import box_around
 from facespace.stimuli.space.opening import (
     UPPER_SHARE,
     Mouth,
@@ -37,10 +36,6 @@ SHADOW_ABOVE, SHADOW_BELOW, SHADOW_BEYOND_CORNERS = 0.5, 0.3, 2.0  # of an openi
 ACROSS_THE_FRAME = np.arange(frame.SIZE, dtype=np.float32)
 LINE_DEGREE = 4  # enough for a lip's bow
 SNAP_REACH = 5.0  # how far from the lips a shape is bent so that they meet on the reference's line
-MARGIN, MIN_MARGIN_PX = 0.7, 1.5  # inside the opening's edges, a texture always stays its own
-CLOSED_GAP, OPEN_GAP = 0.3, 1.0  # between these heights, an opening begins to show what is inside
-TEETH_BLUR = 3.0  # leaves the shading of a row of teeth, and no tooth
-TEETH_LIGHT = 0.7  # lips that have only begun to part leave the teeth in shadow
 
 
 def with_closed_mouths(
@@ -152,50 +147,3 @@ def _snapped(face: Placed, line: np.ndarray, pupil_distance: float) -> np.ndarra
     nearness = np.exp(-(((cell_y - heights_at(line, cell_x)) / reach) ** 2) / 2)
     downwards = np.interp(cell_x, line[:, 0], misses) * nearness
     return frame.unfolded(shape + np.dstack([np.zeros_like(downwards), downwards]).astype("f4"))
-
-
-class Teeth:
-    """What a closed mouth hides: the blurred average of the insides of the open ones.
-
-    No photograph shows it. It is seen when a morph or a transform parts the lips, which would
-    otherwise smear the line between them over the teeth.
-    """
-
-    def __init__(
-        self, mouth: Mouth, shapes: np.ndarray, textures: np.ndarray, pupil_distance: float
-    ) -> None:
-        self._mouth = mouth
-        self._unit = pupil_distance / frame.PUPIL_DISTANCE
-        size = textures.shape[1]
-        pixels_per_unit = size / frame.SIZE
-        x, y = np.moveaxis(frame.centres(size), 2, 0)
-        upper, lower = (heights_at(edge, x) for edge in mouth.in_textures.edges)
-        depth_px = np.minimum(y - upper, lower - y) * pixels_per_unit
-        margin_px = max(MARGIN * self._unit * pixels_per_unit, MIN_MARGIN_PX)
-        inside = np.clip(depth_px / margin_px - 1, 0, 1)
-        self._box = box_around(inside > 0)
-        self._inside, self._x = inside[self._box], x[self._box]
-
-        total = np.zeros(np.atleast_3d(textures[0][self._box]).shape, np.float32)
-        weights = np.full(self._inside.shape, 1e-12, np.float32)
-        for shape, texture in zip(shapes, textures, strict=True):
-            weight = self._inside * self._gaps(shape)
-            total += weight[..., None] * np.atleast_3d(texture[self._box])
-            weights += weight
-        sigma = TEETH_BLUR * self._unit * pixels_per_unit
-        total = np.atleast_3d(cv2.GaussianBlur(total, (0, 0), sigma))
-        self._picture = TEETH_LIGHT * total / cv2.GaussianBlur(weights, (0, 0), sigma)[..., None]
-
-    def _gaps(self, shape: np.ndarray) -> np.ndarray:
-        """A face's opening at each column of the box, in units of the face's frame."""
-        upper, lower = self._mouth.sides(shape).edges
-        gaps = np.maximum(lower[:, 1] - upper[:, 1], 0) / self._unit
-        return np.interp(self._x[0], self._mouth.line[:, 0], gaps).astype(np.float32)
-
-    def put_into(self, textures: np.ndarray, shapes: np.ndarray, colours: slice) -> None:
-        """Change the `colours` of some faces' textures, wherever their lips are closed."""
-        for texture, shape in zip(textures, shapes, strict=True):
-            is_closed = np.interp(self._gaps(shape), [CLOSED_GAP, OPEN_GAP], [1, 0])
-            share = (self._inside * is_closed)[..., None]
-            own = np.atleast_3d(texture)[self._box][..., colours]
-            own[:] = np.rint(own + share * (self._picture[..., colours] - own))

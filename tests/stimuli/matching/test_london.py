@@ -16,7 +16,7 @@ from accuracy import (
     held_out_errors,
     landmark_errors,
 )
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
 import facespace
 from facespace import FacespaceError
@@ -121,6 +121,22 @@ def test_the_average_face_has_its_pupils_where_the_frame_wants_them(london_study
 def test_new_faces_reconstruct_as_well_as_left_out_members(london_study, photos, tmp_path):
     members, new = held_out_errors(london_study, photos[:52], photos[52:], tmp_path)
     assert np.abs(new / members - 1).max() < 0.1
+
+
+def test_a_lone_smile_leaves_no_trace_behind_the_other_faces_lips(smiling, photos, tmp_path):
+    """Otherwise its reconstruction, from those faces, would show its own teeth."""
+    folder = copied(photos[:5], tmp_path / "in")
+    smile = Image.open(smiling / "009_08.jpg")
+    hidden, shown = [], []
+    for number, exposure in enumerate((1, 0.7)):
+        ImageEnhance.Brightness(smile).enhance(exposure).save(folder / "smile.jpg")
+        space = facespace.build(folder, tmp_path / str(number)).space
+        middle = space.mouth.in_textures.edges[:, frame.SIZE // 2].mean(axis=0)
+        column, row = np.rint(middle).astype(int)
+        shown.append(space.face("smile").texture[row, column])
+        hidden.append(space.face(photos[0].stem).texture[row, column])
+    assert shown[1] < 0.8 * shown[0]
+    assert hidden[1] == pytest.approx(hidden[0], abs=1)
 
 
 def test_templates_constrain_the_match(photos, tmp_path):

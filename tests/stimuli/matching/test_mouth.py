@@ -184,11 +184,8 @@ def test_the_gloss_of_a_lower_lip_is_no_row_of_teeth_however_the_face_is_placed(
         assert opening_of(match, frame.NAMED_POINTS + error) is None
 
 
-def test_smiles_agree_with_the_lips_that_mediapipe_labelled(london):
+def test_smiles_agree_with_the_lips_that_mediapipe_labelled(smiling):
     """In percent of the pupil distance. To call every mouth closed would miss the gap by 7."""
-    smiling = london.with_name("smiling")
-    if not smiling.is_dir():
-        pytest.skip("the smiling photographs and their lips.csv belong beside FACESPACE_LONDON")
     _, *rows = csv.reader((smiling / "lips.csv").read_text().splitlines())
     gap_errors, edge_errors = [], []
     for name, *values in rows:
