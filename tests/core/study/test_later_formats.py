@@ -77,3 +77,10 @@ def test_its_space_makes_a_morph_between_the_same_two_faces(studies, tmp_path):
     for file in (first, last):
         then = np.asarray(Image.open(studies / "paper/tools/morph" / file.name)).astype(int)
         assert np.abs(np.asarray(Image.open(file)) - then).max() <= 1
+
+
+def test_its_components_are_still_those_that_made_its_stimuli(studies):
+    manifest = pd.read_csv(studies / "paper/stimuli/manifest.csv").query("mode == 'BTH'")
+    errors = facespace.evaluate(studies / "paper").errors["testing_combined"]
+    then = manifest.groupby("components")["error"].mean()
+    assert errors[then.index].to_numpy() == pytest.approx(then.to_numpy(), rel=2e-3)
