@@ -12,21 +12,9 @@ from ..experiment import colours
 from ..experiment.outsider import make_study
 from ..experiment.scripted import sit
 from .conftest import wait_until_live
+from .controls import button, field, pick
 
 MARKUP = "<img src=x onerror=fail()>"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def field(page, label):
-    return page.get_by_label(label, exact=True)
-
-
-def pick(page, label, option):
-    page.locator(".q-select", has=page.get_by_text(label, exact=True)).click()
-    page.get_by_role("option", name=option).click()
 
 
 def make(page, title):

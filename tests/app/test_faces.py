@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 import facespace
 
+from .controls import button
+
 # A name that would run, or vanish, if it were taken for HTML or for a template.
 MARKUP = "{{ 6 + 7 }} &amp; `a` $x" + ("" if sys.platform == "win32" else "<img src=x onerror=y>")
 
@@ -47,10 +49,6 @@ def look_at(page, face):
     expect(page.locator(".verdict").get_by_role("heading")).to_have_text(face)
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
 def drag(page, name, to):
     """Drag a point to a place in the photograph, by where the browser has drawn that."""
     point = page.locator(f"[data-point={name}]")
@@ -84,7 +82,7 @@ def test_points_are_dragged_undone_and_saved_for_their_own_photograph(visit, stu
     expect(page.get_by_role("button", name="Save points")).to_be_disabled()
     assert not facespace.review(study).is_pending
     look_at(page, "scan")
-    press(page, "Save points")
+    button(page, "Save points").click()
     expect(page.get_by_role("option", selected=True)).to_contain_text("Awaits a build")
     given = {each.face: each.given_points for each in facespace.review(study).photographs}
     assert given.pop("scan") == {"chin": pytest.approx((x + 3, y - 5), abs=0.5)}
@@ -96,12 +94,12 @@ def test_where_no_face_was_found_wrong_points_are_refused_and_kept(visit, study,
     page = visit(study, photos=photos)
     expect(page.locator(".point")).to_have_count(4)
     drag(page, "left_pupil", (90, 100))
-    press(page, "Save points")
+    button(page, "Save points").click()
     expect(page.locator(".verdict").get_by_role("alert").last).to_contain_text("make no face")
     places = {"right_pupil": (160, 100), "left_mouth": (100, 175), "right_mouth": (150, 175)}
     for name, place in places.items():
         drag(page, name, place)
-    press(page, "Save points")
+    button(page, "Save points").click()
     expect(page.get_by_role("option", selected=True)).to_contain_text("Awaits a build")
     assert reviewed(study, "wall").given_points["left_pupil"] == pytest.approx((90, 100), abs=0.5)
 
@@ -114,7 +112,7 @@ def test_a_second_tab_follows_the_first_and_the_command_line(visit, laptop, stud
     other_tab.locator("[data-point=chin]").press("ArrowDown")
 
     look_at(page, "head001")
-    press(page, "Leave this face out")
+    button(page, "Leave this face out").click()
     expect(other_tab.get_by_role("option").filter(has_text="head001")).to_contain_text("To be left")
     look_at(page, "head002")
     page.get_by_label("The same person as").fill("head004")

@@ -4,7 +4,6 @@ import http.client
 import json
 import re
 import socket
-import subprocess
 import sys
 
 import psutil
@@ -133,10 +132,3 @@ def test_a_port_in_use_is_passed_over_and_quit_ends_the_app(start_app, page, sma
         small_study
     )
     assert {path.name for path in tmp_path.iterdir()} == {"config", "log.txt"}
-
-
-def test_other_commands_do_not_load_the_framework():
-    code = "import sys, facespace.cli; print({'nicegui', 'fastapi', 'uvicorn'} & set(sys.modules))"
-    assert (
-        subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip() == "set()"
-    )

@@ -12,15 +12,8 @@ import facespace
 
 from ..experiment.outsider import outsider
 from .conftest import wait_until_live
+from .controls import button, field
 from .sitting import booth_of, seated
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def field(page, label):
-    return page.get_by_label(label, exact=True)
 
 
 @pytest.fixture

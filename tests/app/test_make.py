@@ -9,21 +9,14 @@ from playwright.sync_api import expect
 import facespace
 from facespace.stimuli.space.images import decode
 
+from .controls import button, pick
+
 
 def type_amount(page, title, amount):
     page.get_by_label(f"{title}, as a number", exact=True).fill(str(amount))
     expect(page.get_by_role("slider", name=title, exact=True)).to_have_attribute(
         "aria-valuenow", str(amount)
     )
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def pick(page, label, option):
-    page.locator(".q-select", has=page.get_by_label(label, exact=True)).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def test_the_live_face_the_saved_picture_and_the_command_agree(visit, study, tmp_path):
@@ -34,12 +27,12 @@ def test_the_live_face_the_saved_picture_and_the_command_agree(visit, study, tmp
         type_amount(page, title, amount)
     page.get_by_role("slider", name="Caricature").press("PageUp")
     expect(page.locator(".code")).to_contain_text("--caricature 10")
-    press(page, "Save this picture")
+    button(page, "Save this picture").click()
     expect(page.get_by_text("Saved 1 picture in tools/mix.")).to_be_visible()
 
     (saved,) = (study / "tools" / "mix").glob("*.png")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    press(page, "Copy the command")
+    button(page, "Copy the command").click()
     expect(page.get_by_text("Copied")).to_be_visible()
     command = shlex.split(page.evaluate("navigator.clipboard.readText()"))
     assert {"--k", "--morph", "--transform", "--shape"} <= set(command)
@@ -51,23 +44,23 @@ def test_the_live_face_the_saved_picture_and_the_command_agree(visit, study, tmp
         return np.abs(shown.astype(int) - decode(saved.read_bytes())).mean()
 
     assert distance_from_saved(face.get_attribute("src")) < 1 < distance_from_saved(unchanged)
-    press(page, "Reset")
+    button(page, "Reset").click()
     expect(face).to_have_attribute("src", unchanged)
 
 
 def test_a_set_is_saved_and_an_error_loses_no_input(visit, study):
     page = visit(study, "make")
     type_amount(page, "Caricature", 60)
-    press(page, "Save a set")
+    button(page, "Save a set").click()
     dialog = page.get_by_role("dialog")
     pick(page, "Faces", "Each of the 24 faces")
     dialog.get_by_label("Name of the set").fill("strong & weak")
     dialog.get_by_label("Steps").fill("0")
-    press(page, "Save the set")
+    button(page, "Save the set").click()
     expect(dialog.locator(".q-field--error")).to_contain_text("“Steps” must be from 2")
     dialog.get_by_label("Steps").fill("3")
     expect(dialog).to_contain_text("72 pictures")
-    press(page, "Save the set")
+    button(page, "Save the set").click()
     expect(page.get_by_text("Saved 72 pictures in tools/strong & weak.")).to_be_visible()
     with (study / "tools" / "strong & weak" / "manifest.csv").open(encoding="utf-8-sig") as file:
         assert {float(row["caricature_percent"]) for row in csv.DictReader(file)} == {-60, 0, 60}
@@ -79,13 +72,13 @@ def test_a_set_of_one_group_names_its_direction_and_can_be_looked_at(visit, stud
     page = visit(study, "make")
     pick(page, "Transform along", "sex: female")
     type_amount(page, "Transform", 50)
-    press(page, "Save a set")
+    button(page, "Save a set").click()
     pick(page, "Faces", "Each face with sex: male")
     page.get_by_label("Steps").fill("2")
     summary = f"The transform is along sex: female. {2 * len(men)} pictures will be saved"
     expect(page.get_by_role("dialog")).to_contain_text(summary)
-    press(page, "Save the set")
-    press(page, "Check the set")
+    button(page, "Save the set").click()
+    button(page, "Check the set").click()
     with (study / "tools" / "set 1" / "manifest.csv").open(encoding="utf-8-sig") as file:
         assert {row["face"] for row in csv.DictReader(file)} == men
 
@@ -94,9 +87,9 @@ def test_a_set_of_one_group_names_its_direction_and_can_be_looked_at(visit, stud
     expect(pictures.first).to_have_js_property(
         "naturalWidth", facespace.open_space(study).settings.size
     )
-    press(page, "Look for cues")
+    button(page, "Look for cues").click()
     expect(page.get_by_text("build again with “")).to_contain_text("make these pictures again")
-    press(page, "Close")
+    button(page, "Close").click()
     expect(pictures).to_have_count(0)
 
 

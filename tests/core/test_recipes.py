@@ -59,10 +59,7 @@ def test_whole_heads_with_matched_detail(follow):
     assert "kept the whole head, and were matched in fine detail" in methods
 
 
-def test_from_neutral_to_a_smile(follow, london):
-    smiling = london.with_name("smiling")
-    if not smiling.is_dir():
-        pytest.skip("the smiling photographs belong beside FACESPACE_LONDON")
+def test_from_neutral_to_a_smile(follow, london, smiling):
     for name, number in {"anna": "001", "ben": "003"}.items():
         folder = Path("expressions", name)
         folder.mkdir(parents=True)
