@@ -67,8 +67,8 @@ class Patch:
         bin_count = np.array(image.size) // binning
         first_bin = np.clip(corners.min(axis=0) // binning, 0, bin_count - 1).astype(int)
         end_bin = np.clip(corners.max(axis=0) // binning, first_bin + 1, bin_count).astype(int)
-        left, top = first_bin * binning
-        right, bottom = end_bin * binning
+        left, top = (first_bin * binning).tolist()  # Pillow takes no NumPy integers
+        right, bottom = (end_bin * binning).tolist()
         pixels = np.asarray(image.reduce(binning, (left, top, right, bottom)))
         return cls(pixels, frame.scaling(binning, left, top))
 
