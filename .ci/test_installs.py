@@ -15,7 +15,7 @@ from tests.app.fetching import fetch_first_screen
 ROOT = Path(__file__).parents[1]
 UV = [ROOT / ".uv/bin/uv", "--quiet", "--system-certs"]
 AREAS = ("facespace", "stimuli", "experiment", "analysis")
-OLDEST_PYTHON, NEWEST_PYTHON = "3.9", "3.14"
+OLDEST_PYTHON, NEWEST_PYTHON = "3.9", "3.15"
 # NiceGUI behaves otherwise inside a test.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
 

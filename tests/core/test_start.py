@@ -30,6 +30,10 @@ def test_its_syntax_is_that_of_python_3_9(script):
     assert ast.parse((ROOT / script).read_text("utf-8"), feature_version=(3, 9)).body
 
 
+def test_other_tools_are_told_the_python_that_it_installs(start):
+    assert (ROOT / ".python-version").read_text().strip() == start.PYTHON_VERSION
+
+
 def test_a_venv_whose_python_does_not_run_is_made_again(start):
     start.install()
     assert start.steps == ["venv", "pip"]
