@@ -5,12 +5,14 @@ import os
 import re
 import sys
 import unicodedata
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 MAX_NAME_BYTES = 60  # of users' text in one name: Windows allows 260 for the whole path
 LONG_PATH = 248  # characters, from which Windows refuses a folder; a file's limit is 12 more
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.')  # Windows forbids these, and a dot hides a file
+# Windows takes these for devices, whatever follows a dot.
+_DEVICE = re.compile(r"(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[1-9¹²³]) *([.:]|$)", re.I)
 
 
 def file_stem(text: str) -> str:
@@ -25,7 +27,7 @@ def file_stem(text: str) -> str:
 
 def whole_name(name: str) -> str:
     """A name that stands alone. Windows keeps `aux.png` for a device, and drops a last dot."""
-    if PureWindowsPath(name).is_reserved():
+    if _DEVICE.match(name):
         return f"_{name}"
     return f"{name}_" if name.endswith((".", " ")) else name
 

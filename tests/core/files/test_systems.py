@@ -8,7 +8,6 @@ import shutil
 import sys
 import threading
 import unicodedata
-from pathlib import PureWindowsPath
 from types import SimpleNamespace
 
 import pandas as pd
@@ -94,7 +93,13 @@ def test_a_rerun_removes_its_own_file_though_a_copy_composed_the_name(tmp_path):
 def test_any_name_becomes_a_path_that_windows_allows(pieces):
     for part in names.path_stem("".join(pieces)).split("/"):
         assert not FORBIDDEN.intersection(part) and not part.endswith((".", " "))
-        assert not PureWindowsPath(part).is_reserved() and not part.startswith(".")
+        assert part.split(".")[0].rstrip() not in ("CON", "aux", "com1")
+        assert not part.startswith(".")
+
+
+def test_a_name_that_only_begins_as_a_device_does_is_kept():
+    for name in ("conor.png", "aux 2.png", "com10.png", "anna.nul"):
+        assert names.whole_name(name) == name
 
 
 def test_only_tables_of_results_with_letters_beyond_ascii_start_with_a_mark(mac_study, tmp_path):
