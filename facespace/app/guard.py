@@ -2,12 +2,15 @@
 
 Every address of the app begins with its token. A cookie would not do: browsers send a cookie of
 127.0.0.1 to every port there, and so to other people's programs.
+
+The browser is started with a ticket in place of the token, as other accounts can read its command
+line for as long as it runs. The ticket serves once.
 """
 
 import secrets
 from dataclasses import dataclass
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import MutableHeaders, QueryParams
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -18,13 +21,18 @@ HTTP_PORT = 80  # which browsers leave out of a host's name
 REFUSAL = "To use facespace, open the whole address that it printed when it was last started."
 
 
-@dataclass(frozen=True)
+def _is_right(given: str | None, secret: str) -> bool:
+    return given is not None and given.isascii() and secrets.compare_digest(given, secret)
+
+
+@dataclass
 class Guard:
     """Wraps the whole site, so that no route and no websocket can be left out."""
 
     site: ASGIApp
     port: int
     token: str
+    ticket: str | None  # None once it is used
     first_page: str
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,15 +55,18 @@ class Guard:
         is_websocket = request.scope["type"] == "websocket"
         if self._is_from_here(request):
             first_part = path.removeprefix("/").partition("/")[0]
-            if self._is_token(first_part):
+            if _is_right(first_part, self.token):
                 return self.site
-            is_printed_address = path == "/" and self._is_token(request.query_params.get("token"))
-            if is_printed_address and not is_websocket:
+            if path == "/" and not is_websocket and self._lets_in(request.query_params):
                 return RedirectResponse(f"/{self.token}/{self.first_page}")
         return WebSocketClose() if is_websocket else PlainTextResponse(REFUSAL, status_code=403)
 
-    def _is_token(self, text: str | None) -> bool:
-        return text is not None and text.isascii() and secrets.compare_digest(text, self.token)
+    def _lets_in(self, query: QueryParams) -> bool:
+        """Whether an address holds the token, or the ticket, which this uses up."""
+        if self.ticket and _is_right(query.get("ticket"), self.ticket):
+            self.ticket = None
+            return True
+        return _is_right(query.get("token"), self.token)
 
     def _is_from_here(self, request: HTTPConnection) -> bool:
         """Whether it was sent to this computer by name, and by no page but the app's own."""

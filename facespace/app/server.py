@@ -55,7 +55,7 @@ def open_app(
     first_page = "" if study is None else opened.open_study(Study.open(study).folder)
     listener = _listen(port, announce)
     port = listener.getsockname()[1]
-    token = secrets.token_hex(16)
+    token, ticket = secrets.token_hex(16), secrets.token_hex(16)
 
     site = FastAPI(openapi_url=None)
     add_screens(SCREENS)
@@ -73,7 +73,7 @@ def open_app(
         gzip_middleware_factory=None,
         show_welcome_message=False,
     )
-    guarded_site = Guard(site, port, token, first_page)
+    guarded_site = Guard(site, port, token, ticket, first_page)
     config = uvicorn.Config(
         guarded_site,
         log_level="warning",
@@ -87,7 +87,8 @@ def open_app(
     address = f"http://{LOOPBACK}:{port}/?token={token}"
     announce(f"facespace is at {address}\nTo stop it, choose Quit there, or press Ctrl+C here.")
     if browser:  # some browsers return only when they are closed
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        for_the_browser = f"http://{LOOPBACK}:{port}/?ticket={ticket}"
+        threading.Thread(target=webbrowser.open, args=[for_the_browser], daemon=True).start()
     try:
         # The numerical libraries' own threads would spin, and keep the processor from the browser.
         with suppress(KeyboardInterrupt), one_thread_each():

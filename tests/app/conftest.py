@@ -42,11 +42,14 @@ class App:
 
 @contextmanager
 def running_app(folder, *arguments, **environment):
+    """It opens a browser only if the `environment` names one, in BROWSER."""
     folder.mkdir(exist_ok=True)
     config, log = folder / "config", folder / "log.txt"
     variables = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
     variables |= {"FACESPACE_CONFIG": str(config), **environment}
-    command = [sys.executable, "-m", "facespace", "app", "--no-browser", *map(str, arguments)]
+    command = [sys.executable, "-m", "facespace", "app", *map(str, arguments)]
+    if "BROWSER" not in environment:
+        command.append("--no-browser")
     with (
         log.open("w", encoding="utf-8") as errors,
         subprocess.Popen(

@@ -54,6 +54,17 @@ def test_every_route_needs_the_token(app, visit, small_study):
     assert get(app, f"/?token={app.token}").getheader("Location") == f"/{app.token}/"
 
 
+@pytest.mark.not_on_windows("its stand-in for a browser is a program of Unix")
+def test_the_browsers_command_line_lets_in_once(start_app, tmp_path):
+    with start_app(tmp_path, BROWSER="echo %s") as app:
+        address = next(line for line in app.process.stdout if "http://" in line)
+        assert app.token not in address
+        path = address.strip().removeprefix(f"http://127.0.0.1:{app.port}")
+        assert get(app, f"{path}0").status == 403
+        assert get(app, path).getheader("Location") == f"/{app.token}/"
+        assert get(app, path).status == get(app, "/?ticket=").status == 403
+
+
 def test_the_websocket_needs_the_token(app):
     assert get(app, f"/{app.token}/{SOCKET_PATH}", **UPGRADE).status == 101
     assert get(app, f"/{SOCKET_PATH}", **UPGRADE).status == 403
