@@ -99,7 +99,7 @@ def separate(
         excluded=_by_name(excluded, photos),
         lookalikes=lookalikes,
     )
-    return Space(
+    space = Space(
         record,
         shapes=parts.shapes,
         textures=parts.textures,
@@ -110,6 +110,7 @@ def separate(
         mouth=parts.mouth,
         head=parts.head,
     )
+    return replace(space, texture_products=space.texture_gram(space.textures))
 
 
 def _match_the_fit(

@@ -84,7 +84,8 @@ class Space:
 
     `mask` (size, size) is the reference's. `region` and the JPEG textures in `panel` are what a new
     photograph is matched to. `views` are JPEGs of the photographs with their outlines. Only a
-    set with open mouths has a `mouth`, and only one of whole heads a `head`.
+    set with open mouths has a `mouth`, and only one of whole heads a `head`. `texture_products` are
+    the textures' inner products, which in a large set take far longer than their PCA.
     """
 
     record: Record
@@ -96,6 +97,7 @@ class Space:
     views: list[bytes]
     mouth: Mouth | None = None
     head: HeadReference | None = None
+    texture_products: np.ndarray | None = None  # up to 3.1.0, they were not stored
 
     @property
     def settings(self) -> StimulusSettings:
@@ -220,7 +222,10 @@ class Space:
 
     @cached_property
     def texture_components(self) -> pca.Components:
-        return pca.Components(self.texture_gram(self.textures), self.people)
+        products = self.texture_products
+        if products is None:
+            products = self.texture_gram(self.textures)
+        return pca.Components(products, self.people)
 
     @cached_property
     def pixel_components(self) -> pca.Components:
@@ -240,6 +245,8 @@ class Space:
             "mask": self.mask,
             "region": self.region,
         }
+        if self.texture_products is not None:
+            arrays["texture_products"] = self.texture_products
         for part in (self.mouth, self.head):
             if part:
                 arrays |= {item.name: getattr(part, item.name) for item in fields(part)}
@@ -289,9 +296,10 @@ def _read(folder: Path) -> Space:
         mask, region = arrays["mask"], arrays["region"]
         mouth = Mouth(arrays["line"], arrays["parting"]) if "line" in arrays else None
         head = HeadReference(arrays["outline"], arrays["crown"]) if "crown" in arrays else None
+        products = arrays.get("texture_products")
     if not panel or not len(views) == len(shapes) == len(record.photographs):
         raise ValueError("the files do not belong together")
-    return Space(record, shapes, textures, mask, region, panel, views, mouth, head)
+    return Space(record, shapes, textures, mask, region, panel, views, mouth, head, products)
 
 
 def _numbered_pictures(folder: Path) -> list[bytes]:
