@@ -6,6 +6,6 @@ so that importing the package costs nothing and needs no screen.
 
 import lazy_loader
 
-__version__ = "3.1.0"
+__version__ = "3.2.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
