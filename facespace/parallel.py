@@ -42,7 +42,10 @@ if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
 
 @contextmanager
 def one_thread_each() -> Iterator[None]:
-    """Stop the numerical libraries' own threads, which would spin and take the cores from ours."""
+    """Stop the numerical libraries' own threads, which would spin and take the cores from ours.
+
+    They would also make the last digit of a sum, and so a pixel, depend on the number of cores.
+    """
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:

@@ -11,7 +11,7 @@ from facespace.distance import mean_squared_error
 from facespace.errors import FacespaceError
 from facespace.files.names import file_stem
 from facespace.files.text import PathLike
-from facespace.parallel import parallel_map
+from facespace.parallel import one_thread_each, parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.evaluation.new_faces import NewFaces
 from facespace.stimuli.evaluation.scores import score_table
@@ -55,6 +55,7 @@ class Encoded:
         return "\n".join([*lines, str(self.made)])
 
 
+@one_thread_each()
 def encode(
     study: PathLike,
     photos: PathLike,

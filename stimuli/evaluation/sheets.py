@@ -8,6 +8,7 @@ import numpy as np
 
 from facespace.errors import FacespaceError
 from facespace.files.text import PathLike
+from facespace.parallel import one_thread_each
 from facespace.progress import ProgressCallback, reporting_to, with_progress
 from facespace.stimuli.evaluation import illustrations
 from facespace.stimuli.sets.selection import Texts, named_indices
@@ -46,6 +47,7 @@ class Sheet:
         return sheet(tiles, self.column_captions, self.row_captions)
 
 
+@one_thread_each()
 def sheets(
     study: PathLike,
     faces: Texts = (),

@@ -9,7 +9,7 @@ from PIL import Image
 from facespace.errors import FacespaceError, check_range
 from facespace.files.names import file_stem
 from facespace.files.text import PathLike
-from facespace.parallel import parallel_map
+from facespace.parallel import one_thread_each, parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.operations.average import average_of
 from facespace.stimuli.operations.morph import continuum, morphed
@@ -240,6 +240,7 @@ def _there_and_back(frames: Sequence[Image.Image]) -> bytes:
     return content.getvalue()
 
 
+@one_thread_each()
 def random_faces(
     study: PathLike,
     count: int = 20,

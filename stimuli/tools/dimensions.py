@@ -7,7 +7,7 @@ import numpy as np
 from facespace.errors import FacespaceError
 from facespace.files.names import file_stem
 from facespace.files.text import PathLike
-from facespace.parallel import parallel_map
+from facespace.parallel import one_thread_each, parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.operations.average import member
 from facespace.stimuli.operations.components import PARTS, component_direction, components_of_part
@@ -109,6 +109,7 @@ def transform(
     return easel.made
 
 
+@one_thread_each()
 def components(
     study: PathLike,
     faces: Texts = (),

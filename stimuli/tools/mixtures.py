@@ -8,7 +8,7 @@ from typing import Any
 from facespace.errors import FacespaceError
 from facespace.files.names import file_stem
 from facespace.files.text import PathLike
-from facespace.parallel import parallel_map
+from facespace.parallel import one_thread_each, parallel_map
 from facespace.progress import ProgressCallback, reporting_to
 from facespace.stimuli.operations.components import PARTS, components_of_part
 from facespace.stimuli.operations.mixture import Amounts, Component
@@ -25,6 +25,7 @@ Numbers = float | Sequence[float]
 Operation = str | Component  # "k", "morph", "caricature", "transform", or a component
 
 
+@one_thread_each()
 def mix(
     study: PathLike,
     faces: Texts = (),
