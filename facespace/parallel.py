@@ -62,7 +62,7 @@ def parallel_map(function: Callable[[A], B], items: Sequence[A], label: str = ""
     over takes time too, so work that consists of many tiny steps is quicker in a plain loop.
     """
     threads = min(os.cpu_count() or 1, MAX_THREADS)
-    pool = ThreadPoolExecutor(threads, initializer=np.setbufsize, initargs=[BUFFERED_VALUES])
+    pool = ThreadPoolExecutor(threads, initializer=np.setbufsize, initargs=(BUFFERED_VALUES,))
     try:
         with one_thread_each():
             return list(with_progress(pool.map(function, items), label, len(items)))

@@ -139,7 +139,7 @@ class Renderer:
         """Points (1, n, 2) on the reference with its mouth closed, that surround all the mask."""
         a_pixel_wider = cv2.dilate(self.mask, np.ones((3, 3), np.uint8))
         contours, _ = cv2.findContours(a_pixel_wider, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-        columns, rows = np.concatenate(contours).reshape(-1, 2).T
+        columns, rows = np.concatenate(contours, dtype=int).reshape(-1, 2).T
         points = frame.centres(len(self.mask))[rows, columns]
         if self.mouth:
             points, _ = self.mouth.in_textures.closed(points)
