@@ -8,7 +8,7 @@ import numpy as np
 
 from facespace import __version__
 from facespace.errors import FacespaceError
-from facespace.parallel import one_thread_each, parallel_map
+from facespace.parallel import parallel_map
 from facespace.stimuli.matching.copies import find_copies
 from facespace.stimuli.matching.correspondence import Panel, correspond, is_an_easy_set
 from facespace.stimuli.matching.dissection import dissect, dissect_new
@@ -203,7 +203,6 @@ def _panel_jpeg(texture: np.ndarray) -> bytes:
     return encode(texture, ".jpg", PANEL_JPEG_QUALITY)
 
 
-@one_thread_each()
 def encode_sources(
     space: Space, sources: Sequence[Source]
 ) -> tuple[dict[Path, Face], dict[Path, str]]:

@@ -156,18 +156,23 @@ class Space:
         """The mean shape and the mean texture."""
         return Face(self.shapes.mean(axis=0), self.textures.mean(axis=0, dtype=np.float32))
 
+    @property
+    def _layers(self) -> Layers | None:
+        """What the channels of a texture hold, in a set of whole heads."""
+        if self.head is None:
+            return None
+        settings = self.settings
+        return Layers(3 if settings.colour else 1, has_background=settings.mask == "none")
+
     @cached_property
     def renderer(self) -> Renderer:
         """What draws any face as this study's stimuli are drawn."""
         settings = self.settings
         window = self._oval() if settings.mask == "oval" else None
-        layers = None
-        if self.head:
-            layers = Layers(3 if settings.colour else 1, has_background=settings.mask == "none")
-        elif settings.mask == "none":  # images that keep their framing are shown whole
+        if settings.mask == "none" and not self.head:  # images that keep their framing show whole
             window = np.full_like(self.mask, 255)
         return Renderer(
-            self.mask, settings.background, settings.aligned, window, self.mouth, layers
+            self.mask, settings.background, settings.aligned, window, self.mouth, self._layers
         )
 
     def _oval(self) -> np.ndarray:
@@ -212,8 +217,8 @@ class Space:
 
     def texture_gram(self, textures: np.ndarray) -> np.ndarray:
         """Inner products of textures inside the mask. Cut-out ones vary nowhere else."""
-        if self.renderer.layers:  # a kept background is no part of anyone's head
-            return pca.gram(textures[..., self.renderer.layers.moving])
+        if self._layers:  # a kept background is no part of anyone's head
+            return pca.gram(textures[..., self._layers.moving])
         return pca.gram(textures, None if self.settings.aligned else self.mask > HALF)
 
     @cached_property
